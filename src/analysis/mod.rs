@@ -1,0 +1,89 @@
+//! Evaluates a module under each set of inputs that matters, and judges how certain a fault is.
+
+mod blame;
+mod untyped;
+mod worlds;
+
+pub use blame::Blame;
+pub use untyped::CollectionUse;
+pub use worlds::{Basis, World};
+
+use crate::diag::Severity;
+use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Record, Run};
+use crate::inputs::Inputs;
+use crate::model::{ModuleId, Site};
+use crate::value::Value;
+
+pub struct Analysis<'a> {
+    /// The value of each declaration while all inputs are open.
+    pub values: Vec<Option<Value>>,
+    /// The same for each expression.
+    pub record: Record,
+    /// The open world first.
+    pub worlds: Vec<World<'a>>,
+    /// Where a root's variables without a type are used as something other than a string.
+    pub collection_uses: Vec<CollectionUse<'a>>,
+    /// Declarations that a budget kept from being evaluated in full.
+    pub exhausted: Vec<Site>,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn of(program: &Program<'a>, inputs: &Inputs<'a>, id: ModuleId) -> Self {
+        let module = program.project.module(id);
+        let is_root = inputs.is_root(program.project, id);
+        // A module that is also called runs in its callers' directories too.
+        let working_dir =
+            (is_root && program.project.callers(id).is_empty()).then_some(module.dir.as_path());
+        let run = Run {
+            module: id,
+            bindings: &Bindings::default(),
+            working_dir,
+            baseline: None,
+            only: None,
+        };
+        let open = program.run(&run);
+        let mut analysis = Self {
+            collection_uses: if is_root {
+                untyped::collection_uses(program, &run, &open)
+            } else {
+                Vec::new()
+            },
+            values: open.values,
+            record: open.record,
+            worlds: vec![World::open(open.faults, open.sightings)],
+            exhausted: open.exhausted,
+        };
+        if is_root {
+            let further = worlds::of_root(program, inputs, &analysis, &run);
+            analysis.worlds.extend(further);
+        }
+        analysis
+    }
+
+    /// How to report a fault of `world`, or `None` if it may never happen.
+    pub fn severity(&self, world: &World, fault: &Fault) -> Option<Severity> {
+        // A resource that already exists has its attributes, and an empty set is no failure.
+        let is_soft = matches!(fault.kind, FaultKind::Deferred(_) | FaultKind::MisplacedFiles)
+            || fault.caught_by.is_some();
+        if fault.reach == Reach::Always && fault.caught_by.is_none() {
+            return Some(if is_soft { Severity::Warning } else { world.ceiling });
+        }
+        // With particular inputs, an unknown guard may be tied to the very value that fails.
+        let is_intrinsic = world.basis == Basis::Open && fault.context.callers.is_empty();
+        (is_intrinsic && self.fails_every_time(fault)).then_some(Severity::Warning)
+    }
+
+    /// Whether the fault is more than one pass of a loop, which a guard may be there to skip.
+    fn fails_every_time(&self, fault: &Fault) -> bool {
+        let is_typical = |operand: &crate::eval::Operand| {
+            self.record.get(operand.expr).is_none_or(|all| {
+                all.ty() == operand.value.ty()
+                    && all.facts().is_some() == operand.value.facts().is_some()
+            })
+        };
+        let has_succeeded = self.record.get(fault.expr).is_some()
+            && fault.operands.iter().all(|it| !it.expr.is(fault.expr));
+        fault.context.iteration.is_none()
+            || (fault.operands.iter().all(is_typical) && !has_succeeded)
+    }
+}

@@ -1,0 +1,92 @@
+//! Small pieces of English that many messages share.
+
+use std::fmt::Display;
+
+const MAX_LISTED: usize = 6;
+const MAX_NAME_BYTES: usize = 200;
+
+/// The candidate that `name` is most likely a slip for.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if name.len() > MAX_NAME_BYTES {
+        return None;
+    }
+    let fold = |text: &str| text.to_lowercase().replace('-', "_");
+    let folded = fold(name);
+    let limit = (name.len() / 3).clamp(1, 3);
+    candidates
+        .into_iter()
+        .filter(|it| *it != name && it.len().abs_diff(name.len()) <= limit)
+        .map(|it| (strsim::osa_distance(&folded, &fold(it)), it))
+        .filter(|&(distance, _)| distance <= limit && distance < name.len())
+        .min()
+        .map(|(_, it)| it)
+}
+
+/// As [`nearest`], or else the one candidate that adds words to `name` or drops some from it.
+pub fn related<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let candidates: Vec<_> = candidates.into_iter().collect();
+    nearest(name, candidates.iter().copied()).or_else(|| {
+        let extends = |long: &str, short: &str| {
+            short.len() >= 3 && long != short && (long.starts_with(short) || long.ends_with(short))
+        };
+        let mut kin = candidates.iter().filter(|it| extends(it, name) || extends(name, it));
+        kin.next().copied().filter(|_| kin.next().is_none())
+    })
+}
+
+pub fn did_you_mean(name: impl Display) -> String {
+    format!("did you mean `{name}`?")
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "`a`, `b` and `c`", cut short when there are many.
+pub fn names<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    list(items.into_iter().map(|item| format!("`{item}`")).collect())
+}
+
+/// "a, b and c", cut short when there are many.
+pub fn list(mut items: Vec<String>) -> String {
+    if items.len() > MAX_LISTED {
+        let more = items.len() - (MAX_LISTED - 1);
+        items.truncate(MAX_LISTED - 1);
+        items.push(format!("{more} more"));
+    }
+    match items.split_last() {
+        None => String::new(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+/// `text` on one line of at most `width` characters.
+pub fn abridge(text: &str, width: usize) -> String {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    let line = lines.take(width).collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(width) {
+        Some((cut, _)) => format!("{}…", line[..cut].trim_end()),
+        None => line,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_only_close_names() {
+        assert_eq!(nearest("lenght", ["length", "lower"]), Some("length"));
+        assert_eq!(nearest("a", ["b"]), None);
+        assert_eq!(nearest("region", ["zone"]), None);
+        assert_eq!(related("retries", ["max_retries", "name"]), Some("max_retries"));
+    }
+
+    #[test]
+    fn long_lists_are_cut() {
+        assert_eq!(names(["a", "b", "c"]), "`a`, `b` and `c`");
+        assert_eq!(names(1..=8), "`1`, `2`, `3`, `4`, `5` and 3 more");
+    }
+}

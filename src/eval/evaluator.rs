@@ -1,0 +1,295 @@
+//! The state of one run, and the bookkeeping of failures.
+
+use std::path::Path;
+
+use rustc_hash::FxHashMap;
+
+use super::{Context, Fault, FaultKind, Operand, Program, Reach, Sighting, SightingKind};
+use crate::model::{DeclId, Module, ModuleId, Site};
+use crate::source::Name;
+use crate::syntax::{Expr, ExprId};
+use crate::value::{Truth, Type, Value};
+
+/// Joining larger values at every iteration would cost more than the evaluation.
+const MAX_RECORDED_JOIN: usize = 200;
+
+/// Functions that another tool adds to the language.
+pub trait Host {
+    /// `None` for a function that is not the tool's.
+    fn call(&self, name: &str, args: &[Value]) -> Option<Value>;
+}
+
+/// For each expression of a module, what covers all the values that it had without failing.
+#[derive(Default)]
+pub struct Record(FxHashMap<ExprId, Value>);
+
+impl Record {
+    pub fn get(&self, expr: &Expr) -> Option<&Value> {
+        self.0.get(&expr.id())
+    }
+
+    pub(super) fn add(&mut self, expr: &Expr, value: &Value) {
+        let widen = |seen: &mut Value| {
+            if seen.is_same_node(value) || seen.size().max(value.size()) <= MAX_RECORDED_JOIN {
+                *seen = seen.join(value);
+            } else {
+                let marks = (seen.deep_marks() | value.deep_marks()).possible();
+                *seen =
+                    Value::opaque(seen.ty().outline().join(&value.ty().outline())).marked(marks);
+            }
+        };
+        self.0.entry(expr.id()).and_modify(widen).or_insert_with(|| value.clone());
+    }
+}
+
+/// All that a run found out.
+#[derive(Default)]
+pub struct Evaluation<'a> {
+    /// The value of each declaration, by its index.
+    pub values: Vec<Option<Value>>,
+    pub faults: Vec<Fault<'a>>,
+    pub sightings: Vec<Sighting<'a>>,
+    pub record: Record,
+    /// The declarations whose evaluation a budget cut short.
+    pub exhausted: Vec<Site>,
+}
+
+/// What names mean in the module that is being evaluated.
+#[derive(Default)]
+pub(super) struct Frame<'a> {
+    pub module: Option<ModuleId>,
+    pub decl: Option<DeclId>,
+    pub values: Vec<Option<Value>>,
+    /// Loop symbols, iterators and built-in objects, outermost first.
+    pub symbols: Vec<(&'a str, Value)>,
+    pub iteration: Option<(Name, Value)>,
+    pub record: Option<Record>,
+}
+
+pub struct Evaluator<'a, 'r> {
+    pub(super) program: &'r Program<'a>,
+    pub(super) host: Option<&'r dyn Host>,
+    pub(super) frame: Frame<'a>,
+    pub(super) callers: Vec<Site>,
+    pub(super) template_calls: Vec<&'a Expr>,
+    /// Where Terraform runs, if that is known.
+    pub(super) working_dir: Option<&'r Path>,
+    pub(super) workspace: Option<Value>,
+    pub(super) specialisations: FxHashMap<ModuleId, usize>,
+    pub(super) open_outputs: FxHashMap<ModuleId, Value>,
+    pub(super) found: Evaluation<'a>,
+    /// Whether the expression so far fails, as `try` would see it.
+    fails: Truth,
+    steps: usize,
+    step_limit: usize,
+}
+
+/// An evaluation whose failures have not yet been judged to count.
+pub(super) struct Trial<'a, T = Value> {
+    pub value: T,
+    pub fails: Truth,
+    pub faults: Vec<Fault<'a>>,
+    sightings: Vec<Sighting<'a>>,
+}
+
+impl<'a, 'r> Evaluator<'a, 'r> {
+    /// An evaluator outside any module.
+    pub fn new(program: &'r Program<'a>) -> Self {
+        Self {
+            program,
+            host: None,
+            frame: Frame::default(),
+            callers: Vec::new(),
+            template_calls: Vec::new(),
+            working_dir: None,
+            workspace: None,
+            specialisations: FxHashMap::default(),
+            open_outputs: FxHashMap::default(),
+            found: Evaluation::default(),
+            fails: Truth::No,
+            steps: 0,
+            step_limit: 0,
+        }
+    }
+
+    /// An evaluator for another tool's files, with relative paths starting at `dir`.
+    pub fn hosted(program: &'r Program<'a>, host: &'r dyn Host, dir: &'r Path) -> Self {
+        Self { host: Some(host), working_dir: Some(dir), ..Self::new(program) }
+    }
+
+    pub fn bind(&mut self, name: &'a str, value: Value) {
+        self.frame.symbols.push((name, value));
+    }
+
+    pub fn take_faults(&mut self) -> Vec<Fault<'a>> {
+        std::mem::take(&mut self.found.faults)
+    }
+
+    /// Evaluates a whole argument, with a budget of its own.
+    pub fn evaluate(&mut self, expr: &'a Expr) -> Value {
+        let budget = self.program.budget;
+        self.step_limit = (self.steps + budget.steps_per_attribute).min(budget.steps_per_run);
+        let value = self.eval(expr);
+        if self.steps > self.step_limit {
+            self.found.exhausted.extend(self.site());
+        }
+        value
+    }
+
+    /// Counts work, and says whether the budget allows it.
+    pub(super) fn spend(&mut self, steps: usize) -> bool {
+        self.steps = self.steps.saturating_add(steps);
+        self.steps <= self.step_limit
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.steps >= self.program.budget.steps_per_run
+    }
+
+    pub(super) fn module(&self) -> Option<&'a Module<'a>> {
+        self.frame.module.map(|id| self.program.project.module(id))
+    }
+
+    pub(super) fn site(&self) -> Option<Site> {
+        Some(Site { module: self.frame.module?, decl: self.frame.decl? })
+    }
+
+    pub(super) fn symbol(&self, name: &str) -> Option<&Value> {
+        self.frame.symbols.iter().rev().find(|it| it.0 == name).map(|it| &it.1)
+    }
+
+    /// Runs `body` with more symbols in scope.
+    pub(super) fn with_symbols<T>(
+        &mut self,
+        symbols: impl IntoIterator<Item = (&'a str, Value)>,
+        iteration: Option<(Name, Value)>,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer = self.frame.symbols.len();
+        let iteration = iteration.or_else(|| self.frame.iteration.clone());
+        let outer_iteration = std::mem::replace(&mut self.frame.iteration, iteration);
+        self.frame.symbols.extend(symbols);
+        let result = body(self);
+        self.frame.symbols.truncate(outer);
+        self.frame.iteration = outer_iteration;
+        result
+    }
+
+    fn context(&self) -> Context<'a> {
+        Context {
+            site: self.site(),
+            callers: self.callers.clone(),
+            template_call: self.template_calls.first().copied(),
+            guards: Vec::new(),
+            iteration: self.frame.iteration.clone(),
+        }
+    }
+
+    /// Notes that the current operation may fail for some of the values that it could be given.
+    pub(super) fn doubt(&mut self) {
+        self.fails = self.fails.max(Truth::Maybe);
+    }
+
+    /// An unknown result of an operation that may also fail.
+    pub(super) fn give_up(&mut self, ty: Type) -> Value {
+        self.doubt();
+        Value::opaque(ty)
+    }
+
+    /// Records a failure, and returns the value that stands for it.
+    pub(super) fn fail(
+        &mut self,
+        expr: &'a Expr,
+        kind: FaultKind<'a>,
+        operands: Vec<Operand<'a>>,
+    ) -> Value {
+        self.fail_with(Reach::Always, expr, kind, operands)
+    }
+
+    pub(super) fn fail_with(
+        &mut self,
+        reach: Reach,
+        expr: &'a Expr,
+        kind: FaultKind<'a>,
+        operands: Vec<Operand<'a>>,
+    ) -> Value {
+        self.found.faults.push(Fault {
+            kind,
+            expr,
+            operands,
+            reach,
+            caught_by: None,
+            context: self.context(),
+        });
+        if reach == Reach::Maybe {
+            return self.give_up(Type::Top);
+        }
+        self.fails = Truth::Yes;
+        Value::failed(Type::Dynamic)
+    }
+
+    pub(super) fn sight(&mut self, expr: &'a Expr, kind: SightingKind<'a>) {
+        self.found.sightings.push(Sighting { kind, expr, context: self.context() });
+    }
+
+    /// Runs `body` and holds back what it found. Dropping the trial treats it as dead code.
+    pub(super) fn trial<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Trial<'a, T> {
+        let (faults, sightings) = (self.found.faults.len(), self.found.sightings.len());
+        let outer = std::mem::take(&mut self.fails);
+        let value = body(self);
+        Trial {
+            value,
+            fails: std::mem::replace(&mut self.fails, outer),
+            faults: self.found.faults.split_off(faults),
+            sightings: self.found.sightings.split_off(sightings),
+        }
+    }
+
+    /// Lets a trial count, as code that `guard` runs always or maybe.
+    pub(super) fn commit<T>(
+        &mut self,
+        mut trial: Trial<'a, T>,
+        reach: Reach,
+        guard: Option<&'a Expr>,
+    ) -> T {
+        let depth = self.callers.len();
+        for fault in &mut trial.faults {
+            fault.reach = fault.reach.min(reach);
+            fault.context.guards.extend(guard.filter(|_| fault.context.callers.len() == depth));
+        }
+        let limit = if reach == Reach::Always { Truth::Yes } else { Truth::Maybe };
+        self.fails = self.fails.max(trial.fails.min(limit));
+        self.found.faults.append(&mut trial.faults);
+        self.found.sightings.append(&mut trial.sightings);
+        trial.value
+    }
+
+    /// Runs `body` as code that `guard` runs always or maybe.
+    pub(super) fn guarded<T>(
+        &mut self,
+        reach: Reach,
+        guard: &'a Expr,
+        body: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let trial = self.trial(body);
+        self.commit(trial, reach, Some(guard))
+    }
+
+    /// Lets a trial count as code that may not run, except for what validation reports anyway.
+    pub(super) fn commit_unless_validated<T>(
+        &mut self,
+        mut trial: Trial<'a, T>,
+        guard: &'a Expr,
+    ) -> T {
+        let validated = self.take_validated(&mut trial);
+        self.found.faults.extend(validated);
+        self.commit(trial, Reach::Maybe, Some(guard))
+    }
+
+    pub(super) fn take_validated<T>(&self, trial: &mut Trial<'a, T>) -> Vec<Fault<'a>> {
+        trial
+            .faults
+            .extract_if(.., |it| it.reach == Reach::Always && self.shows_in_validate(it))
+            .collect()
+    }
+}

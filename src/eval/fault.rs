@@ -1,0 +1,176 @@
+//! What evaluation leaves behind for rules: failures, and values seen at notable places.
+
+use std::path::PathBuf;
+
+use super::Class;
+use crate::model::Site;
+use crate::source::Name;
+use crate::syntax::{Attribute, BinaryOp, Block, Expr, SyntaxError, UnaryOp};
+use crate::value::{Mismatch, Repetition, Value};
+
+/// Whether the failing expression is sure to be evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Maybe,
+    Always,
+}
+
+#[derive(Clone, Debug)]
+pub struct Operand<'a> {
+    pub expr: &'a Expr,
+    pub value: Value,
+}
+
+/// What a value is needed for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Usage {
+    Binary(BinaryOp),
+    Unary(UnaryOp),
+    Condition,
+    Interpolation,
+    Key,
+    Index,
+    Iteration,
+    /// Reading an attribute or element from it.
+    Access,
+    Splat,
+    /// The `...` after a last argument.
+    Expansion,
+    Repetition(Repetition),
+}
+
+/// The operands of each kind are named in its comment.
+#[derive(Clone, Debug)]
+pub enum FaultKind<'a> {
+    /// The base has no such attribute.
+    Attribute(&'a str),
+    /// The collection has no element for the key.
+    Index,
+    /// The operand is null.
+    Null(Usage),
+    /// The operand is of no use for this.
+    Operand(Usage),
+    /// The operation on two numbers has no result.
+    Arithmetic,
+    /// The two arms have no type in common.
+    Arms,
+    /// A `for` produces the key twice.
+    DuplicateKey,
+    AmbiguousKey,
+    UnknownFunction,
+    ArgumentCount(usize),
+    /// The function refuses its arguments; the one at fault, if any, comes first.
+    Call {
+        class: Class,
+        reason: String,
+        has_culprit: bool,
+    },
+    /// Every argument of `try` fails.
+    Exhausted,
+    /// The operand of `count` or `for_each` is sensitive or ephemeral.
+    Secret(Repetition),
+    /// The operand of `count` or `for_each` is not known until apply.
+    Deferred(Repetition),
+    /// The operand does not fit the variable of a called module.
+    ModuleArgument {
+        variable: Site,
+        mismatch: Option<Mismatch>,
+    },
+    /// The operand, a variable's value, fails this `validation` block.
+    Validation(&'a Block),
+    /// A precondition is false. That is Terraform doing as it was told.
+    Precondition,
+    MissingFile(MissingFile),
+    /// A `fileset` finds nothing under the root module, but would beside its own module.
+    MisplacedFiles,
+    TemplateSyntax(SyntaxError),
+    /// A template reads a name that the operand lacks.
+    TemplateVariable(&'a Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct MissingFile {
+    pub path: PathBuf,
+    /// A file of a similar name in the same directory.
+    pub neighbour: Option<String>,
+    /// Whether the path would be right if it started at the module that holds it.
+    pub is_beside_module: bool,
+    /// Whether git ignores the path, as it does for what a build writes.
+    pub is_ignored: bool,
+}
+
+/// Where in a run something happened.
+#[derive(Clone, Debug, Default)]
+pub struct Context<'a> {
+    /// `None` outside any declaration.
+    pub site: Option<Site>,
+    /// The module calls that led here, outermost first.
+    pub callers: Vec<Site>,
+    /// The `templatefile` call that led here.
+    pub template_call: Option<&'a Expr>,
+    /// The conditions and collections that decide whether it runs, innermost first.
+    pub guards: Vec<&'a Expr>,
+    /// The innermost loop symbol or instance key, such as `count.index`, with its value.
+    pub iteration: Option<(Name, Value)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault<'a> {
+    pub kind: FaultKind<'a>,
+    /// The expression that fails.
+    pub expr: &'a Expr,
+    pub operands: Vec<Operand<'a>>,
+    pub reach: Reach,
+    /// The `try` or `can` that swallows it.
+    pub caught_by: Option<&'a Expr>,
+    pub context: Context<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub enum SightingKind<'a> {
+    /// A call of a watched function, with its arguments before conversion.
+    Call(Vec<Value>),
+    /// A marked value that a resource's argument receives. The blocks lead to the argument.
+    Argument(Vec<&'a Block>, &'a Attribute, Value),
+    /// A `dynamic` block surely produces content, as far as its own `for_each` decides.
+    Content,
+    /// A template file was rendered.
+    Template(&'a Expr),
+    /// It gave this text.
+    Rendered(Value),
+}
+
+#[derive(Clone, Debug)]
+pub struct Sighting<'a> {
+    pub kind: SightingKind<'a>,
+    pub expr: &'a Expr,
+    pub context: Context<'a>,
+}
+
+impl Fault<'_> {
+    /// The reason in a few words, without any value.
+    pub fn summary(&self) -> String {
+        let kind = |at: usize| self.operands.get(at).map(|it| it.value.noun()).unwrap_or_default();
+        match &self.kind {
+            FaultKind::Attribute(name) => format!("{} has no attribute `{name}` here", kind(0)),
+            FaultKind::Index => format!("{} has no such element", kind(0)),
+            FaultKind::Null(_) | FaultKind::Operand(_) => {
+                format!("{} cannot be used there", kind(0))
+            }
+            FaultKind::Arms => format!("{} and {} have no type in common", kind(0), kind(1)),
+            FaultKind::Call { reason, .. } => reason.clone(),
+            FaultKind::DuplicateKey => "it produces a key twice".to_owned(),
+            FaultKind::UnknownFunction => "there is no such function".to_owned(),
+            FaultKind::ArgumentCount(count) => format!("it does not take {count} arguments"),
+            FaultKind::MissingFile(_) => "the file does not exist".to_owned(),
+            FaultKind::Validation(_) => "the variable's validation turns its value down".to_owned(),
+            _ => "Terraform cannot evaluate it".to_owned(),
+        }
+    }
+}
+
+impl<'a> Operand<'a> {
+    pub fn new(expr: &'a Expr, value: &Value) -> Self {
+        Self { expr, value: value.clone() }
+    }
+}

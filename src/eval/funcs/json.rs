@@ -1,0 +1,103 @@
+use jsonc_parser::ast::Value as Json;
+
+use super::signature::Param::{Any, Nullable, Str};
+use super::{Args, Folded, Function, Rejection};
+use crate::eval::budget::{MAX_STRING_BYTES, MAX_VALUE_DEPTH};
+use crate::value::{Number, Order, Shape, Type, Value};
+
+pub const FUNCTIONS: &[Function] = &[
+    Function::fold("jsondecode", &[Str], Any, jsondecode),
+    Function::fold("jsonencode", &[Nullable], Str, |args| encode(&args[0]).map(Value::string)),
+];
+
+/// Terraform also escapes what is special in HTML.
+pub(super) fn quote(text: &str) -> String {
+    let quoted = serde_json::Value::from(text).to_string();
+    ['<', '>', '&', '\u{2028}', '\u{2029}'].into_iter().fold(quoted, |quoted, it| {
+        if quoted.contains(it) {
+            quoted.replace(it, &format!("\\u{:04x}", u32::from(it)))
+        } else {
+            quoted
+        }
+    })
+}
+
+pub(super) fn encode(value: &Value) -> Folded<String> {
+    let mut text = String::new();
+    write(value, &mut text)?;
+    Ok(text)
+}
+
+fn write(value: &Value, out: &mut String) -> Folded<()> {
+    match value.shape() {
+        _ if out.len() > MAX_STRING_BYTES => return Err(Rejection::Unmodelled),
+        Shape::Unknown(_) => return Err(Rejection::Unmodelled),
+        Shape::Number(number) if number.is_infinite() => {
+            return Err(Rejection::call("JSON has no infinity"));
+        }
+        Shape::Null => out.push_str("null"),
+        Shape::Bool(flag) => out.push_str(&flag.to_string()),
+        Shape::Number(number) => out.push_str(&number.to_string()),
+        Shape::String(text) => out.push_str(&quote(text)),
+        Shape::Seq(items) => {
+            out.push('[');
+            for (at, item) in items.iter().enumerate() {
+                out.push_str(if at > 0 { "," } else { "" });
+                write(item, out)?;
+            }
+            out.push(']');
+        }
+        Shape::Map(fields) => {
+            out.push('{');
+            for (at, (name, member)) in fields.iter().enumerate() {
+                out.push_str(if at > 0 { "," } else { "" });
+                out.push_str(&quote(name));
+                out.push(':');
+                write(member, out)?;
+            }
+            out.push('}');
+        }
+    }
+    Ok(())
+}
+
+fn jsondecode(args: &Args) -> Folded {
+    let text = args.text(0)?;
+    // serde_json judges strictly; jsonc-parser keeps every digit of a number.
+    if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) {
+        // Terraform overlooks a closing bracket after the value.
+        if error.to_string().starts_with("trailing characters")
+            && text.trim_end().ends_with([']', '}'])
+        {
+            return Err(Rejection::Unmodelled);
+        }
+        return Err(Rejection::value(0, format!("it is not JSON: {error}")));
+    }
+    let parsed = jsonc_parser::parse_to_ast(
+        text,
+        &jsonc_parser::CollectOptions::default(),
+        &jsonc_parser::ParseOptions::default(),
+    );
+    parsed.ok().and_then(|it| read(&it.value?, 0)).ok_or(Rejection::Unmodelled)
+}
+
+fn read(json: &Json, depth: usize) -> Option<Value> {
+    Some(match json {
+        _ if depth > MAX_VALUE_DEPTH => return None,
+        Json::NullKeyword(_) => Value::null(Type::Dynamic),
+        Json::BooleanLit(flag) => Value::bool(flag.value),
+        Json::NumberLit(number) => Value::number(Number::parse(number.value).ok()??),
+        Json::StringLit(text) => Value::string(text.value.as_ref()),
+        Json::Array(array) => Value::tuple(
+            array.elements.iter().map(|it| read(it, depth + 1)).collect::<Option<Vec<_>>>()?,
+        )
+        .ordered(Order::Written),
+        Json::Object(object) => {
+            let members = object
+                .properties
+                .iter()
+                .map(|it| Some((it.name.as_str().into(), read(&it.value, depth + 1)?)));
+            Value::object(members.collect::<Option<_>>()?)
+        }
+    })
+}

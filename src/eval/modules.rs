@@ -1,0 +1,214 @@
+//! Evaluates a whole module, and the modules that it calls.
+
+use std::path::Path;
+
+use super::budget::MAX_CALL_DEPTH;
+use super::evaluator::Frame;
+use super::{
+    Bindings, Evaluation, Evaluator, Fault, FaultKind, Operand, Program, Reach, Record, resources,
+};
+use crate::model::{Decl, DeclId, DeclKind, Form, ModuleId, Place, Site};
+use crate::syntax::Expr;
+use crate::value::{Facts, Marks, OriginKind, Type, Value};
+
+/// One evaluation of a module.
+pub struct Run<'r> {
+    pub module: ModuleId,
+    pub bindings: &'r Bindings,
+    pub working_dir: Option<&'r Path>,
+    /// The values with open inputs, which stand wherever the bindings make no difference.
+    /// Without them the run evaluates everything, and records each expression's value.
+    pub baseline: Option<&'r [Option<Value>]>,
+    /// Limits the run to these declarations.
+    pub only: Option<&'r [DeclId]>,
+}
+
+impl<'a> Program<'a> {
+    pub fn run(&self, run: &Run) -> Evaluation<'a> {
+        let Evaluator { frame: Frame { values, record, .. }, found, .. } = self.start(run);
+        Evaluation { values, record: record.unwrap_or_default(), ..found }
+    }
+
+    /// Evaluates `expr`, which is no part of a module, as if it stood in that of `run`.
+    pub fn evaluate_in(&self, run: Option<&Run>, expr: &'a Expr) -> (Value, Vec<Fault<'a>>) {
+        let mut evaluator = run.map_or_else(|| Evaluator::new(self), |run| self.start(run));
+        evaluator.frame.decl = None;
+        (evaluator.evaluate(expr), evaluator.take_faults())
+    }
+
+    fn start<'r>(&'r self, run: &Run<'r>) -> Evaluator<'a, 'r> {
+        let mut evaluator = Evaluator::new(self);
+        evaluator.working_dir = run.working_dir;
+        evaluator.workspace.clone_from(&run.bindings.workspace);
+        evaluator.frame.record = run.baseline.is_none().then(Record::default);
+        evaluator.evaluate_module(run);
+        evaluator
+    }
+}
+
+impl<'a> Evaluator<'a, '_> {
+    fn evaluate_module(&mut self, run: &Run) {
+        let module = self.program.project.module(run.module);
+        self.frame.module = Some(run.module);
+        self.frame.values =
+            run.baseline.map_or_else(|| vec![None; module.decls.len()], <[_]>::to_vec);
+        let mut wanted = vec![run.only.is_none(); module.decls.len()];
+        for id in run.only.unwrap_or_default() {
+            wanted[id.index()] = true;
+        }
+        let mut changed =
+            vec![run.baseline.is_none() || run.bindings.workspace.is_some(); module.decls.len()];
+        let mut unvalidated = Vec::new();
+        for decl in module.evaluation_order() {
+            let uses = module.uses(decl.id);
+            let bound = run.bindings.variables.get(&decl.id);
+            changed[decl.id.index()] |= bound.is_some()
+                || uses.iter().any(|it| it.is_dependency && changed[it.target.index()]);
+            if !changed[decl.id.index()] || !(wanted[decl.id.index()] || bound.is_some()) {
+                continue;
+            }
+            self.frame.decl = Some(decl.id);
+            self.frame.values[decl.id.index()] =
+                Some(bound.cloned().unwrap_or_else(|| self.declaration(decl)));
+            if decl.kind() != DeclKind::Variable {
+                continue;
+            }
+            if uses.iter().any(|it| it.target != decl.id) {
+                unvalidated.push(decl);
+            } else if !self.validate(decl) {
+                self.frame.values[decl.id.index()] = Some(Value::failed(Type::Top));
+            }
+        }
+        for decl in unvalidated {
+            self.frame.decl = Some(decl.id);
+            self.validate(decl);
+        }
+    }
+
+    fn declaration(&mut self, decl: &Decl<'a>) -> Value {
+        let block = match decl.form {
+            Form::Local(local) => return self.evaluate(&local.value),
+            Form::Block(block) => block,
+            Form::Broken | Form::Generated => return Value::anything(),
+        };
+        let place = Place::of(decl.kind());
+        match place {
+            Place::Variable => self
+                .site()
+                .and_then(|it| self.program.variable(it))
+                .map_or_else(Value::anything, |it| it.open.clone()),
+            Place::Foreign | Place::Removed => Value::anything(),
+            Place::ModuleCall => {
+                self.expand_instances(decl, &mut |this, is_live| this.call_module(decl, is_live))
+            }
+            Place::Output => {
+                let value = self
+                    .body(&mut vec![block], place)
+                    .pop()
+                    .map_or_else(Value::anything, |it| it.1);
+                let constraint =
+                    decl.value("type").and_then(|ty| self.constraint(ty, &mut Vec::new()).ok());
+                constraint.map_or(value.clone(), |it| {
+                    value.convert(&it).unwrap_or_else(|_| Value::failed(Type::Top))
+                })
+            }
+            _ => self.expand_instances(decl, &mut |this, _| {
+                resources::instance(decl, &this.body(&mut vec![block], place))
+            }),
+        }
+    }
+
+    /// The outputs of one instance of a call.
+    fn call_module(&mut self, call: &Decl<'a>, is_live: bool) -> Value {
+        let arguments: Vec<_> = call
+            .arguments()
+            .map(|it| (it.name(), Operand { expr: &it.value, value: self.evaluate(&it.value) }))
+            .collect();
+        let Some((site, callee)) =
+            self.site().and_then(|site| Some((site, self.program.project.exact_callee(site)?)))
+        else {
+            let hidden: Marks =
+                arguments.iter().map(|it| it.1.value.deep_marks() & Marks::HIDDEN).collect();
+            return Value::some(Type::Mapping)
+                .marked(hidden)
+                .made_at(call.span, OriginKind::Outputs);
+        };
+        let bindings = self.bind_arguments(callee, &arguments);
+        let used = self.specialisations.entry(callee).or_default();
+        *used += usize::from(is_live);
+        let may_specialise = is_live && *used <= self.program.budget.specialisations;
+        let outputs = if self.callers.len() >= MAX_CALL_DEPTH || self.is_spent() {
+            Value::some(Type::Mapping).marked(Marks::HIDDEN)
+        } else if may_specialise {
+            self.outputs(site, callee, &bindings)
+        } else if let Some(outputs) = self.open_outputs.get(&callee) {
+            outputs.clone()
+        } else {
+            let outputs = self.trial(|this| this.outputs(site, callee, &Bindings::default())).value;
+            self.open_outputs.entry(callee).or_insert(outputs).clone()
+        };
+        outputs.made_at(call.span, OriginKind::Outputs)
+    }
+
+    fn bind_arguments(&mut self, callee: ModuleId, arguments: &[(&str, Operand<'a>)]) -> Bindings {
+        let mut bindings = Bindings::default();
+        let program = self.program;
+        for decl in
+            program.project.module(callee).all(DeclKind::Variable).filter(|it| it.is_readable())
+        {
+            let site = Site { module: callee, decl: decl.id };
+            let Some(variable) = program.variable(site) else { continue };
+            let value = match arguments.iter().find(|it| it.0 == decl.name()) {
+                None => variable.default.clone(),
+                Some((_, argument)) => {
+                    Some(variable.take(&argument.value).unwrap_or_else(|mismatch| {
+                        let reach = if mismatch.as_ref().is_none_or(|it| it.certain) {
+                            Reach::Always
+                        } else {
+                            Reach::Maybe
+                        };
+                        self.fail_with(
+                            reach,
+                            argument.expr,
+                            FaultKind::ModuleArgument { variable: site, mismatch },
+                            vec![argument.clone()],
+                        )
+                    }))
+                }
+            };
+            bindings.variables.extend(value.map(|value| (decl.id, value)));
+        }
+        bindings
+    }
+
+    fn outputs(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {
+        let caller = std::mem::take(&mut self.frame);
+        self.callers.push(call);
+        self.evaluate_module(&Run {
+            module: callee,
+            bindings,
+            working_dir: None,
+            baseline: None,
+            only: None,
+        });
+        self.callers.pop();
+        let values = std::mem::replace(&mut self.frame, caller).values;
+        let module = self.program.project.module(callee);
+        let outputs = module.all(DeclKind::Output).map(|output| {
+            // A failure is the callee's, and leaves the other outputs of use.
+            let value = values[output.id.index()]
+                .clone()
+                .filter(|it| !it.is_failed())
+                .unwrap_or_else(Value::anything);
+            let marks =
+                if output.flag("sensitive") == Some(true) { Marks::SECRET } else { Marks::empty() };
+            (output.name().into(), value.marked(marks))
+        });
+        let fields = outputs.collect();
+        if module.is_partial {
+            Value::unknown(Type::Mapping, Facts { fields, ..Facts::never_null() })
+        } else {
+            Value::object(fields)
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! How much `terraform validate` knows of an expression.
+//!
+//! Terraform validates a block's body once even if it has no instances, with every variable
+//! unknown. A failure that shows at that stage is certain wherever it stands.
+
+use super::{Evaluator, Fault, FaultKind, Function};
+use crate::model::{DeclKind, Form, Module, Named};
+use crate::syntax::{Expr, ExprKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stage {
+    Constant,
+    /// Its type is known, but not its value.
+    Typed,
+    /// Nothing is known before the plan.
+    Planned,
+}
+
+impl Stage {
+    pub fn of_module(module: &Module) -> Vec<Self> {
+        let mut stages = vec![Self::Planned; module.decls.len()];
+        for decl in module.evaluation_order() {
+            stages[decl.id.index()] = match decl.form {
+                Form::Local(local) => Self::of(&local.value, module, &stages, &[]),
+                Form::Block(_) if decl.kind() == DeclKind::Variable => Self::Typed,
+                _ => Self::Planned,
+            };
+        }
+        stages
+    }
+
+    fn of(expr: &Expr, module: &Module, stages: &[Self], bound: &[&str]) -> Self {
+        if let Some(root) = expr.root().as_name().filter(|root| !bound.contains(root)) {
+            match Named::of(expr) {
+                Some(Named::Decl(address)) => {
+                    return module.find(address).map_or(Self::Planned, |it| stages[it.id.index()]);
+                }
+                Some(Named::Builtin("path", _)) => return Self::Constant,
+                _ if expr.as_name() == Some(root) => return Self::Planned,
+                _ => {}
+            }
+        }
+        let mut stage = Self::Constant;
+        expr.for_each_child(&mut |child, loops| {
+            let symbols = loops.iter().flat_map(|it| it.symbols()).map(|it| it.name.as_str());
+            let bound: Vec<_> = symbols.chain(bound.iter().copied()).collect();
+            stage = stage.max(Self::of(child, module, stages, &bound));
+        });
+        let keeps_type = match &expr.kind {
+            ExprKind::For(_) => false,
+            ExprKind::Call(call) => {
+                !call.expands && Function::find(call.name()).is_some_and(Function::is_typed_early)
+            }
+            _ => true,
+        };
+        if stage == Self::Typed && !keeps_type { Self::Planned } else { stage }
+    }
+}
+
+impl<'a> Evaluator<'a, '_> {
+    pub(super) fn stage(&self, expr: &Expr) -> Stage {
+        // Inside a template, names mean something else.
+        let Some(id) = self.frame.module.filter(|_| self.template_calls.is_empty()) else {
+            return Stage::Planned;
+        };
+        Stage::of(expr, self.program.project.module(id), self.program.stages(id), &[])
+    }
+
+    /// Whether `terraform validate` reports the fault, whatever the inputs and the instances.
+    pub(super) fn shows_in_validate(&self, fault: &Fault<'a>) -> bool {
+        let context = &fault.context;
+        let is_here = context.site.map(|site| site.module) == self.frame.module
+            && context.template_call.is_none();
+        if !is_here || !context.guards.iter().all(|guard| self.stage(guard) == Stage::Constant) {
+            return false;
+        }
+        let latest =
+            fault.operands.iter().map(|it| self.stage(it.expr)).max().unwrap_or(Stage::Constant);
+        let is_about_types = match &fault.kind {
+            FaultKind::Attribute(_)
+            | FaultKind::Operand(_)
+            | FaultKind::Arms
+            | FaultKind::ModuleArgument { .. } => fault
+                .operands
+                .iter()
+                .any(|it| it.value.facts().is_some() && it.value.prefix().is_empty()),
+            FaultKind::Index => {
+                fault.operands[0].value.ty().is_set() || fault.operands[0].value.ty().is_primitive()
+            }
+            FaultKind::Call { class, .. } => *class == super::Class::Parameter,
+            _ => false,
+        };
+        let is_constant = latest == Stage::Constant
+            && (!matches!(fault.kind, FaultKind::Exhausted)
+                || self.stage(fault.expr) == Stage::Constant);
+        is_constant || (latest == Stage::Typed && is_about_types)
+    }
+}

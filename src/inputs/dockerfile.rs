@@ -1,0 +1,68 @@
+//! Dockerfiles. The image is taken to hold the directory that the file is in.
+
+use super::read::Reader;
+use super::shell::{Script, Shell, Variables};
+use super::spelling::{expand_dollars, hole};
+use crate::source::{SourceFile, paths};
+
+#[expect(clippy::unnecessary_wraps, reason = "every reader has this signature")]
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+    let mut shell =
+        Shell::new(reader, file, vec![paths::parent(&file.path).to_owned()], Variables::default());
+    let mut lines = (0..).map_while(|line| file.line_range(line));
+    while let Some(mut range) = lines.next() {
+        while file.text[range.clone()].ends_with('\\')
+            && let Some(next) = lines.next()
+        {
+            range.end = next.end;
+        }
+        let Some((instruction, rest)) =
+            file.text[range.clone()].trim_start().split_once([' ', '\t'])
+        else {
+            continue;
+        };
+        let rest = rest.trim_start();
+        let name = rest.split(['=', ' ', '\t']).next().unwrap_or_default();
+        let written = range.end - rest.len()..range.end;
+        let spans = (
+            file.span(written.start..written.start + name.len()),
+            file.span(written.start + name.len()..written.end),
+        );
+        match instruction.to_uppercase().as_str() {
+            "ENV" if rest[name.len()..].starts_with('=') => {
+                shell.run_step(&Script::embedded(file, written, &format!("export {rest}")))
+            }
+            "ENV" => {
+                let value = rest[name.len()..].trim();
+                let text = if value.contains(['"', '\'', '\\']) {
+                    hole(name)
+                } else {
+                    expand_dollars(value, |_| None)
+                };
+                shell.variables.inherit(name, text, file, spans);
+            }
+            "ARG" => shell.variables.inherit(name, hole(name), file, spans),
+            "RUN" | "CMD" | "ENTRYPOINT" => {
+                let words = serde_json::from_str::<Vec<String>>(rest).ok();
+                let command = words.map(|words| {
+                    words
+                        .iter()
+                        .map(|it| format!("'{}' ", it.replace('\'', r"'\''")))
+                        .collect::<String>()
+                });
+                let outer = (shell.variables.clone(), shell.dir.clone());
+                if rest.contains("terraform") || rest.contains("tofu") {
+                    shell.run_step(&Script::embedded(
+                        file,
+                        written,
+                        command.as_deref().unwrap_or(rest),
+                    ));
+                }
+                (shell.variables, shell.dir) = outer;
+            }
+            _ => {}
+        }
+    }
+    shell.imply_terraform();
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! `.env` files. Their quoting depends on who loads them, and their values are never printed.
+
+use std::ops::Range;
+
+use super::read::Reader;
+use super::shell::{Shell, Variables};
+use super::spelling::{expand_dollars, hole};
+use crate::source::{SourceFile, Sources, paths};
+
+pub(super) fn is_dotenv(name: &str) -> bool {
+    name.split('.').skip(1).any(|part| matches!(part, "env" | "envrc"))
+}
+
+/// Each line's range, and within it that of the name and of the value.
+fn lines(
+    file: &SourceFile,
+) -> impl Iterator<Item = (Range<usize>, Option<(Range<usize>, Range<usize>)>)> {
+    (0..).map_while(|line| file.line_range(line)).map(|line| {
+        let text = &file.text[line.clone()];
+        let body = text.trim_start().trim_start_matches("export ").trim_start();
+        let start = line.end - body.len();
+        let is_name = |name: &&str| {
+            !name.is_empty()
+                && name.len() < 100
+                && name.chars().all(|it| it.is_alphanumeric() || "_-".contains(it))
+        };
+        let setting =
+            body.split_once('=').filter(|it| !it.1.starts_with('=')).and_then(|(name, value)| {
+                Some((
+                    start..start + Some(name.trim_end()).filter(is_name)?.len(),
+                    line.end - value.trim_start().len()..line.end,
+                ))
+            });
+        (line, setting)
+    })
+}
+
+/// Hides everything but the names of Terraform's variables.
+pub(super) fn conceal(sources: &Sources, file: &SourceFile) {
+    for (line, setting) in lines(file) {
+        let shown =
+            setting.filter(|(name, _)| file.text[name.clone()].to_uppercase().starts_with("TF"));
+        sources.conceal(file.span(shown.map_or(line, |(_, value)| value)));
+    }
+}
+
+/// Reads `file` as dotenv libraries and compose do: enclosing quotes go, and others stay.
+pub(super) fn load(
+    file: &SourceFile,
+    variables: &mut Variables,
+    unquoted: impl Fn(&str) -> String,
+) {
+    for (name, value) in lines(file).filter_map(|line| line.1) {
+        let written = file.text[value.clone()].trim_end();
+        let enclosed = |quote: char| {
+            written.strip_prefix(quote)?.strip_suffix(quote).filter(|it| !it.contains(quote))
+        };
+        let text = match (enclosed('\''), enclosed('"')) {
+            (Some(text), _) => text.to_owned(),
+            (_, Some(text)) if !text.contains('\\') => expand_dollars(text, |_| None),
+            _ if written.starts_with(['"', '\'']) => hole(written),
+            _ => unquoted(&expand_dollars(
+                written.split(" #").next().unwrap_or(written).trim_end(),
+                |_| None,
+            )),
+        };
+        variables.inherit(
+            &file.text[name.clone()],
+            text,
+            file,
+            (file.span(name), file.span(value)),
+        );
+    }
+}
+
+/// Reads a file that nothing in sight loads, and so keeps only what every loader agrees on.
+#[expect(clippy::unnecessary_wraps, reason = "every reader has this signature")]
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+    let mut variables = Variables::default();
+    load(file, &mut variables, |text| {
+        if text.contains(['"', '\'', '\\', ' ']) {
+            text.to_owned() + &hole(text)
+        } else {
+            text.to_owned()
+        }
+    });
+    Shell::new(reader, file, vec![paths::parent(&file.path).to_owned()], variables)
+        .imply_terraform();
+    Ok(())
+}

@@ -1,0 +1,210 @@
+//! The ways in which each root module is run.
+
+use std::path::PathBuf;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::read::Reader;
+use super::tfvars::VariableFiles;
+use super::tie::Builder;
+use super::{Assignment, Channel, Dependency, terragrunt};
+use crate::eval::Program;
+use crate::model::{ModuleId, Project};
+use crate::source::{Name, Span};
+use crate::syntax::Document;
+
+/// How sure it is that some values are meant for a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tie {
+    /// The module is one of several that they may be for.
+    Candidate,
+    /// They are for this module, but perhaps for another revision of it.
+    Likely,
+    Sure,
+}
+
+/// One way to run one module.
+#[derive(Clone, Debug)]
+pub struct Environment<'a> {
+    pub root: ModuleId,
+    /// The file that sets it apart from the module's other environments, if any.
+    pub source: Option<PathBuf>,
+    /// Later ones replace earlier ones.
+    pub assignments: Vec<Assignment<'a>>,
+    pub tie: Tie,
+    /// Whether something unseen may set further variables, or replace these.
+    pub is_open_ended: bool,
+    /// Whether it is one of a kind that should each set every required variable.
+    pub is_deployment: bool,
+    /// Whether it comes from tfsift's own flags.
+    pub is_given: bool,
+}
+
+/// What tfsift itself was given.
+#[derive(Default)]
+pub struct Given {
+    /// Its own environment variables.
+    pub environment: Vec<(String, String)>,
+    pub variables: Vec<(String, String)>,
+    pub variable_files: Vec<PathBuf>,
+    /// The directories that the last two are for, each with all below it.
+    pub dirs: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Inputs<'a> {
+    pub environments: Vec<Environment<'a>>,
+    /// Every variable file, tied to a module or not.
+    pub variable_files: Vec<&'a Document>,
+    pub dependencies: Vec<Dependency<'a>>,
+    /// Sources that were skipped, and why.
+    pub notes: Vec<(PathBuf, String)>,
+    /// Each name that follows `TF_VAR_` or `-var` anywhere, understood or not.
+    pub(super) mentioned: FxHashSet<Name>,
+    by_root: FxHashMap<ModuleId, Vec<usize>>,
+}
+
+impl<'a> Environment<'a> {
+    pub(super) fn new(
+        root: ModuleId,
+        source: Option<PathBuf>,
+        assignments: Vec<Assignment<'a>>,
+        tie: Tie,
+    ) -> Self {
+        Self {
+            root,
+            source,
+            assignments,
+            tie,
+            is_open_ended: false,
+            is_deployment: false,
+            is_given: false,
+        }
+    }
+    /// The assignment from which the variable `name` gets its value.
+    pub fn effective(&self, name: &str) -> Option<&Assignment<'a>> {
+        self.assignments.iter().rfind(|it| it.name == name && it.loss.is_none())
+    }
+
+    /// Whether a later assignment surely replaces `assignment`.
+    pub fn overrides(&self, assignment: &Assignment) -> Option<&Assignment<'a>> {
+        self.effective(&assignment.name).filter(|it| {
+            it.is_certain && (it.span != assignment.span || it.channel != assignment.channel)
+        })
+    }
+}
+
+impl<'a> Inputs<'a> {
+    /// Reads the sources among `files`, and conceals the secret values in them.
+    pub fn read(program: &Program<'a>, files: &[PathBuf], given: &Given) -> Self {
+        let project = program.project;
+        let reader = Reader::read_all(&project.root, project.sources(), files);
+        let variable_files = VariableFiles::find(project, files);
+        let mut builder = Builder::new(project, &variable_files);
+        reader.invocations.iter().for_each(|invocation| builder.add_invocation(invocation));
+        let mut inputs =
+            Self { notes: reader.notes, mentioned: reader.mentioned, ..Self::default() };
+        for unit in terragrunt::units(program, files, &mut inputs) {
+            builder.add(unit);
+        }
+        (inputs.environments, inputs.variable_files) = builder.finish(given);
+        for (at, environment) in inputs.environments.iter().enumerate() {
+            inputs.by_root.entry(environment.root).or_default().push(at);
+        }
+        // A variable file that is tied to no module is passed to one in some way that is not in sight.
+        let tied: FxHashSet<_> = inputs
+            .environments
+            .iter()
+            .flat_map(|it| &it.assignments)
+            .map(|it| it.span.file)
+            .collect();
+        let untied = inputs.variable_files.iter().filter(|it| !tied.contains(&it.file));
+        inputs
+            .mentioned
+            .extend(untied.flat_map(|it| &it.body.attributes).map(|it| it.key.name.clone()));
+        inputs.conceal(project);
+        inputs
+    }
+
+    fn conceal(&self, project: &Project) {
+        let secret_names: FxHashSet<_> = (project.module_ids())
+            .flat_map(|id| project.module(id).all(crate::model::DeclKind::Variable))
+            .filter(|it| it.is_secret())
+            .map(crate::model::Decl::name)
+            .collect();
+        let conceal = |span: &Span| {
+            (*span != Span::NOWHERE).then(|| project.sources().conceal(*span)).unwrap_or_default()
+        };
+        for assignment in self.environments.iter().flat_map(|it| &it.assignments) {
+            // A misspelt name still holds the secret.
+            let is_meant = |name: &&str| {
+                name.eq_ignore_ascii_case(&assignment.name)
+                    || crate::diag::wording::nearest(&assignment.name, [*name]).is_some()
+            };
+            let is_declared = || {
+                self.environments
+                    .iter()
+                    .any(|it| project.module(it.root).variable(&assignment.name).is_some())
+            };
+            if secret_names.contains(assignment.name.as_str())
+                || (secret_names.iter().any(is_meant) && !is_declared())
+            {
+                assignment.parts.iter().chain([&assignment.value_span]).for_each(conceal);
+            }
+        }
+        for attribute in self
+            .variable_files
+            .iter()
+            .flat_map(|it| &it.body.attributes)
+            .filter(|it| secret_names.contains(it.name()))
+        {
+            conceal(&attribute.value.span);
+        }
+    }
+
+    pub fn of(&self, root: ModuleId) -> impl Iterator<Item = &Environment<'a>> + Clone {
+        self.by_root.get(&root).into_iter().flatten().map(|&at| &self.environments[at])
+    }
+
+    /// Whether Terraform may be run in the module's own directory.
+    pub fn is_root(&self, project: &Project, id: ModuleId) -> bool {
+        !project.is_library(id)
+            || self.of(id).any(|it| it.tie > Tie::Candidate && it.source.is_some())
+    }
+
+    /// Whether terragrunt runs the module, in a copy to which it adds files.
+    pub fn is_run_by_terragrunt(&self, id: ModuleId) -> bool {
+        self.of(id)
+            .any(|it| it.source.as_ref().is_some_and(|it| it.ends_with(terragrunt::UNIT_FILE)))
+    }
+
+    /// Whether some script or job may set the variable `name` of some module.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.mentioned.contains(name)
+    }
+
+    /// Each assignment once, with all the environments that it is part of.
+    pub fn assignments(&self) -> Vec<(&Assignment<'a>, Vec<&Environment<'a>>)> {
+        let (mut all, mut positions) = (Vec::<(&Assignment, Vec<_>)>::new(), FxHashMap::default());
+        for environment in &self.environments {
+            for assignment in &environment.assignments {
+                // One line of a loop or an included file may give different values.
+                let value = matches!(assignment.channel, Channel::Terragrunt { .. })
+                    .then_some(&environment.source);
+                let key = (
+                    assignment.span,
+                    &assignment.name,
+                    assignment.as_text(),
+                    assignment.loss.is_some(),
+                    value,
+                );
+                let at = *positions.entry(key).or_insert(all.len());
+                if at == all.len() {
+                    all.push((assignment, Vec::new()));
+                }
+                all[at].1.push(environment);
+            }
+        }
+        all
+    }
+}

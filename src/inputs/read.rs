@@ -1,0 +1,126 @@
+//! Picks the reader for each file, and holds what readers share.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::{Invocation, compose, dockerfile, dotenv, github, gitlab, make, shell};
+use crate::source::{Name, SourceFile, Sources, paths};
+
+/// A reader fails with the reason why its file cannot be understood.
+type ReadFile = fn(&mut Reader, &SourceFile) -> Result<(), String>;
+
+pub(super) struct Reader<'r> {
+    pub root: &'r Path,
+    pub sources: &'r Sources,
+    pub invocations: Vec<Invocation>,
+    /// Files that another file loads, and which so mean what that one makes of them.
+    pub loaded: FxHashSet<PathBuf>,
+    pub notes: Vec<(PathBuf, String)>,
+    pub mentioned: FxHashSet<Name>,
+}
+
+fn reader_for(path: &Path) -> Option<ReadFile> {
+    let name = paths::file_name(path);
+    let extension = name.rsplit_once('.').map_or("", |it| it.1);
+    Some(match (name, extension) {
+        (
+            _,
+            "example" | "sample" | "template" | "dist" | "tpl" | "tftpl" | "md" | "tf" | "tofu"
+            | "tfvars" | "hcl" | "json",
+        ) => return None,
+        (".envrc", _) | (_, "sh" | "bash" | "zsh") => shell::read,
+        ("Makefile" | "makefile" | "GNUmakefile", _) | (_, "mk") => make::read,
+        (_, "yml" | "yaml") if paths::parent(path).ends_with(".github/workflows") => github::read,
+        (_, "yml" | "yaml") if name.contains("gitlab-ci") => gitlab::read,
+        (_, "yml" | "yaml")
+            if name.starts_with("compose") || name.starts_with("docker-compose") =>
+        {
+            compose::read
+        }
+        _ if name
+            .to_lowercase()
+            .split('.')
+            .any(|it| matches!(it, "dockerfile" | "containerfile")) =>
+        {
+            dockerfile::read
+        }
+        _ if dotenv::is_dotenv(name) => dotenv::read,
+        _ if !name.contains('.') => shell::read_if_script,
+        _ => return None,
+    })
+}
+
+/// Whether a file of this name may pass values to Terraform.
+pub fn is_source(path: &Path) -> bool {
+    let name = paths::file_name(path);
+    super::tfvars::is_variable_file(name)
+        || path.extension().is_some_and(|it| it == "hcl")
+        || reader_for(path).is_some()
+}
+
+/// A cheap test that spares parsing most files.
+fn may_matter(text: &str) -> bool {
+    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    has(&["TF_VAR", "TF_var", "tf_var", "TF_Var", "TFVAR_", "-var", "TF_CLI_ARGS"])
+        || (has(&["terraform", "tofu"])
+            && has(&[".env", "env_file", "source ", "\n. ", "include "]))
+}
+
+/// The names that follow `TF_VAR_` or `-var`.
+fn mentions(text: &str) -> impl Iterator<Item = Name> {
+    let tails = ["TF_VAR_", "-var ", "-var="].into_iter().flat_map(|lead| text.split(lead).skip(1));
+    let is_name = |it: char| it.is_alphanumeric() || "_-".contains(it);
+    tails
+        .filter_map(move |tail| {
+            tail.trim_start_matches(['"', '\'', ' ']).split(|it| !is_name(it)).next()
+        })
+        .map(Name::from)
+}
+
+impl<'r> Reader<'r> {
+    pub fn read_all(root: &'r Path, sources: &'r Sources, files: &[PathBuf]) -> Self {
+        let mut reader = Self {
+            root,
+            sources,
+            invocations: Vec::new(),
+            loaded: FxHashSet::default(),
+            notes: Vec::new(),
+            mentioned: FxHashSet::default(),
+        };
+        for path in files {
+            let Some((read, file)) =
+                reader_for(path).and_then(|read| Some((read, reader.open(path)?)))
+            else {
+                continue;
+            };
+            reader.mentioned.extend(mentions(&file.text));
+            let before = reader.invocations.len();
+            if may_matter(&file.text)
+                && let Err(reason) = read(&mut reader, file)
+            {
+                reader.invocations.truncate(before);
+                reader.notes.push((path.clone(), reason));
+            }
+        }
+        let loaded = &reader.loaded;
+        reader.invocations.retain(|it| !loaded.contains(&it.source));
+        reader
+    }
+
+    fn open(&self, path: &Path) -> Option<&'r SourceFile> {
+        let resolved = path.canonicalize().ok().filter(|it| it.starts_with(self.root))?;
+        let file = self.sources.read(&resolved).ok()?;
+        if [paths::file_name(path), file.name()].into_iter().any(dotenv::is_dotenv) {
+            dotenv::conceal(self.sources, file);
+        }
+        Some(file)
+    }
+
+    /// Opens a file that another one loads, trying `path` from each of `bases`.
+    pub fn load(&mut self, path: &str, bases: &[PathBuf]) -> Option<&'r SourceFile> {
+        let file = bases.iter().find_map(|base| self.open(&base.join(path)))?;
+        self.loaded.insert(file.path.clone());
+        Some(file)
+    }
+}

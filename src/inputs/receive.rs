@@ -1,0 +1,113 @@
+//! What a variable makes of the value that an assignment gives it.
+
+use super::spelling::{has_hole, is_hole};
+use super::{Assignment, Content};
+use crate::eval::{Evaluator, Program};
+use crate::model::Site;
+use crate::source::Span;
+use crate::syntax::{Expr, ExprKind, Text, parse_expression};
+use crate::value::{Facts, Marks, Mismatch, OriginKind, Type, Value};
+
+/// Why Terraform refuses a value.
+#[derive(Clone, Debug)]
+pub enum Refusal {
+    /// The text is no expression.
+    Syntax,
+    /// It holds a reference, or a bare word that is taken for one.
+    Reference(Span),
+    Call(Span),
+    /// Computing the constant fails.
+    Fails(Span),
+    Mismatch(Mismatch),
+    /// It is null, and the variable must not be.
+    Null,
+}
+
+impl Refusal {
+    /// Finds what keeps `expr` from being a constant.
+    pub fn of_constant(expr: &Expr) -> Option<Self> {
+        let call = expr.descendants().into_iter().find(|it| matches!(it.kind, ExprKind::Call(_)));
+        call.map(|it| Self::Call(it.span))
+            .or_else(|| expr.free_names().first().map(|it| Self::Reference(it.span)))
+    }
+}
+
+fn constant<'a>(program: &Program<'a>, expr: &'a Expr) -> Result<Value, Refusal> {
+    if let Some(refusal) = Refusal::of_constant(expr) {
+        return Err(refusal);
+    }
+    let mut evaluator = Evaluator::new(program);
+    let value = evaluator.evaluate(expr);
+    let fault =
+        evaluator.take_faults().into_iter().find(|it| it.reach == crate::eval::Reach::Always);
+    fault.map_or(Ok(value), |fault| Err(Refusal::Fails(fault.expr.span)))
+}
+
+/// Makes each string that has a hole unknown.
+fn open_holes(value: &Value) -> Value {
+    match value.as_str() {
+        Some(text) if has_hole(text) => {
+            let prefix = text.split(is_hole).next().unwrap_or_default().into();
+            Value::unknown(Type::String, Facts { prefix, ..Facts::never_null() })
+        }
+        _ if value.keys().is_some_and(|keys| keys.into_iter().any(has_hole)) => {
+            Value::some(Type::Mapping)
+        }
+        _ => value.map_members(open_holes),
+    }
+}
+
+impl<'a> Assignment<'a> {
+    /// The value as it would be if it were parsed, whatever the variable's type.
+    pub fn parsed(&self, program: &Program<'a>) -> Result<Value, Refusal> {
+        match (&self.content, self.as_text()) {
+            (Content::Expr(expr), _) => constant(program, expr),
+            (Content::Value(value, _), None) if *value.ty() != Type::String => Ok(value.clone()),
+            (_, None) => Ok(Value::anything()),
+            (_, Some(text)) => {
+                let parsed = parse_expression(Text::derived(text, self.value_span));
+                let value = match parsed {
+                    Err(error) if error.is_limit() => return Ok(Value::anything()),
+                    Err(_) => Err(Refusal::Syntax),
+                    Ok(expr) => constant(program, program.project.documents.keep_expression(expr)),
+                };
+                // What fills a hole may mend anything.
+                if has_hole(text) {
+                    Ok(value.map_or_else(|_| Value::anything(), |it| open_holes(&it)))
+                } else {
+                    value
+                }
+            }
+        }
+    }
+
+    /// The value that the variable at `site` ends up with.
+    pub fn received_by(&self, program: &Program<'a>, site: Site) -> Result<Value, Refusal> {
+        let decl = program.project.decl(site);
+        let Some(variable) = program.variable(site).filter(|_| decl.is_readable()) else {
+            return Ok(Value::anything());
+        };
+        let stays_text =
+            self.is_text() && (decl.is_untyped() || variable.constraint.is_primitive());
+        let value = match (&self.content, self.as_text()) {
+            (Content::Value(value, _), None) if !value.is_never_null() => {
+                return Ok(variable.open.clone());
+            }
+            (_, Some(text)) if stays_text => open_holes(&Value::string(text)),
+            (Content::Value(value, _), None) if stays_text => value
+                .convert(&crate::value::Constraint::String)
+                .unwrap_or_else(|_| Value::some(Type::String)),
+            _ => self.parsed(program)?,
+        };
+        let value = if self.is_text() && value.origin().is_none() {
+            value.made_at(self.value_span, OriginKind::Expression)
+        } else {
+            value
+        };
+        let value = value.marked(if self.is_secret { Marks::HIDDEN } else { Marks::empty() });
+        match variable.take(&value) {
+            Err(Some(mismatch)) if !mismatch.certain => Ok(variable.open.clone()),
+            taken => taken.map_err(|mismatch| mismatch.map_or(Refusal::Null, Refusal::Mismatch)),
+        }
+    }
+}

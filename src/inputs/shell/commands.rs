@@ -1,0 +1,216 @@
+//! Assignments, built-in commands, and the start of programs.
+
+use std::ops::Range;
+
+use tree_sitter::Node;
+
+use super::statements::{Interpreter, children, fields};
+use super::{Script, join};
+use crate::inputs::spelling::{has_hole, hole};
+
+/// An argument of a command, after expansion.
+pub(super) struct Word {
+    pub text: String,
+    /// Where it stands in the script.
+    pub range: Range<usize>,
+}
+
+impl<'i> Interpreter<'i, '_, '_> {
+    /// Carries out `name=value`, and returns the name.
+    pub fn assign(&mut self, node: Node<'i>) -> Option<&'i str> {
+        let target = node.child_by_field_name("name")?;
+        let name = self.text(target.child_by_field_name("name").unwrap_or(target));
+        let value = node.child_by_field_name("value");
+        let appends = self.script.text[target.end_byte()..].starts_with("+=");
+        self.shell.variables.start_value();
+        let elements = value.filter(|it| it.kind() == "array").map(|array| {
+            let earlier =
+                self.shell.variables.elements(name).map_or_else(|| vec![hole(name)], <[_]>::to_vec);
+            let added = children(array)
+                .into_iter()
+                .filter(|it| it.kind() != "comment")
+                .flat_map(|it| self.words(it));
+            earlier.into_iter().filter(|_| appends).chain(added).take(256).collect::<Vec<_>>()
+        });
+        let text = match (&elements, value) {
+            _ if target.kind() == "subscript" => hole(name),
+            (Some(elements), _) => elements.first().cloned().unwrap_or_default(),
+            (None, value) => {
+                let earlier = if appends { self.shell.variables.read(name) } else { String::new() };
+                earlier + &value.map(|it| self.word(it)).unwrap_or_default()
+            }
+        };
+        self.set(name, text, target.start_byte()..node.end_byte());
+        if let Some(elements) = elements {
+            self.shell.variables.set_elements(name, elements);
+        }
+        Some(name)
+    }
+
+    /// Sets `name`, which is written somewhere in `range` and followed there by its value.
+    pub fn set(&mut self, name: &str, text: String, range: Range<usize>) {
+        let spans = self.locate(name, range);
+        self.shell.variables.set(name, text, self.script.file, spans);
+        if self.shell.exports_all {
+            self.shell.variables.export(name);
+        }
+    }
+
+    pub fn locate(
+        &self,
+        name: &str,
+        range: Range<usize>,
+    ) -> (crate::source::Span, crate::source::Span) {
+        let written = &self.script.text[range.clone()];
+        let found = written.find(&format!("{name}=")).or_else(|| written.find(name));
+        let name =
+            found.map_or(range.clone(), |at| range.start + at..range.start + at + name.len());
+        self.script.locate(name, range.end)
+    }
+
+    pub fn declare(&mut self, node: Node<'i>) {
+        let parts = children(node);
+        let has_flag = |flag| {
+            parts.iter().any(|it| self.text(*it).starts_with('-') && self.text(*it).contains(flag))
+        };
+        let exports = (self.text(node).starts_with("export") && !has_flag('n')) || has_flag('x');
+        for part in parts {
+            let name = if part.kind() == "variable_assignment" {
+                self.assign(part).map(str::to_owned)
+            } else {
+                self.declare_word(part)
+            };
+            if let Some(name) = name.filter(|_| exports) {
+                self.shell.variables.export(&name);
+            }
+        }
+    }
+
+    /// An argument of `export` that only expansion reveals as a name or an assignment.
+    fn declare_word(&mut self, part: Node<'i>) -> Option<String> {
+        self.shell.variables.start_value();
+        let word = self.word(part);
+        let (name, value) =
+            word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value)));
+        if has_hole(name) {
+            self.shell.variables.export_all();
+            return None;
+        }
+        if let Some(value) = value {
+            self.set(name, value.to_owned(), part.byte_range());
+        }
+        Some(name.to_owned())
+    }
+
+    pub fn command(&mut self, node: Node<'i>) {
+        self.shell.variables.start_value();
+        let mut words = Vec::new();
+        for part in
+            fields(node, "name").into_iter().flat_map(children).chain(fields(node, "argument"))
+        {
+            let mut expanded =
+                self.words(part).into_iter().map(|text| Word { text, range: part.byte_range() });
+            // The grammar splits some words at brackets.
+            if let Some(last) =
+                words.last_mut().filter(|it: &&mut Word| it.range.end == part.start_byte())
+            {
+                last.text.extend(expanded.next().map(|it| it.text));
+                last.range.end = part.end_byte();
+            }
+            words.extend(expanded);
+        }
+        let prefixes: Vec<_> =
+            children(node).into_iter().filter(|it| it.kind() == "variable_assignment").collect();
+        if prefixes.is_empty() {
+            return self.execute(&words);
+        }
+        self.shell.variables.start_program();
+        self.subshell(|this| {
+            for prefix in prefixes {
+                if let Some(name) = this.assign(prefix) {
+                    this.shell.variables.export(name);
+                }
+            }
+            this.execute(&words);
+        });
+    }
+
+    fn execute(&mut self, words: &[Word]) {
+        let texts: Vec<_> = words.iter().map(|it| it.text.as_str()).collect();
+        let Some((&name, arguments)) = texts.split_first() else { return };
+        let operand = arguments.iter().copied().find(|it| !it.starts_with('-'));
+        match (name, operand) {
+            ("cd" | "pushd", Some(path)) => self.shell.dir = join(&self.shell.dir, path),
+            ("cd" | "popd", _) => self.shell.dir = hole("PWD"),
+            ("set", _) => self.set_options(arguments),
+            ("source" | "." | "source_env" | "source_env_if_exists", Some(path)) => {
+                self.load(path, self.shell.exports_all)
+            }
+            ("dotenv" | "dotenv_if_exists", path) if self.script.file.name() == ".envrc" => {
+                self.load(path.unwrap_or(".env"), true)
+            }
+            ("eval", _) => self.shell.variables.doubt_all(),
+            ("read", _) => arguments.iter().for_each(|name| self.shell.variables.doubt(name)),
+            ("echo" | "printf", _) => self.echo(&words[1..]),
+            _ => match self.functions.get_mut(name) {
+                Some((body, is_called)) => {
+                    *is_called = true;
+                    let body = *body;
+                    let outer = self
+                        .parameters
+                        .replace(arguments.iter().map(|it| (*it).to_owned()).collect());
+                    self.statement(body);
+                    self.parameters = outer;
+                }
+                None => self.start_program(words),
+            },
+        }
+    }
+
+    fn set_options(&mut self, arguments: &[&str]) {
+        for (at, argument) in arguments.iter().enumerate().filter(|it| it.1.starts_with(['-', '+']))
+        {
+            if argument.contains('a')
+                || (argument.ends_with('o') && arguments.get(at + 1) == Some(&"allexport"))
+            {
+                self.shell.exports_all = argument.starts_with('-');
+            }
+        }
+    }
+
+    fn load(&mut self, path: &str, exports_all: bool) {
+        let path = join(&self.shell.dir, path);
+        let Some(file) = self.shell.reader.load(&path, &self.shell.bases.clone()) else { return };
+        let outer = std::mem::replace(&mut self.shell.exports_all, exports_all);
+        let first = std::mem::replace(
+            &mut self.shell.first_invocation,
+            self.shell.reader.invocations.len(),
+        );
+        self.shell.run_step(&Script::file(file));
+        (self.shell.exports_all, self.shell.first_invocation) = (outer, first);
+    }
+
+    fn echo(&mut self, words: &[Word]) {
+        let Some(word) = words
+            .iter()
+            .find(|it| !it.text.starts_with('-'))
+            .filter(|_| self.shell.writes_github_env)
+        else {
+            return;
+        };
+        if let Some((name, value)) =
+            word.text.split_once('=').or_else(|| word.text.split_once("<<"))
+        {
+            let is_plain =
+                words.len() == 1 && !value.contains(['%', '\n']) && !word.text.contains("<<");
+            let spans = self.locate(name, word.range.clone());
+            let is_known = is_plain && !self.shell.variables.draws_on_secret();
+            self.shell.persisted.inherit(
+                name,
+                if is_known { value.to_owned() } else { hole(name) },
+                self.script.file,
+                spans,
+            );
+        }
+    }
+}

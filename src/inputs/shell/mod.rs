@@ -1,0 +1,157 @@
+//! Follows shell scripts, whole files and those inside other files alike.
+
+mod commands;
+mod script;
+mod statements;
+mod terraform;
+mod variables;
+mod words;
+
+use std::path::PathBuf;
+
+pub(super) use script::Script;
+use tree_sitter::Parser;
+pub(super) use variables::Variables;
+
+use super::read::Reader;
+use super::{Argument, Assignment, Invocation, Loss};
+use crate::source::{SourceFile, paths};
+
+/// Statements that one script may run, counting each pass of a loop.
+const MAX_STATEMENTS: usize = 20_000;
+/// Statements within statements, functions and loaded files.
+const MAX_DEPTH: usize = 48;
+
+/// One shell process.
+pub(super) struct Shell<'s, 'r> {
+    reader: &'s mut Reader<'r>,
+    source: PathBuf,
+    bases: Vec<PathBuf>,
+    pub variables: Variables,
+    /// The working directory: absolute, or relative to the one at the start.
+    pub dir: String,
+    /// What the script wrote to `$GITHUB_ENV`.
+    pub persisted: Variables,
+    /// Assignments that earlier shells made in vain.
+    pub lost: Vec<Assignment<'static>>,
+    pub has_run_terraform: bool,
+    exports_all: bool,
+    writes_github_env: bool,
+    /// The first of this shell's invocations in the reader's list.
+    first_invocation: usize,
+    statements: usize,
+    depth: usize,
+}
+
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+    let bases = vec![paths::parent(&file.path).to_owned(), reader.root.to_owned()];
+    let mut shell = Shell::new(reader, file, bases, Variables::default());
+    shell.run(&Script::file(file))?;
+    // A script that only sets variables is there to be loaded, one way or another.
+    if !shell.has_run_terraform {
+        shell.variables.export_all();
+        shell.bases.truncate(1);
+        shell.imply_terraform();
+    }
+    Ok(())
+}
+
+pub(super) fn read_if_script(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+    let first = file.text[file.content_start()..].lines().next().unwrap_or_default();
+    let is_shell = first.starts_with("#!")
+        && first.split(['/', ' ']).any(|it| matches!(it, "sh" | "bash" | "zsh" | "dash"));
+    if is_shell { read(reader, file) } else { Ok(()) }
+}
+
+impl<'s, 'r> Shell<'s, 'r> {
+    pub fn new(
+        reader: &'s mut Reader<'r>,
+        source: &SourceFile,
+        bases: Vec<PathBuf>,
+        variables: Variables,
+    ) -> Self {
+        Self {
+            first_invocation: reader.invocations.len(),
+            reader,
+            source: source.path.clone(),
+            bases,
+            variables,
+            dir: ".".to_owned(),
+            persisted: Variables::default(),
+            lost: Vec::new(),
+            has_run_terraform: false,
+            exports_all: false,
+            writes_github_env: false,
+            statements: 0,
+            depth: 0,
+        }
+    }
+
+    pub fn run(&mut self, script: &Script) -> Result<(), String> {
+        let mut parser = Parser::new();
+        parser
+            .set_language(&tree_sitter_bash::LANGUAGE.into())
+            .map_err(|error| error.to_string())?;
+        let tree = parser.parse(&script.text, None).filter(|tree| !tree.root_node().has_error());
+        let tree = tree.ok_or("it does not parse as a shell script")?;
+        statements::Interpreter::new(self, script).program(tree.root_node());
+        if self.statements > MAX_STATEMENTS {
+            return Err("it is too long to follow".to_owned());
+        }
+        // A variable that the script reads, or exports later on, has some other purpose.
+        for invocation in &mut self.reader.invocations[self.first_invocation..] {
+            invocation.environment.retain(|it| {
+                !matches!(it.loss, Some(Loss::NotExported | Loss::Array))
+                    || self.variables.is_idle(it)
+            });
+        }
+        Ok(())
+    }
+
+    /// Runs a step of a longer job. One that cannot be followed may have set anything.
+    pub fn run_step(&mut self, script: &Script) {
+        if let Err(reason) = self.run(script) {
+            self.reader.invocations.truncate(self.first_invocation);
+            self.reader
+                .notes
+                .push((self.source.clone(), format!("a command was skipped: {reason}")));
+        }
+    }
+
+    /// Hands the exported variables to a run of Terraform that is not in sight.
+    pub fn imply_terraform(&mut self) {
+        let environment: Vec<_> = self
+            .variables
+            .for_terraform()
+            .filter(|it| matches!(it.loss, None | Some(Loss::Prefix)))
+            .collect();
+        if !environment.is_empty() {
+            self.invoke(self.dir.clone(), environment, vec![Argument::Unknown]);
+        }
+    }
+
+    fn invoke(
+        &mut self,
+        dir: String,
+        environment: Vec<Assignment<'static>>,
+        arguments: Vec<Argument>,
+    ) {
+        let (source, bases) = (self.source.clone(), self.bases.clone());
+        self.reader.invocations.push(Invocation { source, dir, bases, environment, arguments });
+    }
+
+    /// What the next shell of the same job will lack, though it was meant to have it.
+    pub fn into_lost(mut self, loss: Loss) -> Vec<Assignment<'static>> {
+        self.lost.extend(self.variables.unseen().map(|it| Assignment { loss: Some(loss), ..it }));
+        self.lost
+    }
+}
+
+/// `path` as seen from `dir`. A path that starts with a hole may be absolute.
+fn join(dir: &str, path: &str) -> String {
+    if path.starts_with(['/', '~']) || path.starts_with(super::spelling::is_hole) {
+        path.to_owned()
+    } else {
+        format!("{dir}/{path}")
+    }
+}

@@ -1,0 +1,116 @@
+//! Recognises a run of Terraform among the words of a command.
+
+use super::commands::Word;
+use super::join;
+use super::statements::Interpreter;
+use crate::inputs::spelling::{has_hole, hole, is_hole};
+use crate::inputs::{Argument, Assignment, Channel};
+
+const SUBCOMMANDS: [&str; 7] = ["plan", "apply", "destroy", "refresh", "import", "console", "test"];
+
+/// `terraform`, a path to it, an image of it, or a variable that may hold any of those.
+fn is_terraform(word: &str) -> bool {
+    let name = word.rsplit('/').next().and_then(|it| it.split([':', '@']).next()).unwrap_or(word);
+    matches!(name, "terraform" | "tofu" | "opentofu" | "terragrunt")
+}
+
+impl Interpreter<'_, '_, '_> {
+    pub fn start_program(&mut self, words: &[Word]) {
+        self.shell.variables.start_program();
+        let subcommand = |at: usize| {
+            words[at + 1..]
+                .iter()
+                .map(|it| it.text.as_str())
+                .find(|it| !it.starts_with('-') && *it != "run-all")
+        };
+        let runs = |at: usize| match subcommand(at) {
+            Some(subcommand) if is_terraform(&words[at].text) => {
+                SUBCOMMANDS.contains(&subcommand) || has_hole(subcommand)
+            }
+            Some(subcommand) => {
+                at == 0
+                    && words[0].text.chars().all(is_hole)
+                    && SUBCOMMANDS[..3].contains(&subcommand)
+            }
+            None => false,
+        };
+        let Some(at) = (0..words.len()).find(|&at| runs(at)) else { return };
+        let (wrapper, rest) = (&words[..at], &words[at + 1..]);
+        let is_container = wrapper
+            .iter()
+            .any(|it| matches!(it.text.as_str(), "docker" | "podman" | "docker-compose"));
+        let is_elsewhere = is_container || words[at].text.ends_with("terragrunt");
+        let mut dir = if is_elsewhere { hole("elsewhere") } else { self.shell.dir.clone() };
+        if let Some(path) = rest.iter().find_map(|it| it.text.strip_prefix("-chdir=")) {
+            dir = join(&dir, path);
+        }
+        let mut environment: Vec<_> = self
+            .shell
+            .variables
+            .for_terraform()
+            .filter(|it| !is_container || it.loss.is_none())
+            .collect();
+        // As in `env TF_VAR_a=1 terraform` or `docker run -e TF_VAR_a=1`.
+        environment.extend(wrapper.iter().filter_map(|word| {
+            let (key, value) = word.text.trim_start_matches("--env=").split_once('=')?;
+            self.with_secrecy(Assignment::from_environment(
+                key,
+                self.locate(key, word.range.clone()),
+                value.to_owned(),
+            )?)
+            .into()
+        }));
+        let is_supplied = |lost: &Assignment| environment.iter().any(|it| it.name == lost.name);
+        let lost: Vec<_> = self.shell.lost.iter().filter(|it| !is_supplied(it)).cloned().collect();
+        environment.extend(lost);
+        let mut arguments = self.arguments(rest);
+        if ["TF_CLI_ARGS", "TF_CLI_ARGS_plan", "TF_CLI_ARGS_apply"]
+            .iter()
+            .any(|name| self.shell.variables.has(name))
+        {
+            arguments.insert(0, Argument::Unknown);
+        }
+        self.shell.has_run_terraform = true;
+        self.shell.invoke(dir, environment, arguments);
+    }
+
+    fn with_secrecy(&self, assignment: Assignment<'static>) -> Assignment<'static> {
+        Assignment { is_secret: self.shell.variables.draws_on_secret(), ..assignment }
+    }
+
+    fn arguments(&self, words: &[Word]) -> Vec<Argument> {
+        let (mut arguments, mut words) = (Vec::new(), words.iter());
+        while let Some(word) = words.next() {
+            let (flag, joined) = word
+                .text
+                .split_once('=')
+                .map_or((&*word.text, None), |(flag, value)| (flag, Some(value)));
+            let mut operand = || {
+                joined
+                    .map(|value| (value, word))
+                    .or_else(|| words.next().map(|next| (&*next.text, next)))
+            };
+            arguments.extend(match flag {
+                "-var-file" | "--var-file" => {
+                    operand().map(|(path, _)| Argument::VarFile(path.to_owned()))
+                }
+                "-var" | "--var" => {
+                    operand().map(|(setting, word)| match setting.split_once('=') {
+                        Some((name, value)) if !has_hole(name) => {
+                            let spans = self.locate(name, word.range.clone());
+                            Argument::Var(self.with_secrecy(Assignment::text(
+                                name,
+                                Channel::Flag,
+                                spans,
+                                value.to_owned(),
+                            )))
+                        }
+                        _ => Argument::Unknown,
+                    })
+                }
+                _ => flag.starts_with(is_hole).then_some(Argument::Unknown),
+            });
+        }
+        arguments
+    }
+}

@@ -1,0 +1,127 @@
+//! Text with holes, for what a command, a secret or an unknown variable fills in.
+//!
+//! A hole is one character from a private-use plane. Holes for the same name are equal.
+
+use std::hash::{BuildHasher, BuildHasherDefault};
+use std::path::{Path, PathBuf};
+
+use crate::source::paths;
+
+const FIRST_HOLE: u32 = 0xF_0000;
+const HOLES: u32 = 0xFFFD;
+const MAX_MATCHES: usize = 200;
+
+/// The hole for the unknown thing called `name`.
+pub fn hole(name: &str) -> String {
+    let hash = BuildHasherDefault::<rustc_hash::FxHasher>::default().hash_one(name);
+    char::from_u32(FIRST_HOLE + u32::try_from(hash % u64::from(HOLES)).unwrap_or(0))
+        .into_iter()
+        .collect()
+}
+
+pub fn is_hole(character: char) -> bool {
+    (FIRST_HOLE..FIRST_HOLE + HOLES).contains(&u32::from(character))
+}
+
+pub fn has_hole(text: &str) -> bool {
+    !text.is_ascii() && text.contains(is_hole)
+}
+
+/// What some holes have turned out to be.
+#[derive(Clone, Default)]
+pub struct Filling(Vec<(char, String)>);
+
+impl Filling {
+    pub fn apply(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, (hole, value)| text.replace(*hole, value))
+    }
+
+    /// The existing paths inside `root` that `pattern` can mean, where a hole matches within one name.
+    pub fn matches(&self, pattern: &Path, root: &Path) -> Vec<(PathBuf, Self)> {
+        let pattern = paths::normalize(Path::new(&self.apply(&pattern.to_string_lossy())));
+        let Ok(inside) = pattern.strip_prefix(root) else { return Vec::new() };
+        let mut found = vec![(root.to_owned(), self.clone())];
+        for part in inside {
+            found = found
+                .iter()
+                .flat_map(|(dir, filling)| filling.entries(dir, &part.to_string_lossy()))
+                .take(MAX_MATCHES)
+                .collect();
+        }
+        found.retain(|(path, _)| path.exists());
+        found
+    }
+
+    fn entries(&self, dir: &Path, part: &str) -> Vec<(PathBuf, Self)> {
+        let part = self.apply(part);
+        let Some(hole) = part.chars().find(|it| is_hole(*it)) else {
+            return vec![(dir.join(part), self.clone())];
+        };
+        let (before, after) = (
+            part.split(is_hole).next().unwrap_or_default(),
+            part.rsplit(is_hole).next().unwrap_or_default(),
+        );
+        let is_single = part.matches(is_hole).count() == 1;
+        let mut names: Vec<_> = dir
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|it| it.file_name().into_string().ok())
+            .collect();
+        names.sort();
+        let fill = |name: &String| {
+            let value = name
+                .strip_prefix(before)?
+                .strip_suffix(after)
+                .filter(|it| !it.is_empty() && !name.starts_with('.'))?;
+            let mut filling = self.clone();
+            filling.0.extend(is_single.then(|| (hole, value.to_owned())));
+            Some((dir.join(name), filling))
+        };
+        names.iter().filter_map(fill).collect()
+    }
+}
+
+/// Replaces each `open ... close` in `text` with what `fill` makes of the inside.
+pub fn substitute(text: &str, open: &str, close: &str, fill: impl Fn(&str) -> String) -> String {
+    let (mut result, mut rest) = (String::new(), text);
+    while let Some((before, (inside, after))) =
+        rest.split_once(open).and_then(|(before, it)| Some((before, it.split_once(close)?)))
+    {
+        result.extend([before, &fill(inside.trim())]);
+        rest = after;
+    }
+    result + rest
+}
+
+/// Replaces `$NAME` and `${...}` as compose files and GitLab do, where `$$` is a dollar sign.
+pub fn expand_dollars(text: &str, lookup: impl Fn(&str) -> Option<String>) -> String {
+    let fill = |name: &str| lookup(name).unwrap_or_else(|| hole(name));
+    let expand = |piece: &str| {
+        let braceless = substitute(piece, "${", "}", fill);
+        let mut parts = braceless.split('$');
+        let first = parts.next().unwrap_or_default().to_owned();
+        parts.fold(first, |text, part| {
+            match part.split_at(
+                part.find(|it: char| !it.is_ascii_alphanumeric() && it != '_')
+                    .unwrap_or(part.len()),
+            ) {
+                ("", rest) => format!("{text}${rest}"),
+                (name, rest) => format!("{text}{}{rest}", fill(name)),
+            }
+        })
+    };
+    text.split("$$").map(expand).collect::<Vec<_>>().join("$")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dollars_become_values_or_holes() {
+        let lookup = |name: &str| (name == "A").then(|| "1".to_owned());
+        assert_eq!(expand_dollars("$A-${A}-$$A-$B", lookup), format!("1-1-$A-{}", hole("B")));
+    }
+}

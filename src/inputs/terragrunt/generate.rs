@@ -1,0 +1,49 @@
+//! `generate` blocks, which write declarations into a module just before Terraform runs.
+
+use std::path::PathBuf;
+
+use crate::model::Generated;
+use crate::source::paths;
+use crate::syntax::{Documents, Text, sketch};
+
+/// What the `generate` blocks in `files` declare and mention, for whichever module.
+pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
+    let mut generated = Generated::default();
+    let is_terragrunt = |path: &&PathBuf| {
+        path.extension().is_some_and(|it| it == "hcl") && !paths::file_name(path).starts_with('.')
+    };
+    let read = |path: &PathBuf| documents.sources.read(&path.canonicalize().ok()?).ok();
+    for file in files
+        .iter()
+        .filter(is_terragrunt)
+        .filter_map(read)
+        .filter(|it| it.text.contains("generate"))
+    {
+        let contents =
+            documents.parse(file).body.blocks_of("generate").filter_map(|it| it.value("contents"));
+        for contents in contents {
+            // The text is written in place, or read from a file whose name is.
+            let names = contents
+                .descendants()
+                .into_iter()
+                .flat_map(|it| it.args_of("file").or(it.args_of("templatefile"))?.first());
+            let named = names.filter_map(|it| {
+                file.text[it.span.range()].trim_end_matches(['"', ')']).rsplit(['"', '}']).next()
+            });
+            let copied = named.filter_map(|name| {
+                paths::parent(&file.path)
+                    .ancestors()
+                    .find_map(|dir| read(&dir.join(name.trim_start_matches('/'))))
+            });
+            let written = contents.as_text().unwrap_or(&file.text[contents.span.range()]);
+            for text in copied.map(|it| it.text.as_str()).chain([written]) {
+                generated.blocks.extend(sketch(Text::derived(text, contents.span)));
+                generated.words.extend(
+                    text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it))
+                        .map(Into::into),
+                );
+            }
+        }
+    }
+    generated
+}

@@ -1,0 +1,105 @@
+//! Variable files, and the root module that each is for when no command says so.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::{Assignment, Channel, Content};
+use crate::model::{ModuleId, Project};
+use crate::source::paths;
+use crate::syntax::Document;
+
+/// The first words of files that hold what several environments share.
+const SHARED_NAMES: [&str; 7] =
+    ["common", "shared", "global", "globals", "base", "default", "defaults"];
+
+pub(super) fn is_variable_file(name: &str) -> bool {
+    name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
+}
+
+pub(super) fn is_automatic(name: &str) -> bool {
+    automatic_rank(name).is_some()
+}
+
+/// Where Terraform puts a file among those that it loads by itself.
+fn automatic_rank(name: &str) -> Option<u8> {
+    match name {
+        "terraform.tfvars" => Some(0),
+        "terraform.tfvars.json" => Some(1),
+        _ => name.trim_end_matches(".json").ends_with(".auto.tfvars").then_some(2),
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct VariableFile<'a> {
+    /// Where it was found, which for a link is not where its text is.
+    pub path: PathBuf,
+    pub document: &'a Document,
+}
+
+impl<'a> VariableFile<'a> {
+    pub fn read(project: &Project<'a>, path: &Path) -> Option<Self> {
+        let file = project.sources().read(&path.canonicalize().ok()?).ok()?;
+        Some(Self { path: path.to_owned(), document: project.documents.parse(file) })
+    }
+
+    pub fn assignments(
+        &self,
+        is_automatic: bool,
+    ) -> impl Iterator<Item = Assignment<'a>> + use<'a> {
+        self.document.body.attributes.iter().map(move |it| Assignment {
+            content: Content::Expr(&it.value),
+            ..Assignment::text(
+                it.name(),
+                Channel::File { is_automatic },
+                (it.key.span, it.value.span),
+                String::new(),
+            )
+        })
+    }
+
+    pub fn is_shared_layer(&self) -> bool {
+        paths::file_name(&self.path)
+            .split(['.', '-', '_'])
+            .next()
+            .is_some_and(|word| SHARED_NAMES.contains(&word))
+    }
+}
+
+/// The variable files of a project, by the module at or above them.
+#[derive(Default)]
+pub(super) struct VariableFiles<'a> {
+    pub all: Vec<VariableFile<'a>>,
+    /// In the order in which Terraform loads them.
+    pub automatic: BTreeMap<ModuleId, Vec<VariableFile<'a>>>,
+    /// Those that set mostly what the module declares.
+    pub nearby: BTreeMap<ModuleId, Vec<VariableFile<'a>>>,
+}
+
+impl<'a> VariableFiles<'a> {
+    pub fn find(project: &Project<'a>, paths: &[PathBuf]) -> Self {
+        let mut found = Self::default();
+        let candidates = paths.iter().filter(|it| is_variable_file(paths::file_name(it)));
+        for file in candidates.filter_map(|path| VariableFile::read(project, path)) {
+            found.all.push(file.clone());
+            let (dir, name) = (paths::parent(&file.path), paths::file_name(&file.path));
+            let Some(id) = dir.ancestors().find_map(|dir| project.module_in(dir)) else { continue };
+            let module = project.module(id);
+            let attributes = &file.document.body.attributes;
+            let declared =
+                attributes.iter().filter(|it| module.variable(it.name()).is_some()).count();
+            let is_for_backend = file
+                .path
+                .strip_prefix(&module.dir)
+                .is_ok_and(|it| it.to_string_lossy().contains("backend"));
+            if module.dir == dir && is_automatic(name) {
+                found.automatic.entry(id).or_default().push(file);
+            } else if declared > 0 && declared * 2 >= attributes.len() && !is_for_backend {
+                found.nearby.entry(id).or_default().push(file);
+            }
+        }
+        for files in found.automatic.values_mut() {
+            files.sort_by_key(|it| (automatic_rank(paths::file_name(&it.path)), it.path.clone()));
+        }
+        found
+    }
+}

@@ -1,0 +1,273 @@
+//! Ties invocations and variable files to root modules, and layers their values as Terraform does.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::spelling::{Filling, has_hole, is_hole};
+use super::tfvars::{VariableFile, VariableFiles};
+use super::{Argument, Assignment, Channel, Environment, Given, Invocation, Tie};
+use crate::model::{ModuleId, Project};
+use crate::source::{FileId, Span, paths};
+use crate::syntax::Document;
+
+/// Environments that one invocation may stand for.
+const MAX_EXPANSIONS: usize = 64;
+
+pub(super) struct Builder<'b, 'a> {
+    project: &'b Project<'a>,
+    files: &'b VariableFiles<'a>,
+    roots: Vec<ModuleId>,
+    environments: Vec<Environment<'a>>,
+    /// The variable files that some command names.
+    named: Vec<VariableFile<'a>>,
+    seen: FxHashSet<(ModuleId, Vec<(Span, Option<String>, bool)>)>,
+}
+
+impl<'b, 'a> Builder<'b, 'a> {
+    pub fn new(project: &'b Project<'a>, files: &'b VariableFiles<'a>) -> Self {
+        let roots = project.module_ids().filter(|id| !project.is_library(*id)).collect();
+        Self {
+            project,
+            files,
+            roots,
+            environments: Vec::new(),
+            named: Vec::new(),
+            seen: FxHashSet::default(),
+        }
+    }
+
+    /// Adds an environment, with the files that Terraform loads by itself put in their place.
+    pub fn add(&mut self, mut environment: Environment<'a>) {
+        let files = self.files.automatic.get(&environment.root).map_or(&[][..], Vec::as_slice);
+        let is_weaker = |it: &&Assignment| {
+            matches!(it.channel, Channel::Environment | Channel::Terragrunt { .. })
+        };
+        let at = environment.assignments.iter().take_while(is_weaker).count();
+        environment.assignments.splice(at..at, files.iter().flat_map(|it| it.assignments(true)));
+        environment.is_open_ended |= files.iter().any(|it| !it.document.errors.is_empty());
+        let identity = environment
+            .assignments
+            .iter()
+            .map(|it| (it.span, it.as_text().map(str::to_owned), it.loss.is_some()))
+            .collect();
+        let is_unit = environment
+            .source
+            .as_ref()
+            .is_some_and(|it| it.ends_with(super::terragrunt::UNIT_FILE));
+        if self.seen.insert((environment.root, identity)) || is_unit || environment.is_given {
+            self.environments.push(environment);
+        }
+    }
+
+    pub fn add_invocation(&mut self, invocation: &Invocation) {
+        if invocation.environment.is_empty()
+            && invocation.arguments.iter().all(|it| matches!(it, Argument::Unknown))
+        {
+            return;
+        }
+        let (places, tie) = self.places(invocation);
+        for (root, filling) in places {
+            let dir = &self.project.module(root).dir;
+            // Each way to fill the holes in the names of variable files is an environment.
+            let mut layers = vec![(filling, Vec::new())];
+            for argument in &invocation.arguments {
+                layers = layers
+                    .into_iter()
+                    .flat_map(|(filling, files)| self.extend(argument, dir, filling, files))
+                    .take(MAX_EXPANSIONS)
+                    .collect();
+            }
+            for (_, files) in layers {
+                self.add_layers(invocation, root, tie, &files);
+            }
+        }
+    }
+
+    /// The modules that an invocation may run in.
+    fn places(&self, invocation: &Invocation) -> (Vec<(ModuleId, Filling)>, Tie) {
+        let is_anywhere = invocation.dir.starts_with(is_hole);
+        for base in invocation.bases.iter().filter(|_| !is_anywhere) {
+            let dirs = Filling::default()
+                .matches(&base.join(&invocation.dir), &self.project.root)
+                .into_iter();
+            let found: Vec<_> = dirs
+                .filter_map(|(dir, filling)| {
+                    Some((self.project.module_in(&dir.canonicalize().ok()?)?, filling))
+                })
+                .collect();
+            if !found.is_empty() {
+                let is_sure = found.len() == 1 && !has_hole(&invocation.dir);
+                return (found, if is_sure { Tie::Sure } else { Tie::Candidate });
+            }
+        }
+        let beside = paths::parent(&invocation.source);
+        let below: Vec<_> = self
+            .roots
+            .iter()
+            .copied()
+            .filter(|id| self.project.module(*id).dir.starts_with(beside))
+            .collect();
+        let candidates = if below.is_empty() || is_anywhere { &self.roots } else { &below };
+        let tie = if candidates.len() == 1 { Tie::Likely } else { Tie::Candidate };
+        (candidates.iter().map(|id| (*id, Filling::default())).collect(), tie)
+    }
+
+    /// Adds to `files` what `argument` names: one result for each file that it can mean.
+    fn extend(
+        &self,
+        argument: &Argument,
+        dir: &Path,
+        filling: Filling,
+        mut files: Vec<Option<VariableFile<'a>>>,
+    ) -> Vec<(Filling, Vec<Option<VariableFile<'a>>>)> {
+        let Argument::VarFile(path) = argument else { return vec![(filling, files)] };
+        let is_telling = !path.rsplit('/').next().unwrap_or(path).chars().all(is_hole);
+        let matches = if is_telling {
+            filling.matches(&dir.join(path), &self.project.root)
+        } else {
+            Vec::new()
+        };
+        if matches.is_empty() {
+            files.push(None);
+            return vec![(filling, files)];
+        }
+        let with = |path: &Path| {
+            files.iter().cloned().chain([VariableFile::read(self.project, path)]).collect()
+        };
+        matches.into_iter().map(|(path, filling)| (filling, with(&path))).collect()
+    }
+
+    fn add_layers(
+        &mut self,
+        invocation: &Invocation,
+        root: ModuleId,
+        tie: Tie,
+        files: &[Option<VariableFile<'a>>],
+    ) {
+        let last = files.iter().flatten().next_back();
+        let dir = &self.project.module(root).dir;
+        // A file inside a candidate shows that the command is run there too.
+        let tie = if last.is_some_and(|it| it.path.starts_with(dir)) {
+            tie.max(Tie::Likely)
+        } else {
+            tie
+        };
+        let source = Some(last.map_or(&invocation.source, |it| &it.path).clone());
+        let mut environment = Environment {
+            is_deployment: last.is_some(),
+            ..Environment::new(root, source, invocation.environment.clone(), tie)
+        };
+        let mut files = files.iter();
+        for argument in &invocation.arguments {
+            match (
+                argument,
+                matches!(argument, Argument::VarFile(_)).then(|| files.next()).flatten(),
+            ) {
+                (Argument::Var(assignment), _) => environment.assignments.push(assignment.clone()),
+                (_, Some(Some(file))) if file.document.errors.is_empty() => {
+                    environment.assignments.extend(file.assignments(false));
+                    self.named.push(file.clone());
+                }
+                _ => environment.is_open_ended = true,
+            }
+        }
+        self.add(environment);
+    }
+
+    /// Adds the environments that no command spells out, and returns all, with all variable files.
+    pub fn finish(mut self, given: &Given) -> (Vec<Environment<'a>>, Vec<&'a Document>) {
+        self.add_given(given);
+        let named: FxHashSet<FileId> = self.named.iter().map(|it| it.document.file).collect();
+        for (&root, files) in &self.files.nearby {
+            let unnamed = files
+                .iter()
+                .filter(|it| !named.contains(&it.document.file) && it.document.errors.is_empty());
+            let (shared, own): (Vec<_>, Vec<_>) = unnamed.partition(|it| it.is_shared_layer());
+            let is_alone = own.is_empty();
+            for file in if is_alone { &shared } else { &own } {
+                let beneath = shared
+                    .iter()
+                    .filter(|it| !is_alone && file.path.starts_with(paths::parent(&it.path)));
+                let assignments =
+                    beneath.chain([file]).flat_map(|it| it.assignments(false)).collect();
+                let source = Some(file.path.clone());
+                self.add(Environment {
+                    is_open_ended: is_alone,
+                    is_deployment: !is_alone,
+                    ..Environment::new(root, source, assignments, Tie::Sure)
+                });
+            }
+        }
+        for (&root, files) in &self.files.automatic {
+            let source = files.last().map(|it| it.path.clone());
+            // On their own they may never be used, if other environments add to them.
+            if !self
+                .environments
+                .iter()
+                .any(|it| it.root == root && it.tie > Tie::Candidate && it.source.is_some())
+            {
+                self.add(Environment::new(root, source, Vec::new(), Tie::Sure));
+            }
+        }
+        let mut seen = FxHashSet::default();
+        let documents = self
+            .files
+            .all
+            .iter()
+            .chain(&self.named)
+            .map(|it| it.document)
+            .filter(|it| seen.insert(it.file))
+            .collect();
+        (self.environments, documents)
+    }
+
+    fn add_given(&mut self, given: &Given) {
+        let nowhere = (Span::NOWHERE, Span::NOWHERE);
+        let secret = |assignment| Assignment { is_secret: true, ..assignment };
+        let inherited: Vec<_> = (given.environment.iter())
+            .filter_map(|(key, text)| {
+                Assignment::from_environment(key, nowhere, text.clone())
+                    .filter(|it| it.loss.is_none())
+            })
+            .map(secret)
+            .collect();
+        let files: Vec<_> = given
+            .variable_files
+            .iter()
+            .filter_map(|path| VariableFile::read(self.project, path))
+            .collect();
+        let flags = given.variables.iter().map(|(name, text)| {
+            secret(Assignment::text(name, Channel::Flag, nowhere, text.clone()))
+        });
+        let passed: Vec<_> =
+            files.iter().flat_map(|it| it.assignments(false)).chain(flags).collect();
+        let named: Vec<_> =
+            given.dirs.iter().filter_map(|dir| self.project.module_in(dir)).collect();
+        let is_below = |id: &ModuleId| {
+            given.dirs.iter().any(|dir| self.project.module(*id).dir.starts_with(dir))
+        };
+        let targets = if named.is_empty() {
+            self.roots.iter().copied().filter(is_below).collect()
+        } else {
+            named
+        };
+        for &root in targets.iter().filter(|_| !passed.is_empty()) {
+            let source =
+                Some(files.last().map_or_else(|| PathBuf::from("--var"), |it| it.path.clone()));
+            let assignments = inherited.iter().chain(&passed).cloned().collect();
+            self.add(Environment {
+                is_given: true,
+                ..Environment::new(root, source, assignments, Tie::Sure)
+            });
+        }
+        let tie = if self.roots.len() == 1 { Tie::Likely } else { Tie::Candidate };
+        for root in self.roots.clone().into_iter().filter(|_| !inherited.is_empty()) {
+            self.add(Environment {
+                is_open_ended: true,
+                ..Environment::new(root, None, inherited.clone(), tie)
+            });
+        }
+        self.named.extend(files);
+    }
+}

@@ -1,0 +1,31 @@
+//! A linter for Terraform and OpenTofu that infers types and values.
+//!
+//! The interface is the `tfsift` command. Each module below imports only from those above it.
+
+mod source;
+
+mod diag;
+
+mod value;
+
+mod syntax;
+
+mod model;
+
+mod eval;
+
+mod inputs;
+
+mod analysis;
+
+mod rules;
+
+mod config;
+
+mod engine;
+
+mod report;
+
+mod cli;
+
+pub use cli::run;

@@ -1,0 +1,161 @@
+use std::fmt;
+
+use crate::syntax::Expr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum DeclKind {
+    Variable,
+    Local,
+    Output,
+    Resource,
+    Data,
+    Ephemeral,
+    Action,
+    Module,
+    Provider,
+    Check,
+    Import,
+    Moved,
+    Removed,
+    Settings,
+}
+
+/// Each top-level block type, and the labels that it takes.
+const BLOCKS: [(&str, DeclKind, &[&str]); 15] = [
+    ("variable", DeclKind::Variable, &["name"]),
+    ("locals", DeclKind::Local, &[]),
+    ("output", DeclKind::Output, &["name"]),
+    ("resource", DeclKind::Resource, &["type", "name"]),
+    ("data", DeclKind::Data, &["type", "name"]),
+    ("ephemeral", DeclKind::Ephemeral, &["type", "name"]),
+    ("action", DeclKind::Action, &["type", "name"]),
+    ("module", DeclKind::Module, &["name"]),
+    ("provider", DeclKind::Provider, &["name"]),
+    ("check", DeclKind::Check, &["name"]),
+    ("import", DeclKind::Import, &[]),
+    ("moved", DeclKind::Moved, &[]),
+    ("removed", DeclKind::Removed, &[]),
+    ("terraform", DeclKind::Settings, &[]),
+    ("language", DeclKind::Settings, &[]),
+];
+
+impl DeclKind {
+    pub fn of_block(block_type: &str) -> Option<Self> {
+        BLOCKS.iter().find(|it| it.0 == block_type).map(|it| it.1)
+    }
+
+    /// The block type that an unknown one was most likely meant to be.
+    pub fn meant_by(block_type: &str) -> Option<&'static str> {
+        let short = match block_type {
+            "var" | "vars" | "input" => Some("variable"),
+            "datasource" | "data_source" => Some("data"),
+            _ => None,
+        };
+        short.or_else(|| crate::diag::wording::nearest(block_type, BLOCKS.map(|it| it.0)))
+    }
+
+    pub fn labels(self) -> &'static [&'static str] {
+        BLOCKS.iter().find(|it| it.1 == self).map_or(&[], |it| it.2)
+    }
+
+    pub fn is_resource(self) -> bool {
+        matches!(self, Self::Resource | Self::Data | Self::Ephemeral | Self::Action)
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Local => "local value",
+            Self::Data => "data source",
+            Self::Ephemeral => "ephemeral resource",
+            Self::Module => "module call",
+            _ => BLOCKS.iter().find(|it| it.1 == self).map_or("block", |it| it.0),
+        }
+    }
+}
+
+/// The name of a declaration within its module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address<'a> {
+    pub kind: DeclKind,
+    /// A resource's type or a provider's name; otherwise empty.
+    pub type_name: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> Address<'a> {
+    pub fn new(kind: DeclKind, name: &'a str) -> Self {
+        Self { kind, type_name: "", name }
+    }
+}
+
+impl fmt::Display for Address<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = match self.kind {
+            DeclKind::Variable => "var",
+            DeclKind::Local => "local",
+            DeclKind::Data => "data",
+            DeclKind::Ephemeral => "ephemeral",
+            DeclKind::Module => "module",
+            DeclKind::Resource => "",
+            other => other.noun(),
+        };
+        let parts = [prefix, self.type_name, self.name];
+        f.write_str(
+            &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("."),
+        )
+    }
+}
+
+/// What a dotted name such as `var.x` stands for, unless a symbol shadows its first word.
+#[derive(Clone, Copy, Debug)]
+pub enum Named<'a> {
+    Decl(Address<'a>),
+    /// `each.key`, `path.module` and the like, as their two words.
+    Builtin(&'a str, &'a str),
+}
+
+impl<'a> Named<'a> {
+    /// Reads exactly `expr`: `var.x` is named, `var.x.y` is an attribute of something named.
+    pub fn of(expr: &'a Expr) -> Option<Self> {
+        let (base, last) = expr.as_attr()?;
+        match base.as_attr() {
+            Some((root, type_name)) => Self::of_three(root.as_name()?, &type_name.name, &last.name),
+            None => Self::of_two(base.as_name()?, &last.name),
+        }
+    }
+
+    /// Reads the name that `words` start with, and says how many of them it took.
+    pub fn of_words(words: &[&'a str]) -> Option<(Self, usize)> {
+        let two = Self::of_two(words.first()?, words.get(1)?).map(|named| (named, 2));
+        two.or_else(|| Some((Self::of_three(words[0], words[1], words.get(2)?)?, 3)))
+    }
+
+    fn of_two(root: &'a str, name: &'a str) -> Option<Self> {
+        Some(Self::Decl(match root {
+            "var" => Address::new(DeclKind::Variable, name),
+            "local" => Address::new(DeclKind::Local, name),
+            "module" => Address::new(DeclKind::Module, name),
+            "each" | "count" | "path" | "terraform" | "tofu" => {
+                return Some(Self::Builtin(root, name));
+            }
+            "self" | "caller" | "data" | "ephemeral" | "resource" | "action" => return None,
+            _ => Address { kind: DeclKind::Resource, type_name: root, name },
+        }))
+    }
+
+    fn of_three(root: &str, type_name: &'a str, name: &'a str) -> Option<Self> {
+        let kind = DeclKind::of_block(root).filter(|kind| kind.is_resource())?;
+        Some(Self::Decl(Address { kind, type_name, name }))
+    }
+
+    /// The attributes that a built-in object has.
+    pub fn attributes_of(builtin: &str) -> &'static [&'static str] {
+        match builtin {
+            "each" => &["key", "value"],
+            "count" => &["index"],
+            "path" => &["module", "root", "cwd"],
+            "terraform" | "tofu" => &["workspace", "applying"],
+            _ => &[],
+        }
+    }
+}

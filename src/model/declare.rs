@@ -1,0 +1,121 @@
+//! Builds a module from the blocks of its files.
+
+use std::path::PathBuf;
+
+use super::{Address, Decl, DeclId, DeclKind, Form, Generated, Module, ModuleFile, overrides};
+use crate::source::Span;
+use crate::syntax::{Block, Documents};
+
+impl<'a> Module<'a> {
+    pub fn new(
+        dir: PathBuf,
+        files: Vec<ModuleFile<'a>>,
+        generated: &'a Generated,
+        documents: &'a Documents,
+    ) -> Self {
+        let is_partial = files.iter().any(|file| file.document.lost_blocks);
+        let mut module = Self { dir, is_partial, ..Self::default() };
+        let (overriding, primary): (Vec<_>, Vec<_>) =
+            files.iter().partition(|it| overrides::is_override(&it.path));
+        for block in primary.iter().flat_map(|file| &file.document.body.blocks) {
+            declarations(block)
+                .for_each(|(address, span, form)| module.declare(address, span, form));
+        }
+        for block in overriding.iter().flat_map(|file| &file.document.body.blocks) {
+            declarations(block).for_each(|it| module.redeclare(it, documents));
+        }
+        for (address, span, _) in generated.blocks.iter().flat_map(declarations) {
+            if is_unique(address.kind) && module.find(address).is_none() {
+                module.declare(address, span, Form::Generated);
+            }
+        }
+        module.files = files;
+        module.link();
+        module
+    }
+
+    fn declare(&mut self, address: Address<'a>, span: Span, form: Form<'a>) {
+        let id = DeclId(self.decls.len());
+        let decl = Decl { id, address, span, form };
+        if is_unique(address.kind) {
+            let first = *self.by_address.entry(address).or_insert(id);
+            if first != id {
+                // The names of a broken block are guesses.
+                match (self.decl(first).is_readable(), decl.is_readable()) {
+                    (true, true) => self.duplicates.push((first, span)),
+                    (false, true) => self.decls[first.0] = Decl { id: first, ..decl },
+                    _ => {}
+                }
+                return;
+            }
+        }
+        self.decls.push(decl);
+    }
+
+    fn redeclare(
+        &mut self,
+        (address, span, form): (Address<'a>, Span, Form<'a>),
+        documents: &'a Documents,
+    ) {
+        let Some(&id) = self.by_address.get(&address) else {
+            return self.declare(address, span, form);
+        };
+        let decl = &mut self.decls[id.0];
+        decl.form = match (decl.form, form) {
+            (Form::Block(base), Form::Block(over)) => {
+                Form::Block(documents.keep_block(overrides::merge(base, over)))
+            }
+            (Form::Broken, _) => Form::Broken,
+            _ => form,
+        };
+    }
+}
+
+fn is_unique(kind: DeclKind) -> bool {
+    !matches!(kind, DeclKind::Import | DeclKind::Moved | DeclKind::Removed | DeclKind::Settings)
+}
+
+/// What a top-level block declares. A misspelt block type counts as meant, to spare its readers.
+fn declarations(block: &Block) -> impl Iterator<Item = (Address<'_>, Span, Form<'_>)> {
+    let known = DeclKind::of_block(block.kind());
+    let kind = known.or_else(|| DeclKind::of_block(DeclKind::meant_by(block.kind())?));
+    let mut found = Vec::new();
+    match kind {
+        Some(DeclKind::Local) => {
+            let local = |name| Address::new(DeclKind::Local, name);
+            found.extend(
+                block
+                    .body
+                    .attributes
+                    .iter()
+                    .map(|it| (local(it.name()), it.key.span, Form::Local(it))),
+            );
+            // `name { ... }` was meant as `name = { ... }`.
+            let guesses =
+                block.broken.iter().flatten().chain(block.body.blocks.iter().map(|it| &it.kind));
+            found.extend(guesses.map(|it| (local(&it.name), it.span, Form::Broken)));
+        }
+        Some(kind) => {
+            let label = |index| block.label(index).unwrap_or_default();
+            let address = match kind {
+                DeclKind::Provider => {
+                    let alias = block.value("alias").and_then(|it| it.as_keyword());
+                    Address { kind, type_name: label(0), name: alias.unwrap_or_default() }
+                }
+                _ if kind.is_resource() => Address { kind, type_name: label(0), name: label(1) },
+                _ => Address::new(kind, label(0)),
+            };
+            let is_readable = block.broken.is_none() && block.labels.len() == kind.labels().len();
+            let form =
+                if is_readable && known.is_some() { Form::Block(block) } else { Form::Broken };
+            found.push((address, block.header(), form));
+            if kind == DeclKind::Check {
+                found.extend(
+                    block.nested("data").flat_map(|it| declarations(it).collect::<Vec<_>>()),
+                );
+            }
+        }
+        None => {}
+    }
+    found.into_iter()
+}

@@ -1,0 +1,164 @@
+//! Which declaration refers to which, and so the order in which to evaluate them.
+
+use rustc_hash::FxHashSet;
+
+use super::{
+    Address, Decl, DeclId, DeclKind, Module, Place, Reference, Role, Scope, Target, Visitor,
+};
+use crate::source::Span;
+use crate::syntax::{Attribute, Expr, ExprKind};
+
+/// A reference from one declaration to another.
+#[derive(Clone, Copy, Debug)]
+pub struct Use<'a> {
+    pub target: DeclId,
+    pub expr: &'a Expr,
+    /// The argument that holds the reference.
+    pub attribute: &'a Attribute,
+    /// The attribute or output that is read straight from the target or one of its instances.
+    pub member: Option<&'a str>,
+    /// Whether the target has to be evaluated first.
+    pub is_dependency: bool,
+}
+
+struct Collector<'m, 'a> {
+    module: &'m Module<'a>,
+    uses: Vec<Use<'a>>,
+}
+
+impl<'a> Visitor<'a> for Collector<'_, 'a> {
+    fn reference(&mut self, scope: &Scope<'_, 'a>, reference: Reference<'a>) {
+        let target = match reference.target {
+            Target::Declared(id) => self.module.decl(id),
+            Target::Incomplete if scope.role == Role::Value => {
+                match self.module.meant_by(reference.root) {
+                    Some(decl) => decl,
+                    None => return,
+                }
+            }
+            _ => return,
+        };
+        let mut step = scope.step_after(reference.expr);
+        if target.repetition().is_some() {
+            let is_literal_key =
+                |it: &&Expr| matches!(&it.kind, ExprKind::Index(_, key) if key.is_scalar_literal());
+            step = step.filter(is_literal_key).and_then(|instance| scope.step_after(instance));
+        }
+        // Validations run apart from their variable, and provisioners after their resource.
+        let is_afterwards = scope.defines("self") || scope.within(Place::Condition).is_some();
+        let is_dependency = scope.role != Role::Special
+            && scope.decl.kind() != DeclKind::Variable
+            && !(is_afterwards && target.id == scope.decl.id);
+        let member = step.and_then(Expr::as_attr).map(|(_, name)| name.name.as_str());
+        self.uses.push(Use {
+            target: target.id,
+            expr: reference.expr,
+            attribute: scope.attribute,
+            member,
+            is_dependency,
+        });
+    }
+}
+
+impl<'a> Module<'a> {
+    pub(super) fn link(&mut self) {
+        let collect = |decl| {
+            let mut collector = Collector { module: self, uses: Vec::new() };
+            self.walk(decl, &mut collector);
+            collector.uses
+        };
+        self.uses = self.decls.iter().map(collect).collect();
+        let edges: Vec<Vec<usize>> = (self.uses.iter())
+            .map(|uses| uses.iter().filter(|it| it.is_dependency).map(|it| it.target.0).collect())
+            .collect();
+        self.components =
+            components(&edges).into_iter().map(|it| it.into_iter().map(DeclId).collect()).collect();
+    }
+
+    /// The local or variable that a name without its prefix was meant to be.
+    pub fn meant_by(&self, name: &str) -> Option<&Decl<'a>> {
+        self.find(Address::new(DeclKind::Local, name)).or_else(|| self.variable(name))
+    }
+
+    pub fn uses(&self, decl: DeclId) -> &[Use<'a>] {
+        &self.uses[decl.0]
+    }
+
+    /// The references of `decl` that lie inside `span`.
+    pub fn uses_within(&self, decl: DeclId, span: Span) -> impl Iterator<Item = &Use<'a>> {
+        self.uses(decl).iter().filter(move |it| span.contains(it.expr.span))
+    }
+
+    /// Every declaration, after those that it reads wherever no cycle prevents that.
+    pub fn evaluation_order(&self) -> impl Iterator<Item = &Decl<'a>> {
+        self.components.iter().flatten().map(|&id| self.decl(id))
+    }
+
+    /// All that the values of `start` are computed from, nearest first and `start` included.
+    pub fn upstream(&self, start: impl IntoIterator<Item = DeclId>) -> Vec<DeclId> {
+        let mut seen = FxHashSet::default();
+        let mut found: Vec<_> = start.into_iter().filter(|id| seen.insert(*id)).collect();
+        let mut next = 0;
+        while let Some(&id) = found.get(next) {
+            let decl = self.decl(id);
+            // Readers of a resource see how many instances it has, not its arguments.
+            let matters = |it: &&Use| {
+                !decl.kind().is_resource()
+                    || decl.address.type_name == "terraform_data"
+                    || decl.repetition().is_some_and(|(_, expr)| expr.is(&it.attribute.value))
+            };
+            let read = self.uses(id).iter().filter(|it| it.is_dependency).filter(matters);
+            found.extend(read.map(|it| it.target).filter(|id| seen.insert(*id)));
+            next += 1;
+        }
+        found
+    }
+}
+
+/// The strongly connected components, each after those that it has edges to.
+pub(super) fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    const DONE: usize = usize::MAX;
+    // For each visited node, the lowest stack position that it reaches, counted from 1.
+    let mut lowest = vec![0; edges.len()];
+    let (mut found, mut stack, mut path) = (Vec::new(), Vec::new(), Vec::new());
+    for start in 0..edges.len() {
+        let mut entering = Some(start).filter(|&node| lowest[node] == 0);
+        loop {
+            if let Some(node) = entering.take() {
+                stack.push(node);
+                lowest[node] = stack.len();
+                path.push((node, stack.len(), edges[node].iter()));
+            }
+            let Some((node, position, remaining)) = path.last_mut() else { break };
+            let (node, position) = (*node, *position);
+            match remaining.next() {
+                Some(&next) if lowest[next] == 0 => entering = Some(next),
+                Some(&next) => lowest[node] = lowest[node].min(lowest[next]),
+                None => {
+                    path.pop();
+                    if let Some(&(parent, ..)) = path.last() {
+                        lowest[parent] = lowest[parent].min(lowest[node]);
+                    }
+                    if lowest[node] == position {
+                        let mut component = stack.split_off(position - 1);
+                        for &member in &component {
+                            lowest[member] = DONE;
+                        }
+                        component.reverse();
+                        found.push(component);
+                    }
+                }
+            }
+        }
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn components_come_after_what_they_read() {
+        let edges = [vec![1], vec![2, 3], vec![1], vec![], vec![0]];
+        assert_eq!(super::components(&edges), [vec![3], vec![2, 1], vec![0], vec![4]]);
+    }
+}

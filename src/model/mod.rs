@@ -1,0 +1,24 @@
+//! What a configuration declares, and what refers to what. Nothing here evaluates.
+
+mod address;
+mod cycles;
+mod declare;
+mod graph;
+mod layout;
+mod module;
+mod overrides;
+mod project;
+mod repository;
+mod schema;
+mod scope;
+pub mod version;
+
+pub use address::{Address, DeclKind, Named};
+pub use cycles::Cycle;
+pub use graph::Use;
+pub use layout::{Place, Role, iterator_name};
+pub use module::{Decl, DeclId, Form, Generated, Module, ModuleFile};
+pub use project::{Callee, ModuleId, Project, Site};
+pub use repository::Repository;
+pub use schema::Schema;
+pub use scope::{BlockScope, Reference, Scope, Symbol, Target, Visitor};

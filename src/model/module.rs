@@ -1,0 +1,184 @@
+use std::path::PathBuf;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Address, DeclKind, Place, Use};
+use crate::source::{Name, Span};
+use crate::syntax::{Attribute, Block, Document, Expr};
+use crate::value::Repetition;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DeclId(pub(super) usize);
+
+impl DeclId {
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Form<'a> {
+    Block(&'a Block),
+    Local(&'a Attribute),
+    /// It exists, but its text did not parse.
+    Broken,
+    /// A tool may write it into the module before Terraform runs.
+    Generated,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Decl<'a> {
+    pub id: DeclId,
+    pub address: Address<'a>,
+    /// A block's header, or a local's name.
+    pub span: Span,
+    pub form: Form<'a>,
+}
+
+#[derive(Debug)]
+pub struct ModuleFile<'a> {
+    /// Where the module has it, which for a link is not where its text is.
+    pub path: PathBuf,
+    pub document: &'a Document,
+}
+
+/// What terragrunt's `generate` blocks may add to a module.
+#[derive(Debug, Default)]
+pub struct Generated {
+    pub blocks: Vec<Block>,
+    /// Every word in the generated text.
+    pub words: FxHashSet<Name>,
+}
+
+/// The configuration in one directory.
+#[derive(Debug, Default)]
+pub struct Module<'a> {
+    pub dir: PathBuf,
+    pub files: Vec<ModuleFile<'a>>,
+    /// In the order in which they are written.
+    pub decls: Vec<Decl<'a>>,
+    /// Each repeated declaration, with the first of that address.
+    pub duplicates: Vec<(DeclId, Span)>,
+    /// Whether files or blocks are missing from view, so that any name may be declared.
+    pub is_partial: bool,
+    /// Whether it only holds files that other modules link to.
+    pub is_fragment: bool,
+    /// What each declaration refers to.
+    pub(super) uses: Vec<Vec<Use<'a>>>,
+    /// Groups of declarations that refer to each other, each after the groups that it reads.
+    pub(super) components: Vec<Vec<DeclId>>,
+    pub(super) by_address: FxHashMap<Address<'a>, DeclId>,
+}
+
+impl<'a> Decl<'a> {
+    pub fn kind(&self) -> DeclKind {
+        self.address.kind
+    }
+
+    pub fn name(&self) -> &'a str {
+        self.address.name
+    }
+
+    pub fn block(&self) -> Option<&'a Block> {
+        if let Form::Block(block) = self.form { Some(block) } else { None }
+    }
+
+    /// The expression of the argument `name`.
+    pub fn value(&self, name: &str) -> Option<&'a Expr> {
+        self.block()?.value(name)
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.block()?.flag(name)
+    }
+
+    /// Whether its text is in view.
+    pub fn is_readable(&self) -> bool {
+        matches!(self.form, Form::Block(_) | Form::Local(_))
+    }
+
+    /// The `for_each` or `count` of a block, with its expression.
+    pub fn repetition(&self) -> Option<(Repetition, &'a Expr)> {
+        let find = |by: Repetition| Some((by, self.value(by.argument())?));
+        let repeats = Place::of(self.kind()).is_meta_argument("count");
+        find(Repetition::ForEach).or_else(|| find(Repetition::Count)).filter(|_| repeats)
+    }
+
+    /// The arguments that a module call passes on to the module's variables.
+    pub fn arguments(&self) -> impl Iterator<Item = &'a Attribute> + use<'a> {
+        self.block().into_iter().flat_map(|block| {
+            let plain = block
+                .body
+                .attributes
+                .iter()
+                .filter(|it| !Place::ModuleCall.is_meta_argument(it.name()));
+            plain.chain(block.nested("_").flat_map(|escape| &escape.body.attributes))
+        })
+    }
+
+    pub fn argument(&self, name: &str) -> Option<&'a Attribute> {
+        self.arguments().find(|argument| argument.name() == name)
+    }
+
+    /// Whether this is a variable that must be given a value.
+    pub fn is_required(&self) -> bool {
+        self.block().is_some_and(|block| block.attribute("default").is_none())
+    }
+
+    /// Whether this is a variable without a `type`, which is not the same as `type = any`.
+    pub fn is_untyped(&self) -> bool {
+        self.block().is_some_and(|block| block.attribute("type").is_none())
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.flag("sensitive") == Some(true) || self.flag("ephemeral") == Some(true)
+    }
+}
+
+impl<'a> Module<'a> {
+    pub fn decl(&self, id: DeclId) -> &Decl<'a> {
+        &self.decls[id.0]
+    }
+
+    pub fn find(&self, address: Address) -> Option<&Decl<'a>> {
+        // Shortens the keys' lifetime, so that any address can be looked up.
+        let by_address: &FxHashMap<Address, DeclId> = &self.by_address;
+        by_address.get(&address).map(|&id| self.decl(id))
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&Decl<'a>> {
+        self.find(Address::new(DeclKind::Variable, name))
+    }
+
+    pub fn output(&self, name: &str) -> Option<&Decl<'a>> {
+        self.find(Address::new(DeclKind::Output, name))
+    }
+
+    pub fn all(&self, kind: DeclKind) -> impl Iterator<Item = &Decl<'a>> + Clone {
+        self.decls.iter().filter(move |decl| decl.kind() == kind)
+    }
+
+    /// The names of the declarations of one kind that the module's own files hold.
+    pub fn names(&self, kind: DeclKind) -> impl Iterator<Item = &'a str> + Clone {
+        self.all(kind).filter(|decl| !matches!(decl.form, Form::Generated)).map(Decl::name)
+    }
+
+    pub fn top_level_blocks(&self) -> impl Iterator<Item = &'a Block> {
+        self.files.iter().flat_map(|file| &file.document.body.blocks)
+    }
+
+    /// Whether every reference in the module is in view.
+    pub fn is_fully_read(&self) -> bool {
+        !self.is_partial
+            && self.files.iter().all(|file| {
+                file.document.errors.is_empty() && file.document.body.attributes.is_empty()
+            })
+            && self.top_level_blocks().all(|block| DeclKind::of_block(block.kind()).is_some())
+    }
+
+    /// Whether it says where to keep its state, as only a root module can.
+    pub fn has_backend(&self) -> bool {
+        let settings = self.all(DeclKind::Settings).filter_map(Decl::block);
+        settings.flat_map(|it| &it.body.blocks).any(|it| matches!(it.kind(), "backend" | "cloud"))
+    }
+}

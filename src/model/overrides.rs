@@ -1,0 +1,31 @@
+//! Override files, whose blocks are merged into those of the same address.
+
+use std::path::Path;
+
+use crate::source::paths;
+use crate::syntax::Block;
+
+pub(super) fn is_override(path: &Path) -> bool {
+    let name = paths::file_name(path).trim_end_matches(".json");
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    stem == "override" || stem.ends_with("_override")
+}
+
+/// Arguments replace those of their name, and nested blocks all those of their type.
+pub(super) fn merge(base: &Block, over: &Block) -> Block {
+    let mut merged = base.clone();
+    merged.body.attributes.retain(|it| over.attribute(it.name()).is_none());
+    merged.body.attributes.extend(over.body.attributes.iter().cloned());
+    merged.body.blocks.retain(|old| {
+        over.body.blocks.iter().all(|new| generated_type(new) != generated_type(old))
+    });
+    merged.body.blocks.extend(over.body.blocks.iter().map(|new| {
+        let old = base.nested("lifecycle").next().filter(|_| new.kind() == "lifecycle");
+        old.map_or_else(|| new.clone(), |old| merge(old, new))
+    }));
+    merged
+}
+
+fn generated_type(block: &Block) -> &str {
+    block.label(0).filter(|_| block.kind() == "dynamic").unwrap_or(block.kind())
+}

@@ -1,0 +1,85 @@
+//! The JSON format. Programs rely on it: fields may be added, but never changed or removed.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::Printer;
+use crate::diag::{Diagnostic, Severity};
+use crate::engine::Report;
+use crate::source::{Position, Span};
+
+#[derive(Serialize)]
+struct Output<'r> {
+    version: u32,
+    findings: Vec<Finding<'r>>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Finding<'r> {
+    rule: &'r str,
+    severity: Severity,
+    message: &'r str,
+    #[serde(flatten)]
+    place: Place,
+    related: Vec<Related<'r>>,
+    help: Option<&'r str>,
+    /// No rule has a fix yet.
+    fix: Option<()>,
+}
+
+#[derive(Serialize)]
+struct Related<'r> {
+    #[serde(flatten)]
+    place: Place,
+    message: &'r str,
+}
+
+#[derive(Serialize)]
+struct Place {
+    path: String,
+    start: Position,
+    end: Position,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    files: usize,
+    errors: usize,
+    warnings: usize,
+    notices: usize,
+}
+
+pub(super) fn print(printer: &Printer, report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let summary = Summary {
+        files: report.files,
+        errors: report.count(Severity::Error),
+        warnings: report.count(Severity::Warning),
+        notices: report.count(Severity::Notice),
+    };
+    let findings = report.findings.iter().map(|it| finding(printer, it)).collect();
+    serde_json::to_writer_pretty(&mut *out, &Output { version: 1, findings, summary })?;
+    writeln!(out)
+}
+
+fn finding<'r>(printer: &Printer, it: &'r Diagnostic) -> Finding<'r> {
+    let place = |span: Span| Place {
+        path: printer.path(span),
+        start: printer.start(span),
+        end: printer.end(span),
+    };
+    Finding {
+        rule: it.rule,
+        severity: it.severity,
+        message: &it.message,
+        place: place(it.primary.span),
+        related: it
+            .related
+            .iter()
+            .map(|label| Related { place: place(label.span), message: &label.message })
+            .collect(),
+        help: it.help.as_deref(),
+        fix: None,
+    }
+}

@@ -1,0 +1,190 @@
+//! What a rule can ask, and how it reports.
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::ops::{Deref, DerefMut};
+use std::path::Path;
+
+use super::Rule;
+use crate::analysis::{Analysis, Basis};
+use crate::diag::{Diagnostic, Severity, wording};
+use crate::eval::{Evaluator, Program, SightingKind, Variable};
+use crate::inputs::Inputs;
+use crate::model::{Decl, Module, ModuleId, Place, Project, Scope, Site};
+use crate::source::{Span, paths};
+use crate::syntax::Expr;
+use crate::value::Value;
+
+/// Characters of a user's code that a message quotes.
+const CODE_WIDTH: usize = 60;
+
+pub struct Options {
+    /// How many literal blocks `repeated-blocks` takes for repetition.
+    pub min_blocks: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { min_blocks: 3 }
+    }
+}
+
+/// A diagnostic, with what it takes to tell that two are about the same mistake.
+pub struct Finding {
+    pub diagnostic: Diagnostic,
+    /// The expression that fails.
+    pub cause: Option<Span>,
+    /// Failures here are consequences of this finding, and are not reported beside it.
+    pub explains: Vec<Span>,
+    pub basis: Basis,
+    /// The module calls through which it was found, outermost first.
+    pub callers: Vec<Site>,
+    /// Whether the mistake is that of the module where it shows, whoever calls that.
+    pub(super) ignores_callers: bool,
+}
+
+impl Finding {
+    pub fn is_own_module(&mut self) -> &mut Self {
+        self.ignores_callers = true;
+        self
+    }
+    pub fn explains(&mut self, span: Span) -> &mut Self {
+        self.explains.push(span);
+        self
+    }
+}
+
+impl Deref for Finding {
+    type Target = Diagnostic;
+
+    fn deref(&self) -> &Diagnostic {
+        &self.diagnostic
+    }
+}
+
+impl DerefMut for Finding {
+    fn deref_mut(&mut self) -> &mut Diagnostic {
+        &mut self.diagnostic
+    }
+}
+
+/// What every rule has.
+pub struct Reporter<'c, 'a> {
+    pub project: &'a Project<'a>,
+    pub program: &'c Program<'a>,
+    pub inputs: &'c Inputs<'a>,
+    pub options: &'c Options,
+    pub(super) rule: Cell<Option<&'static Rule>>,
+    pub(super) findings: RefCell<Vec<Finding>>,
+}
+
+/// What a rule has that looks at one module.
+pub struct Ctx<'c, 'a> {
+    pub(super) reporter: Reporter<'c, 'a>,
+    pub id: ModuleId,
+    pub module: &'a Module<'a>,
+    pub analysis: &'c Analysis<'a>,
+}
+
+impl<'c, 'a> Deref for Ctx<'c, 'a> {
+    type Target = Reporter<'c, 'a>;
+
+    fn deref(&self) -> &Reporter<'c, 'a> {
+        &self.reporter
+    }
+}
+
+impl<'a> Reporter<'_, 'a> {
+    /// Adds a finding, and returns it to be filled in. Let go of it before adding another.
+    pub fn report(&self, span: Span, message: impl Into<String>) -> RefMut<'_, Finding> {
+        let (name, severity) =
+            self.rule.get().map_or(("", Severity::Notice), |rule| (rule.name, rule.severity));
+        let diagnostic = Diagnostic::new(name, severity, span, message.into());
+        RefMut::map(self.findings.borrow_mut(), |findings| {
+            let at = findings.len();
+            findings.push(Finding {
+                diagnostic,
+                cause: None,
+                explains: Vec::new(),
+                basis: Basis::Open,
+                callers: Vec::new(),
+                ignores_callers: false,
+            });
+            &mut findings[at]
+        })
+    }
+
+    /// The text at `span`, with secrets masked.
+    pub fn text(&self, span: Span) -> String {
+        self.project.sources().text(span).into_owned()
+    }
+
+    /// The text of `expr`, short enough for a message.
+    pub fn code(&self, expr: &Expr) -> String {
+        wording::abridge(&self.text(expr.span), CODE_WIDTH)
+    }
+
+    /// The text of `expr` to put into a remedy: whole, or else `...`.
+    pub fn snippet(&self, expr: &Expr) -> String {
+        Some(self.code(expr)).filter(|it| !it.ends_with('…')).unwrap_or_else(|| "...".to_owned())
+    }
+
+    /// A path as seen from the project's root.
+    pub fn path(&self, path: &Path) -> String {
+        paths::relative(path, &self.project.root)
+    }
+
+    pub fn file_name(&self, span: Span) -> &'a str {
+        self.project.sources().file(span.file).name()
+    }
+
+    /// How to speak of a module: by its directory.
+    pub fn module_name(&self, id: ModuleId) -> String {
+        match self.path(&self.project.module(id).dir).as_str() {
+            "." => "the top-level module".to_owned(),
+            dir => format!("the module in `{dir}`"),
+        }
+    }
+}
+
+impl<'a> Ctx<'_, 'a> {
+    pub fn site(&self, decl: &Decl) -> Site {
+        Site { module: self.id, decl: decl.id }
+    }
+
+    pub fn variable(&self, decl: &Decl) -> Option<&Variable<'a>> {
+        self.program.variable(self.site(decl))
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.inputs.is_root(self.project, self.id)
+    }
+
+    /// What covers every value that `expr` has, whatever the inputs.
+    pub fn value(&self, expr: &'a Expr) -> Value {
+        match self.analysis.record.get(expr) {
+            Some(value) => value.clone(),
+            None if expr.is_scalar_literal() => Evaluator::new(self.program).evaluate(expr),
+            None => Value::anything(),
+        }
+    }
+
+    pub fn value_of(&self, decl: &Decl) -> Value {
+        self.analysis.values[decl.id.index()].clone().unwrap_or_else(Value::anything)
+    }
+
+    /// The severity of a bad reference. Terraform overlooks one in a block that is never generated.
+    pub fn reference_severity(&self, scope: &Scope) -> Severity {
+        let is_generated = |for_each: &Expr| {
+            let certain = self.analysis.worlds.iter().filter(|it| it.ceiling == Severity::Error);
+            certain
+                .flat_map(|it| &it.sightings)
+                .any(|it| matches!(it.kind, SightingKind::Content) && it.expr.is(for_each))
+        };
+        let outer = scope.blocks.split_last().map_or(&[][..], |it| it.1);
+        let mut dynamics = outer
+            .iter()
+            .filter(|it| it.0 == Place::Dynamic)
+            .filter_map(|it| it.1.value("for_each"));
+        if dynamics.all(is_generated) { Severity::Error } else { Severity::Warning }
+    }
+}

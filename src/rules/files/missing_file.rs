@@ -1,0 +1,50 @@
+use crate::diag::Severity;
+use crate::eval::{Fault, FaultKind, Reach};
+use crate::rules::Ctx;
+
+rule!("missing-file", Correctness, Error, [Fault(check)]);
+
+fn check(cx: &Ctx, fault: &Fault) {
+    let (Some(site), [operand]) = (fault.context.site, &*fault.operands) else { return };
+    let anchored = operand.value.as_str().map(|path| {
+        format!(
+            "a relative path starts at the root module: write `\"${{path.module}}/{}\"`",
+            path.trim_start_matches("./")
+        )
+    });
+    let missing = match &fault.kind {
+        FaultKind::MissingFile(missing) => missing,
+        FaultKind::MisplacedFiles => {
+            cx.report(
+                fault.expr.span,
+                "`fileset` finds nothing, as the files lie beside the module that calls it",
+            )
+            .is_own_module()
+            .maybe_help(anchored);
+            return;
+        }
+        _ => return,
+    };
+    // `file("ERROR: ...")` in one arm of a conditional is a way to stop with a message.
+    let is_message = operand.value.as_str().is_some_and(|it| it.contains(' '))
+        && !fault.context.guards.is_empty();
+    if is_message
+        || missing.is_ignored
+        || (fault.reach == Reach::Maybe && !missing.is_beside_module)
+        || cx.inputs.is_run_by_terragrunt(cx.id) && missing.neighbour.is_none()
+    {
+        return;
+    }
+    let help = anchored
+        .filter(|_| missing.is_beside_module)
+        .or_else(|| missing.neighbour.as_ref().map(crate::diag::wording::did_you_mean));
+    let mut finding =
+        cx.report(fault.expr.span, format!("the file `{}` does not exist", cx.path(&missing.path)));
+    if missing.is_beside_module && site.module != cx.id {
+        finding.is_own_module();
+    }
+    // A build step may write a file that has no likely namesake.
+    finding
+        .severity(if help.is_some() { Severity::Error } else { Severity::Warning })
+        .maybe_help(help);
+}

@@ -1,0 +1,27 @@
+use crate::diag::wording::{did_you_mean, nearest};
+use crate::eval::{Fault, FaultKind};
+use crate::rules::Ctx;
+
+rule!("template-variable-missing", Correctness, Error, [Fault(check)]);
+
+fn check(cx: &Ctx, fault: &Fault) {
+    let (FaultKind::TemplateVariable(read), [variables]) = (&fault.kind, &*fault.operands) else {
+        return;
+    };
+    let Some(name) = read.as_name().filter(|_| !super::is_shell_variable(cx, read)) else { return };
+    let help = match nearest(name, cx.keys(&variables.value)) {
+        _ if matches!(name, "var" | "local" | "module" | "data" | "each" | "count" | "path") => {
+            format!(
+                "a template sees only the variables that it is given: pass the value in, and read it without `{name}.`"
+            )
+        }
+        Some(meant) => did_you_mean(meant),
+        None => format!(
+            "add `{name} = ...` to the variables, or write `$${{{name}}}` to keep it as text"
+        ),
+    };
+    let mut finding =
+        cx.report(read.span, format!("the template reads `{name}`, which it is not given"));
+    finding.cause = Some(read.span);
+    finding.label(variables.expr.span, format!("no `{name}` here")).help(help);
+}

@@ -1,0 +1,50 @@
+//! The hazards that tfsift was made for.
+
+mod for_each_type;
+mod quoted_reference;
+mod repeated_blocks;
+mod untyped_collection_variable;
+mod untyped_tf_var;
+mod zipmap_over_set;
+
+use crate::analysis::CollectionUse;
+use crate::value::{Type, Unified, Value, unify};
+
+/// The type to declare for a variable that holds values like `sample` and is used as in `uses`.
+fn type_to_declare(sample: Option<&Value>, uses: &[&CollectionUse]) -> Type {
+    let wanted = uses.iter().find_map(|it| it.wanted.clone());
+    match (sample.map(declarable).filter(Type::is_collection), wanted) {
+        (Some(Type::List(element)), Some(Type::Set(_))) => Type::Set(element),
+        (Some(sample), Some(wanted)) if sample.has_dynamic() && sample.kind() == wanted.kind() => {
+            wanted
+        }
+        (Some(ty), _) | (None, Some(ty)) => ty,
+        (None, None) => Type::Dynamic,
+    }
+}
+
+/// The type of `value`, with collections wherever all members are alike.
+fn declarable(value: &Value) -> Type {
+    let Some(members) = value.members() else {
+        return match value.ty() {
+            ty if ty.is_primitive() => ty.clone(),
+            ty if ty.is_keyed() => Type::map(Type::Dynamic),
+            ty if ty.is_collection() => Type::list(Type::Dynamic),
+            _ => Type::Dynamic,
+        };
+    };
+    let types: Vec<_> = members.iter().map(declarable).collect();
+    let is_uniform = types.iter().all(|ty| *ty == types[0]);
+    let element = match unify(&types.iter().collect::<Vec<_>>()) {
+        Unified::Exact(ty) if is_uniform || value.fields().is_none() => ty,
+        _ => Type::Dynamic,
+    };
+    match value.fields() {
+        Some(fields) if !is_uniform && !value.is_hidden() => {
+            Type::Object(fields.with_values(types))
+        }
+        Some(_) if !is_uniform => Type::Dynamic,
+        Some(_) => Type::map(element),
+        None => Type::list(element),
+    }
+}

@@ -1,0 +1,114 @@
+use crate::model::{DeclKind, Named, Scope, Symbol};
+use crate::rules::Ctx;
+use crate::source::Span;
+use crate::syntax::{Expr, ExprKind, Part};
+
+rule!("quoted-reference", Suspicious, Warning, [Expr(check)]);
+
+/// `local.conf` is a file's name even beside a local called `conf`.
+const EXTENSIONS: [&str; 16] = [
+    "conf", "cfg", "ini", "json", "yaml", "yml", "txt", "log", "zip", "sh", "tf", "tfvars", "env",
+    "key", "pem", "xml",
+];
+
+fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
+    if !matches!(expr.kind, ExprKind::String(_) | ExprKind::Template(_))
+        || matches!(scope.attribute.name(), "description" | "error_message")
+    {
+        return;
+    }
+    let item = scope
+        .ancestors
+        .last()
+        .and_then(|it| it.as_object())
+        .and_then(|items| items.iter().find(|it| it.key.is(expr) || it.value.is(expr)));
+    let is_prose_or_key = || {
+        item.is_some_and(|it| {
+            it.key.is(expr)
+                || it.key.as_text().is_some_and(|key| key.eq_ignore_ascii_case("description"))
+        })
+    };
+    match &expr.kind {
+        ExprKind::String(text) if is_reference(cx, scope, text, true) => {
+            if !is_prose_or_key() {
+                cx.report(expr.span, format!("`{text}` is in quotes, so it is plain text"))
+                    .label(expr.span, "not a reference")
+                    .help(if cx.file_name(expr.span).contains(".json") {
+                        format!("write `\"${{{text}}}\"`")
+                    } else {
+                        format!("remove the quotes: `{text}`")
+                    });
+            }
+        }
+        ExprKind::String(text) => check_braces(cx, scope, text, expr.span),
+        ExprKind::Template(parts) => parts.iter().for_each(|part| {
+            if let Part::Text(text, span) = part {
+                check_braces(cx, scope, text, *span);
+            }
+        }),
+        _ => {}
+    }
+}
+
+/// Finds `{var.x}`, `$(var.x)` and `var.x}`.
+fn check_braces(cx: &Ctx, scope: &Scope, text: &str, span: Span) {
+    for (end, closer) in text.match_indices(['}', ')']) {
+        let before =
+            text[..end].trim_end_matches(|it: char| it.is_alphanumeric() || "_-.".contains(it));
+        let path = &text[before.len()..end];
+        // `$${` and `{{` belong to another template language.
+        let is_slip = if closer == ")" {
+            before.ends_with("$(")
+        } else {
+            !before.ends_with("${") && !before.ends_with("{{") && !before.ends_with([' ', '#', '@'])
+        };
+        if is_slip && is_reference(cx, scope, path, false) {
+            let written = cx.text(span);
+            let place = written.find(&format!("{path}{closer}")).map_or(span, |at| {
+                Span::new(span.file, span.start() + at..span.start() + at + path.len())
+            });
+            cx.report(
+                place,
+                format!("`{path}` stands in a string without `${{`, so it is plain text"),
+            )
+            .help(format!("write `${{{path}}}`"));
+        }
+    }
+}
+
+fn is_reference(cx: &Ctx, scope: &Scope, text: &str, is_whole: bool) -> bool {
+    if text.len() > 200
+        || !text.contains('.')
+        || !text.chars().all(|it| it.is_alphanumeric() || "_-.[]*\"".contains(it))
+    {
+        return false;
+    }
+    let words: Vec<_> =
+        text.split('.').map(|word| word.split('[').next().unwrap_or(word)).collect();
+    if let Some(symbol) = scope.symbol(words[0]) {
+        return matches!(symbol, Symbol::Iterator(_)) && matches!(words[1], "key" | "value");
+    }
+    match Named::of_words(&words) {
+        Some((Named::Builtin(root, name), taken)) => {
+            Named::attributes_of(root).contains(&name)
+                && scope.defines(root)
+                && (words.len() == taken || name == "value")
+        }
+        Some((Named::Decl(address), taken)) => {
+            cx.module.find(address).filter(|it| it.id != scope.decl.id).is_some_and(|decl| {
+                match (decl.kind(), &words[taken..]) {
+                    (DeclKind::Variable | DeclKind::Local, []) => {
+                        !(is_whole && EXTENSIONS.contains(&address.name))
+                    }
+                    (DeclKind::Variable | DeclKind::Local, [next, ..]) => {
+                        let value = cx.value_of(decl);
+                        !value.ty().is_primitive()
+                            && value.keys().is_none_or(|keys| keys.contains(next))
+                    }
+                    (_, rest) => !rest.is_empty() && !rest.contains(&""),
+                }
+            })
+        }
+        None => false,
+    }
+}

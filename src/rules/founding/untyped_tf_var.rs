@@ -1,0 +1,106 @@
+use super::type_to_declare;
+use crate::analysis::CollectionUse;
+use crate::diag::Severity;
+use crate::inputs::{Assignment, Environment, Tie};
+use crate::model::{Decl, DeclKind};
+use crate::rules::Ctx;
+use crate::source::Span;
+use crate::value::Type;
+
+rule!("untyped-tf-var", Correctness, Error, [Module(check)]);
+
+fn check(cx: &Ctx) {
+    for decl in cx.module.all(DeclKind::Variable).filter(|it| it.is_untyped() && cx.is_root()) {
+        let mut settings: Vec<_> = cx
+            .inputs
+            .of(cx.id)
+            .flat_map(|it| text_settings(it, decl))
+            .filter(|it| is_for_this_root(cx, it.0, it.1))
+            .collect();
+        settings
+            .sort_by_key(|(environment, it)| (std::cmp::Reverse(environment.tie), !it.is_certain));
+        settings
+            .into_iter()
+            .find(|(environment, assignment)| report(cx, decl, environment, assignment));
+    }
+}
+
+fn text_settings<'e, 'a>(
+    environment: &'e Environment<'a>,
+    decl: &Decl,
+) -> Vec<(&'e Environment<'a>, &'e Assignment<'a>)> {
+    let reaches = |it: &&Assignment| {
+        it.name == decl.name()
+            && it.is_text()
+            && it.loss.is_none()
+            && environment.overrides(it).is_none()
+    };
+    environment.assignments.iter().filter(reaches).map(|it| (environment, it)).collect()
+}
+
+/// Where the root is not known, every root that declares the name must lack its type.
+fn is_for_this_root(cx: &Ctx, environment: &Environment, assignment: &Assignment) -> bool {
+    let shares = |it: &&Environment| {
+        it.assignments.iter().any(|it| it.span == assignment.span && it.name == assignment.name)
+    };
+    let mut declarations = cx
+        .inputs
+        .environments
+        .iter()
+        .filter(shares)
+        .filter_map(|it| cx.project.module(it.root).variable(&assignment.name));
+    environment.tie > Tie::Candidate || declarations.all(Decl::is_untyped)
+}
+
+fn report<'a>(
+    cx: &Ctx<'_, 'a>,
+    decl: &Decl,
+    environment: &Environment,
+    assignment: &Assignment<'a>,
+) -> bool {
+    let sample = assignment.parsed(cx.program).ok().filter(|it| it.ty().is_collection());
+    let sample = sample.map(|it| {
+        if assignment.is_secret || decl.is_secret() {
+            it.marked(crate::value::Marks::HIDDEN)
+        } else {
+            it
+        }
+    });
+    let looks_like_collection = sample.is_some()
+        || assignment.as_text().is_some_and(|it| it.trim_start().starts_with(['[', '{']));
+    let counts =
+        |it: &&CollectionUse| it.variable == decl.id && (looks_like_collection || !it.is_ambiguous);
+    let uses: Vec<_> = cx.analysis.collection_uses.iter().filter(counts).collect();
+    let default =
+        cx.variable(decl).and_then(|it| it.default.clone()).filter(|it| it.ty().is_collection());
+    if uses.is_empty() && (default.is_none() || !looks_like_collection) {
+        return false;
+    }
+    let ty = type_to_declare(sample.as_ref().or(default.as_ref()), &uses);
+    let is_certain =
+        environment.tie == Tie::Sure && assignment.is_certain && uses.iter().any(|it| it.is_fatal);
+    let message = format!(
+        "`{}` has no type, so {} reaches it as one string",
+        decl.address,
+        assignment.noun()
+    );
+    let mut finding = cx.report(decl.span, message);
+    finding.severity(if is_certain { Severity::Error } else { Severity::Warning });
+    finding.label(
+        decl.span,
+        if assignment.span == Span::NOWHERE {
+            "no `type`, and set where tfsift was started"
+        } else {
+            "no `type`"
+        },
+    );
+    finding.label(assignment.span, "set here, and never parsed");
+    for it in uses.iter().take(3) {
+        finding.label(it.expr.span, it.consequence);
+    }
+    let effect = if ty == Type::Dynamic { ", or a more exact type" } else { "" };
+    finding.help(format!(
+        "add `type = {ty}`{effect}; Terraform parses such a value only for a variable with a type"
+    ));
+    true
+}

@@ -1,0 +1,112 @@
+use super::{conversions, holds_for, written_parts};
+use crate::diag::wording::{did_you_mean, names, related};
+use crate::inputs::{Assignment, Environment};
+use crate::model::{Decl, Form, Named};
+use crate::rules::{Ctx, Reporter};
+use crate::syntax::{Expr, Item};
+use crate::value::{Constraint, Field, Fields};
+
+rule!(
+    "dropped-object-attribute",
+    Suspicious,
+    Warning,
+    [Module(check_module), Assignment(check_assignment)]
+);
+
+/// The items of each object in `expr` that its type has no attribute for.
+fn dropped<'e, 'c>(
+    expr: &'e Expr,
+    to: &'c Constraint,
+) -> Vec<(&'e Item, &'e [Item], &'c Fields<Field>)> {
+    let objects = written_parts(expr, to).into_iter().filter_map(|(expr, to)| match to {
+        Constraint::Object(fields) => Some((expr.as_object()?, fields)),
+        _ => None,
+    });
+    let is_dropped = |item: &Item, fields: &Fields<Field>| {
+        item.key.as_text().is_some_and(|key| fields.get(key).is_none() && key != "//")
+    };
+    objects
+        .flat_map(|(items, fields)| {
+            items.iter().filter(move |it| is_dropped(it, fields)).map(move |it| (it, items, fields))
+        })
+        .collect()
+}
+
+fn check_module(cx: &Ctx) {
+    for (expr, variable, to) in conversions(cx) {
+        report(cx, sole_use(cx, expr).unwrap_or(expr), variable, to, |_| true);
+    }
+}
+
+/// The expression of a local that only `expr` reads, so that nothing else can need its keys.
+fn sole_use<'a>(cx: &Ctx<'_, 'a>, expr: &Expr) -> Option<&'a Expr> {
+    let Named::Decl(address) = Named::of(expr)? else { return None };
+    let decl = cx.module.find(address)?;
+    let Form::Local(local) = decl.form else { return None };
+    let uses = cx
+        .module
+        .decls
+        .iter()
+        .flat_map(|it| cx.module.uses(it.id))
+        .filter(|it| it.target == decl.id);
+    (uses.count() == 1 && cx.project.modules_with(decl.span.file).len() == 1)
+        .then_some(&local.value)
+}
+
+fn check_assignment<'a>(
+    cx: &Reporter<'_, 'a>,
+    assignment: &Assignment<'a>,
+    environments: &[&Environment<'a>],
+) {
+    let Some(expr) = assignment.as_expr().filter(|_| {
+        !matches!(assignment.channel, crate::inputs::Channel::Terragrunt { is_inherited: true })
+    }) else {
+        return;
+    };
+    let constraint = |site| cx.program.variable(site).map(|it| &it.constraint);
+    let Some((recipient, to)) = holds_for(cx, assignment, environments, |it| constraint(it.site))
+    else {
+        return;
+    };
+    // A file that several roots share may hold a key for just one of them.
+    let is_dropped_by_all = |item: &Item| {
+        let keeps = |it: super::Recipient| {
+            dropped(expr, constraint(it.site)?)
+                .iter()
+                .all(|it| !it.0.key.is(&item.key))
+                .then_some(())
+        };
+        environments.iter().all(|it| holds_for(cx, assignment, &[it], keeps).is_none())
+    };
+    report(cx, expr, recipient.decl, to, is_dropped_by_all);
+}
+
+fn report(
+    cx: &Reporter,
+    expr: &Expr,
+    variable: &Decl,
+    to: &Constraint,
+    counts: impl Fn(&Item) -> bool,
+) {
+    for (item, siblings, fields) in dropped(expr, to).into_iter().filter(|it| counts(it.0)) {
+        let key = cx.code(&item.key);
+        let key = key.trim_matches('"');
+        let unset =
+            fields.names().filter(|name| siblings.iter().all(|it| it.key.as_text() != Some(name)));
+        let holder = fields.iter().find(|(_, it)| matches!(&it.constraint, Constraint::Object(inner) if inner.get(key).is_some()));
+        let help = match (holder, related(key, unset)) {
+            (Some((holder, _)), _) => format!("move it inside `{holder}`"),
+            (_, Some(meant)) => did_you_mean(meant),
+            _ => format!("remove it, or add it to the type, which has {}", names(fields.names())),
+        };
+        cx.report(
+            item.key.span,
+            format!(
+                "`{key}` is dropped without a word, as the type of `{}` lacks it",
+                variable.address
+            ),
+        )
+        .label(variable.span, "declared here")
+        .help(help);
+    }
+}

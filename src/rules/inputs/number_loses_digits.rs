@@ -1,0 +1,136 @@
+use super::{conversions, holds_for, written_parts};
+use crate::inputs::{Assignment, Environment};
+use crate::model::{Decl, DeclKind, Module, Scope};
+use crate::rules::{Ctx, Reporter};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Constraint, OriginKind};
+
+rule!(
+    "number-loses-digits",
+    Suspicious,
+    Warning,
+    [Module(check_module), Assignment(check_assignment), Expr(check_interpolation)]
+);
+
+/// Whether a number that is spelt `text` prints with fewer digits.
+fn loses_digits(text: &str) -> bool {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    text.bytes().all(|it| it.is_ascii_digit() || it == b'.')
+        && !fraction.contains('.')
+        && ((whole.len() > 1 && whole.starts_with('0')) || fraction.ends_with('0'))
+}
+
+/// Where the module puts the variable straight into a string.
+fn interpolation<'a>(module: &Module<'a>, variable: &Decl) -> Option<&'a Expr> {
+    let mut uses = module
+        .decls
+        .iter()
+        .filter(|it| it.id != variable.id)
+        .flat_map(|it| module.uses(it.id))
+        .filter(|it| it.target == variable.id);
+    let is_in = |outer: &Expr, read: &Expr| matches!(&outer.kind, ExprKind::Template(parts) if parts.len() > 1 && parts.iter().any(|it| matches!(it, crate::syntax::Part::Interpolation(it) if it.is(read))));
+    uses.find(|read| read.attribute.value.descendants().iter().any(|it| is_in(it, read.expr)))
+        .map(|it| it.expr)
+}
+
+fn report_number(cx: &Reporter, number: &Expr, reason: String) {
+    let ExprKind::Number(Some(value)) = &number.kind else { return };
+    let written = cx.text(number.span);
+    if loses_digits(&written) {
+        cx.report(
+            number.span,
+            format!("`{written}` is a number, so it becomes the string \"{value}\""),
+        )
+        .label(number.span, reason)
+        .help(format!("put it in quotes: `\"{written}\"`"));
+    }
+}
+
+fn check_written(cx: &Reporter, expr: &Expr, variable: &Decl, to: &Constraint) {
+    for (part, _) in
+        written_parts(expr, to).into_iter().filter(|it| matches!(it.1, Constraint::String))
+    {
+        report_number(cx, part, format!("`{}` takes a string here", variable.address));
+    }
+}
+
+fn check_module(cx: &Ctx) {
+    conversions(cx).for_each(|(expr, variable, to)| check_written(cx, expr, variable, to));
+    for decl in cx.module.all(DeclKind::Variable).filter(|it| {
+        it.value("type").is_none_or(|ty| matches!(ty.as_name(), Some("number" | "any")))
+    }) {
+        let Some(default) = decl
+            .value("default")
+            .filter(|it| matches!(it.kind, ExprKind::Number(_)) && loses_digits(&cx.text(it.span)))
+        else {
+            continue;
+        };
+        if interpolation(cx.module, decl).is_some() {
+            report_number(
+                cx,
+                default,
+                format!("`{}` is put into a string; it needs `type = string` too", decl.address),
+            );
+        }
+    }
+}
+
+fn check_interpolation<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
+    if !scope
+        .ancestors
+        .last()
+        .is_some_and(|it| matches!(&it.kind, ExprKind::Template(parts) if parts.len() > 1))
+    {
+        return;
+    }
+    let value = cx.value(expr);
+    if let Some((number, origin)) =
+        value.as_number().zip(value.origin().filter(|it| {
+            it.kind == OriginKind::Expression && it.span != crate::source::Span::NOWHERE
+        }))
+    {
+        report_number(
+            cx,
+            &Expr { span: origin.span, kind: ExprKind::Number(Some(Box::new(number.clone()))) },
+            format!("`{}` is put into a string", cx.code(expr)),
+        );
+    }
+}
+
+fn check_assignment<'a>(
+    cx: &Reporter<'_, 'a>,
+    assignment: &Assignment<'a>,
+    environments: &[&Environment<'a>],
+) {
+    let Some((recipient, variable)) =
+        holds_for(cx, assignment, environments, |it| cx.program.variable(it.site))
+            .filter(|_| assignment.loss.is_none())
+    else {
+        return;
+    };
+    if let Some(expr) = assignment.as_expr() {
+        check_written(cx, expr, recipient.decl, &variable.constraint);
+    }
+    let written = assignment
+        .as_text()
+        .map(str::to_owned)
+        .or_else(|| assignment.as_expr().map(|it| cx.text(it.span)));
+    let is_number = matches!(variable.constraint, Constraint::Number)
+        || (matches!(variable.constraint, Constraint::Any) && !assignment.is_text());
+    let module = cx.project.module(recipient.site.module);
+    if let Some(read) = (is_number && written.is_some_and(|it| loses_digits(&it)))
+        .then(|| interpolation(module, recipient.decl))
+        .flatten()
+    {
+        cx.report(
+            recipient.decl.span,
+            format!(
+                "{} is read as a number, so it loses zeros before it is put into a string",
+                assignment.noun()
+            ),
+        )
+        .label(assignment.span, "this has zeros that a number does not keep")
+        .label(read.span, "put into a string here")
+        .help("declare `type = string`, and quote the value in variable files");
+    }
+}

@@ -1,0 +1,53 @@
+use crate::inputs::{Environment, Tie};
+use crate::model::{Decl, DeclKind};
+use crate::rules::Ctx;
+
+rule!("required-variable-unset", Suspicious, Warning, [Module(check)]);
+
+fn check(cx: &Ctx) {
+    let deployments: Vec<_> =
+        cx.inputs.of(cx.id).filter(|it| it.is_deployment && it.tie > Tie::Candidate).collect();
+    let required: Vec<_> = cx
+        .module
+        .all(DeclKind::Variable)
+        .filter(|it| it.is_required() && !cx.inputs.mentions(it.name()))
+        .collect();
+    for environment in deployments.iter().filter(|it| !it.is_open_ended) {
+        let is_set = |decl: &Decl| environment.effective(decl.name()).is_some();
+        let siblings = || deployments.iter().filter(|it| it.source != environment.source);
+        let given: Vec<_> = required
+            .iter()
+            .filter_map(|decl| Some((*decl, siblings().find_map(|it| it.effective(decl.name()))?)))
+            .collect();
+        let missing: Vec<_> = given.iter().filter(|it| !is_set(it.0)).collect();
+        // A file that shares little with its siblings is a layer, and no environment of its own.
+        let is_sibling = |other: &&Environment| {
+            shared(environment, other) * 2
+                >= other.assignments.len().min(environment.assignments.len()).max(1)
+        };
+        let Some(own) = environment.assignments.last().filter(|_| siblings().any(is_sibling))
+        else {
+            continue;
+        };
+        let first = environment
+            .assignments
+            .iter()
+            .filter(|it| it.span.file == own.span.file)
+            .map(|it| it.span)
+            .min_by_key(|it| it.start());
+        for (decl, elsewhere) in missing {
+            let source = environment.source.as_deref().map(|it| cx.path(it)).unwrap_or_default();
+            cx.report(
+                first.unwrap_or(own.span),
+                format!("{source} does not set `{}`, which has no default", decl.name()),
+            )
+            .label(decl.span, "required")
+            .label(elsewhere.span, "another environment sets it here")
+            .help(format!("set `{}` here too, or give it a default", decl.name()));
+        }
+    }
+}
+
+fn shared(a: &Environment, b: &Environment) -> usize {
+    a.assignments.iter().filter(|it| b.effective(&it.name).is_some()).count()
+}

@@ -1,0 +1,66 @@
+use super::{describe, holds_for};
+use crate::inputs::{Assignment, Channel, Environment, Refusal};
+use crate::rules::Reporter;
+use crate::source::Span;
+use crate::value::Constraint;
+
+rule!("tf-var-invalid-value", Correctness, Error, [Assignment(check)]);
+
+fn check<'a>(
+    cx: &Reporter<'_, 'a>,
+    assignment: &Assignment<'a>,
+    environments: &[&Environment<'a>],
+) {
+    if !assignment.is_text() || assignment.loss.is_some() {
+        return;
+    }
+    let refusal = |it: super::Recipient| {
+        assignment
+            .received_by(cx.program, it.site)
+            .err()
+            .filter(|_| it.environment.overrides(assignment).is_none())
+    };
+    let Some((recipient, refusal)) = holds_for(cx, assignment, environments, refusal) else {
+        return;
+    };
+    let Some(variable) = cx.program.variable(recipient.site) else { return };
+    let span = if assignment.span == Span::NOWHERE { recipient.decl.span } else { assignment.span };
+    let mut finding =
+        cx.report(span, format!("Terraform refuses {}: {}", assignment.noun(), describe(&refusal)));
+    let is_shown = |text: &&str| {
+        !assignment.is_secret
+            && !recipient.decl.is_secret()
+            && !crate::inputs::has_hole(text)
+            && !text.is_empty()
+    };
+    if let Some(text) = assignment.as_text().filter(is_shown) {
+        finding.label(
+            assignment.value_span,
+            format!("Terraform gets `{}`", crate::diag::wording::abridge(text, 60)),
+        );
+    }
+    let example = match &variable.constraint {
+        Constraint::Bool => "`true` or `false`",
+        Constraint::Number => "a plain decimal number",
+        Constraint::Any => "a Terraform expression, such as `\"text\"` with its quotes",
+        Constraint::Map(_) | Constraint::Object(_) => "`{ key = \"value\" }`",
+        _ => "`[\"a\", \"b\"]`",
+    };
+    let help = match refusal {
+        Refusal::Mismatch(mismatch)
+            if !mismatch.path.is_empty()
+                || matches!(mismatch.reason, crate::value::Reason::MissingAttributes(_)) =>
+        {
+            None
+        }
+        _ if variable.constraint.is_primitive()
+            || matches!(assignment.channel, Channel::Terragrunt { .. }) =>
+        {
+            Some(format!("write {example}"))
+        }
+        _ => Some(format!(
+            "Terraform must get {example}; in a shell, put single quotes around the whole value"
+        )),
+    };
+    finding.severity(recipient.severity(assignment)).labels([recipient.label(cx)]).maybe_help(help);
+}

@@ -1,0 +1,42 @@
+use super::holds_for;
+use crate::inputs::{Assignment, Channel, Environment};
+use crate::rules::Reporter;
+use crate::source::Span;
+use crate::value::Constraint;
+
+rule!("tf-var-literal-quotes", Suspicious, Warning, [Assignment(check)]);
+
+fn check<'a>(
+    cx: &Reporter<'_, 'a>,
+    assignment: &Assignment<'a>,
+    environments: &[&Environment<'a>],
+) {
+    let is_enclosed = |text: &str| {
+        ['"', '\''].iter().any(|&quote| {
+            text.trim_end()
+                .strip_prefix(quote)
+                .and_then(|it| it.strip_suffix(quote))
+                .is_some_and(|it| !it.contains(quote))
+        })
+    };
+    let is_plain = matches!(assignment.channel, Channel::Environment | Channel::Flag)
+        && assignment.loss.is_none()
+        && assignment.span != Span::NOWHERE;
+    if !is_plain || !assignment.as_text().is_some_and(is_enclosed) {
+        return;
+    }
+    let takes_text = |it: super::Recipient| {
+        (it.decl.is_untyped()
+            || matches!(cx.program.variable(it.site)?.constraint, Constraint::String))
+        .then_some(())
+    };
+    if let Some((recipient, ())) = holds_for(cx, assignment, environments, takes_text) {
+        cx.report(
+            assignment.span,
+            format!("the quotes around {} become part of the string", assignment.noun()),
+        )
+        .label(assignment.value_span, "nothing removes these quotes")
+        .labels([recipient.label(cx)])
+        .help("remove the quotes");
+    }
+}

@@ -1,0 +1,51 @@
+use super::holds_for;
+use crate::inputs::{Assignment, Environment, Loss};
+use crate::rules::Reporter;
+
+rule!("tf-var-not-exported", Suspicious, Warning, [Assignment(check)]);
+
+fn check<'a>(
+    cx: &Reporter<'_, 'a>,
+    assignment: &Assignment<'a>,
+    environments: &[&Environment<'a>],
+) {
+    let name = &assignment.name;
+    let (reason, help) = match assignment.loss {
+        Some(Loss::NotExported) => (
+            "it is not exported",
+            format!(
+                "write `export TF_VAR_{name}=...`; in a shell, `set -a` exports all that follows"
+            ),
+        ),
+        Some(Loss::Array) => (
+            "the shell does not export arrays",
+            format!("give it Terraform's own notation: `export TF_VAR_{name}='[\"a\", \"b\"]'`"),
+        ),
+        Some(Loss::EarlierLine) => (
+            "each line of a recipe has its own shell",
+            "join the lines with `&& \\`, or export it outside the recipe".to_owned(),
+        ),
+        Some(Loss::EarlierStep) => (
+            "each step has its own shell",
+            format!("write `echo \"TF_VAR_{name}=...\" >> \"$GITHUB_ENV\"`, or set it under `env`"),
+        ),
+        Some(Loss::Prefix) | None => return,
+    };
+    // The same line may reach Terraform by another way.
+    let arrives = cx
+        .inputs
+        .environments
+        .iter()
+        .flat_map(|it| &it.assignments)
+        .any(|it| it.span == assignment.span && it.loss.is_none());
+    if let Some((recipient, ())) =
+        holds_for(cx, assignment, environments, |_| Some(())).filter(|_| !arrives)
+    {
+        cx.report(
+            assignment.span,
+            format!("Terraform never sees {}, as {reason}", assignment.noun()),
+        )
+        .label(recipient.decl.span, "this does not get the value")
+        .help(help);
+    }
+}

@@ -1,0 +1,96 @@
+use crate::diag::Severity;
+use crate::diag::wording::nearest;
+use crate::inputs::{Assignment, Channel, Environment, Loss, Tie};
+use crate::model::{Decl, DeclKind};
+use crate::rules::Reporter;
+use crate::source::Span;
+
+rule!("tf-var-unknown-name", Suspicious, Warning, [Assignment(check)]);
+
+fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) {
+    let name = assignment.name.as_str();
+    let declares =
+        |id| cx.project.module(id).is_partial || cx.project.module(id).variable(name).is_some();
+    let is_own = !matches!(
+        assignment.channel,
+        Channel::File { .. } | Channel::Terragrunt { is_inherited: true }
+    );
+    if !is_own || assignment.span == Span::NOWHERE {
+        return;
+    }
+    let is_declared = environments.iter().any(|it| declares(it.root));
+    if assignment.loss == Some(Loss::Prefix) {
+        if is_declared && environments.iter().all(|it| it.effective(name).is_none()) {
+            cx.report(
+                assignment.span,
+                "Terraform only reads variables that start with exactly `TF_VAR_`",
+            )
+            .help(format!("write `TF_VAR_{name}`"));
+        }
+        return;
+    }
+    // An environment outlives the command that it was set for, so any root may be meant.
+    let is_for_another = || {
+        assignment.channel == Channel::Environment
+            && cx.project.module_ids().any(|id| declares(id) && cx.inputs.is_root(cx.project, id))
+    };
+    if is_declared || is_for_another() {
+        return;
+    }
+    let meant = environments.iter().find_map(|environment| {
+        let module = cx.project.module(environment.root);
+        module.variable(nearest(
+            name,
+            module
+                .names(DeclKind::Variable)
+                .filter(|it| environment.effective(it).is_none() && !cx.inputs.mentions(it)),
+        )?)
+    });
+    let child = environments
+        .iter()
+        .filter(|it| it.tie > Tie::Candidate)
+        .find_map(|it| declared_in_child(cx, it, name));
+    let is_fatal = assignment.channel == Channel::Flag
+        && environments.iter().any(|it| it.tie > Tie::Candidate);
+    if meant.is_none() && child.is_none() && !is_fatal {
+        return;
+    }
+    let consequence = if assignment.channel == Channel::Flag { "" } else { ", so it is ignored" };
+    let mut finding = cx.report(
+        assignment.span,
+        format!("{} matches no variable of the root module{consequence}", assignment.noun()),
+    );
+    if is_fatal && environments.iter().all(|it| it.tie == Tie::Sure) {
+        finding.severity(Severity::Error);
+    }
+    match (meant, child) {
+        (Some(meant), _) => finding
+            .label(meant.span, "this one stays unset")
+            .help(format!("write `{}`; names are case-sensitive", meant.name())),
+        (_, Some((call, variable))) => {
+            finding.label(variable.span, "only a called module declares it").help(format!(
+                "declare `{name}` in the root module too, and pass it on in `{}`",
+                call.address
+            ))
+        }
+        _ => finding.help("remove it, or declare the variable"),
+    };
+}
+
+/// A call that leaves the child's variable `name` unset, and that variable.
+fn declared_in_child<'a>(
+    cx: &Reporter<'_, 'a>,
+    environment: &Environment,
+    name: &str,
+) -> Option<(&'a Decl<'a>, &'a Decl<'a>)> {
+    cx.project
+        .module(environment.root)
+        .all(DeclKind::Module)
+        .filter(|it| it.argument(name).is_none())
+        .find_map(|call| {
+            let callee = cx
+                .project
+                .exact_callee(crate::model::Site { module: environment.root, decl: call.id })?;
+            Some((call, cx.project.module(callee).variable(name)?))
+        })
+}

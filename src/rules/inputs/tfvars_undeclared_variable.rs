@@ -1,0 +1,43 @@
+use crate::diag::wording::{did_you_mean, related};
+use crate::inputs::{Assignment, Channel, Environment, Tie};
+use crate::model::DeclKind;
+use crate::rules::Reporter;
+
+rule!("tfvars-undeclared-variable", Suspicious, Warning, [Assignment(check)]);
+
+fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) {
+    let Channel::File { is_automatic } = assignment.channel else { return };
+    let declares = |id| {
+        cx.project.module(id).is_partial
+            || cx.project.module(id).variable(&assignment.name).is_some()
+    };
+    let Some(environment) = environments.iter().find(|it| it.tie > Tie::Candidate) else { return };
+    // A file that is not loaded by itself may also be passed to any module below it.
+    let dir = crate::source::paths::parent(&cx.project.sources().file(assignment.span.file).path);
+    let module = cx.project.module(environment.root);
+    let may_share = |id: &crate::model::ModuleId| {
+        !is_automatic
+            && !cx.project.is_library(*id)
+            && (!dir.starts_with(&module.dir)
+                || cx.project.module(*id).dir.starts_with(&module.dir))
+    };
+    if environments.iter().any(|it| declares(it.root))
+        || cx.project.module_ids().filter(may_share).any(declares)
+    {
+        return;
+    }
+    let unset =
+        module.names(DeclKind::Variable).filter(|name| environment.effective(name).is_none());
+    cx.report(
+        assignment.span,
+        format!(
+            "`{}` is not a variable of {}, so its value is ignored",
+            assignment.name,
+            cx.module_name(environment.root)
+        ),
+    )
+    .help(
+        related(&assignment.name, unset)
+            .map_or_else(|| "remove it, or declare the variable".to_owned(), did_you_mean),
+    );
+}

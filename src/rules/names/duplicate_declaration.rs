@@ -1,0 +1,18 @@
+use crate::model::DeclKind;
+use crate::rules::Ctx;
+
+rule!("duplicate-declaration", Correctness, Error, [Module(check)]);
+
+fn check(cx: &Ctx) {
+    for &(first, again) in &cx.module.duplicates {
+        let first = cx.module.decl(first);
+        let help = match first.kind() {
+            DeclKind::Provider => "give one of them an `alias` of its own, or remove it",
+            _ => "rename or remove one of them",
+        };
+        cx.report(again, format!("`{}` is declared twice", first.address))
+            .label(again, "declared again")
+            .label(first.span, "first declared here")
+            .help(help);
+    }
+}

@@ -1,0 +1,93 @@
+use crate::diag::Severity;
+use crate::model::{BlockScope, Place};
+use crate::rules::Ctx;
+use crate::syntax::Block;
+
+rule!("dynamic-block-shape", Correctness, Error, [Block(check)]);
+
+fn check(cx: &Ctx, scope: BlockScope) {
+    let block = scope.block;
+    match (scope.place, scope.outer.last().map(|it| it.0)) {
+        (Place::Dynamic, Some(outer)) => check_dynamic(cx, block, outer),
+        (Place::Nested, _) if block.kind() != "_" => check_plain(cx, scope),
+        (Place::Foreign, Some(outer)) if block.kind() == "dynamic" && outer != Place::Foreign => {
+            cx.report(block.header(), "`dynamic` is not allowed here").help("it only generates a provider's blocks, inside a resource, data source, provider or provisioner");
+        }
+        _ => {}
+    }
+}
+
+fn check_dynamic(cx: &Ctx, block: &Block, outer: Place) {
+    let [label] = &*block.labels else {
+        cx.report(block.header(), "`dynamic` takes one label, the type of block to generate");
+        return;
+    };
+    let kind = &label.name;
+    if outer == Place::Resource
+        && matches!(kind.as_str(), "lifecycle" | "provisioner" | "connection")
+    {
+        cx.report(block.header(), format!("a `{kind}` block cannot be generated"))
+            .help("Terraform reads it before evaluating anything, so write it out");
+        return;
+    }
+    if block.value("for_each").is_none() {
+        cx.report(block.header(), format!("`dynamic \"{kind}\"` has no `for_each`"))
+            .help("add the collection to repeat over, or write a plain block");
+    }
+    if let Some(iterator) = block.value("iterator").filter(|it| it.as_name().is_none()) {
+        let help = iterator.as_text().map(|name| format!("remove the quotes: `iterator = {name}`"));
+        cx.report(iterator.span, "`iterator` takes a bare name").maybe_help(help);
+    }
+    let arguments = block
+        .body
+        .attributes
+        .iter()
+        .filter(|it| !matches!(it.name(), "for_each" | "iterator" | "labels"))
+        .map(|it| &it.key);
+    let stray = arguments
+        .chain(block.body.blocks.iter().filter(|it| it.kind() != "content").map(|it| &it.kind))
+        .next();
+    match (block.nested("content").count(), stray) {
+        (1, None) => {}
+        (0, _) => {
+            let mut finding =
+                cx.report(block.header(), format!("`dynamic \"{kind}\"` has no `content` block"));
+            finding.help(format!("put what each `{kind}` block holds inside `content {{ ... }}`"));
+            stray.map(|it| finding.label(it.span, "this belongs inside `content`"));
+        }
+        (1, Some(stray)) => drop(
+            cx.report(stray.span, format!("`{}` stands beside `content`", stray.name))
+                .help("move it inside `content`"),
+        ),
+        _ => drop(cx.report(
+            block.header(),
+            format!("`dynamic \"{kind}\"` has more than one `content` block"),
+        )),
+    }
+}
+
+fn check_plain(cx: &Ctx, scope: BlockScope) {
+    let Some(for_each) = scope.block.attribute("for_each") else { return };
+    let kind = scope.block.kind();
+    let reads_each = scope
+        .block
+        .body
+        .attributes
+        .iter()
+        .flat_map(|it| it.value.free_names())
+        .any(|it| it.as_name() == Some("each"));
+    // A provider could have an argument of that name.
+    let is_certain = (reads_each && scope.decl.value("for_each").is_none())
+        || scope.block.nested("content").next().is_some();
+    let help = match kind {
+        "content" => "move `for_each` up, into the `dynamic` block".to_owned(),
+        _ => format!(
+            "write `dynamic \"{kind}\" {{ for_each = {} ... content {{ ... }} }}`, and read `{kind}.key` and `{kind}.value`",
+            cx.snippet(&for_each.value)
+        ),
+    };
+    let is_generated = scope.outer.iter().any(|it| it.0 == Place::Dynamic);
+    cx.report(for_each.key.span, format!("`for_each` does not repeat a plain `{kind}` block"))
+        .severity(if is_certain && !is_generated { Severity::Error } else { Severity::Warning })
+        .help(help);
+}

@@ -1,0 +1,143 @@
+use crate::diag::Severity;
+use crate::diag::wording::{did_you_mean, nearest};
+use crate::model::{BlockScope, DeclKind, Place, Schema};
+use crate::rules::Ctx;
+use crate::syntax::{Block, Ident};
+use crate::value::is_identifier;
+
+rule!("invalid-block", Correctness, Error, [Module(check_headers), Block(check_body)]);
+
+const RESERVED_VARIABLES: [&str; 8] =
+    ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals"];
+
+fn check_headers(cx: &Ctx) {
+    for block in cx.module.top_level_blocks().filter(|it| it.broken.is_none()) {
+        let Some(kind) = DeclKind::of_block(block.kind()) else { continue };
+        if block.labels.len() != kind.labels().len() {
+            let form = kind.labels().iter().fold(block.kind().to_owned(), |form, it| {
+                format!("{form} \"{}\"", it.to_uppercase())
+            });
+            let wanted = crate::diag::wording::count(kind.labels().len(), "label");
+            cx.report(
+                block.header(),
+                format!("`{}` takes {wanted}, but has {}", block.kind(), block.labels.len()),
+            )
+            .help(format!("write `{form} {{`"));
+        } else if let Some(label) = block
+            .labels
+            .iter()
+            .find(|it| it.name.is_ascii() && !is_identifier(&it.name) && kind != DeclKind::Provider)
+        {
+            cx.report(label.span, format!("`{}` is not a valid name", label.name))
+                .help("start with a letter or `_`, and use only letters, digits, `_` and `-`");
+        } else if let Some(label) = block.labels.first().filter(|it| {
+            kind == DeclKind::Variable && RESERVED_VARIABLES.contains(&it.name.as_str())
+        }) {
+            cx.report(label.span, format!("a variable cannot be called `{}`", label.name))
+                .help("the name means something else in a `module` block; choose another");
+        }
+        for inner in block.body.blocks.iter().filter(|_| kind == DeclKind::Local) {
+            report_block_as_argument(cx, &inner.kind);
+        }
+    }
+    for part in cx.module.all(DeclKind::Variable).filter_map(|it| cx.variable(it)?.bad_type) {
+        let word =
+            part.as_keyword().or(part.as_call().map(crate::syntax::Call::name)).unwrap_or_default();
+        let help = match word {
+            _ if part.as_text().is_some() => Some(format!("remove the quotes around `{word}`")),
+            "list" | "set" | "map" => {
+                Some(format!("name one element type, as in `{word}(string)`"))
+            }
+            "int" | "integer" | "float" => Some(did_you_mean("number")),
+            "boolean" => Some(did_you_mean("bool")),
+            _ => nearest(
+                word,
+                [
+                    "string", "number", "bool", "any", "list", "set", "map", "object", "tuple",
+                    "optional",
+                ],
+            )
+            .map(did_you_mean),
+        };
+        cx.report(part.span, format!("`{}` is not a type", cx.code(part))).maybe_help(help);
+    }
+}
+
+fn report_block_as_argument(cx: &Ctx, name: &Ident) {
+    cx.report(name.span, format!("`{}` is an argument here, not a block", name.name))
+        .help(format!("write `{} = {{`", name.name));
+}
+
+fn check_body(cx: &Ctx, scope: BlockScope) {
+    let block = scope.block;
+    let Some(schema) = Schema::of(scope.place, block.kind(), scope.outer.is_empty()) else {
+        return;
+    };
+    let mut misspelt = Vec::new();
+    for key in block
+        .body
+        .attributes
+        .iter()
+        .map(|it| &it.key)
+        .filter(|it| schema.arguments().all(|known| known != it.name))
+    {
+        if schema.blocks.contains(&key.name.as_str()) && scope.place != Place::ModuleCall {
+            cx.report(key.span, format!("`{}` is a block here, not an argument", key.name))
+                .help(format!("remove the `=`: write `{} {{`", key.name));
+        } else if !schema.has_open_arguments {
+            misspelt.extend(report_unknown(cx, block, key, "argument", schema.arguments()));
+        }
+    }
+    let is_unknown = |it: &&Ident| {
+        !schema.has_open_blocks
+            && !schema.blocks.contains(&it.name.as_str())
+            && it.name != "dynamic"
+    };
+    for kind in block.body.blocks.iter().map(|it| &it.kind).filter(is_unknown) {
+        if schema.has_open_arguments || schema.arguments().any(|it| it == kind.name) {
+            misspelt.push(&kind.name);
+            report_block_as_argument(cx, kind);
+        } else {
+            report_unknown(cx, block, kind, "block", schema.blocks.iter().copied());
+        }
+    }
+    for missing in
+        schema.required.iter().filter(|it| block.attribute(it).is_none() && !misspelt.contains(it))
+    {
+        cx.report(block.header(), format!("this `{}` block has no `{missing}`", block.kind()))
+            .help(format!("add `{missing} = ...`"));
+    }
+    let is_local = block
+        .value("source")
+        .and_then(|it| it.as_text())
+        .is_some_and(|it| it.starts_with("./") || it.starts_with("../"));
+    let pinned_path =
+        (scope.place == Place::ModuleCall && is_local).then_some(["source", "version"]);
+    for [first, second] in schema.conflict.into_iter().chain(pinned_path) {
+        if let Some((a, b)) = block.attribute(first).zip(block.attribute(second)) {
+            let first = if first == "source" {
+                "a local `source`".to_owned()
+            } else {
+                format!("`{first}`")
+            };
+            cx.report(b.key.span, format!("`{second}` cannot be used with {first}"))
+                .label(a.key.span, "set here")
+                .help("remove one of them");
+        }
+    }
+}
+
+/// Returns the name that was meant. Without one, it may belong to a newer release.
+fn report_unknown<'k>(
+    cx: &Ctx,
+    block: &Block,
+    name: &Ident,
+    noun: &str,
+    known: impl Iterator<Item = &'k str>,
+) -> Option<&'k str> {
+    let meant = nearest(&name.name, known);
+    cx.report(name.span, format!("`{}` has no {noun} `{}`", block.kind(), name.name))
+        .severity(if meant.is_some() { Severity::Error } else { Severity::Warning })
+        .maybe_help(meant.map(did_you_mean));
+    meant
+}

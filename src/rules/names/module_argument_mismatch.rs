@@ -1,0 +1,88 @@
+use crate::diag::wording::{did_you_mean, names, related};
+use crate::diag::{Label, Severity};
+use crate::eval::{Fault, FaultKind};
+use crate::model::{Decl, DeclKind, Form};
+use crate::rules::Ctx;
+
+rule!("module-argument-mismatch", Correctness, Error, [Module(check_names), Fault(check_value)]);
+
+fn check_names(cx: &Ctx) {
+    for call in cx.module.all(DeclKind::Module) {
+        let Some(callee) = cx.project.callee(cx.site(call)) else { continue };
+        let module = cx.project.module(callee.module);
+        let severity = if callee.is_exact { Severity::Error } else { Severity::Warning };
+        let revision = if callee.is_exact { "" } else { ", as it stands in this checkout" };
+        let unset = || {
+            module.all(DeclKind::Variable).filter(|it| {
+                call.argument(it.name()).is_none() && !matches!(it.form, Form::Generated)
+            })
+        };
+        let mut misspelt = Vec::new();
+        for argument in
+            call.arguments().filter(|it| module.variable(it.name()).is_none() && !module.is_partial)
+        {
+            let meant = related(argument.name(), unset().map(Decl::name));
+            misspelt.extend(meant);
+            cx.report(
+                argument.key.span,
+                format!("`{}` has no variable `{}`{revision}", call.address, argument.name()),
+            )
+            .severity(severity)
+            .help(meant.map_or_else(
+                || format!("remove it, or declare it in {}", cx.module_name(callee.module)),
+                did_you_mean,
+            ));
+        }
+        let is_written_as_block =
+            |name| call.block().is_some_and(|it| it.nested(name).next().is_some());
+        let missing: Vec<_> = unset()
+            .filter(|it| {
+                it.is_required()
+                    && !misspelt.contains(&it.name())
+                    && !is_written_as_block(it.name())
+            })
+            .collect();
+        if !missing.is_empty() {
+            cx.report(
+                call.span,
+                format!(
+                    "`{}` does not set {}{revision}",
+                    call.address,
+                    names(missing.iter().map(|it| it.name()))
+                ),
+            )
+            .severity(severity)
+            .labels(missing.iter().take(3).map(|it| Label {
+                span: it.span,
+                message: "required, as it has no default".to_owned(),
+            }))
+            .help(format!("add `{} = ...` to the call", missing[0].name()));
+        }
+    }
+}
+
+fn check_value(cx: &Ctx, fault: &Fault) {
+    let (FaultKind::ModuleArgument { variable, mismatch }, [argument]) =
+        (&fault.kind, &*fault.operands)
+    else {
+        return;
+    };
+    let decl = cx.project.decl(*variable);
+    let reason =
+        mismatch.as_ref().map_or_else(|| "it must not be null".to_owned(), ToString::to_string);
+    let mut finding = cx.report(
+        fault.expr.span,
+        format!("the value for `{}` does not fit the module's variable: {reason}", decl.name()),
+    );
+    match mismatch.as_ref().filter(|it| !it.path.is_empty()).and_then(|it| it.origin) {
+        Some(origin) => finding.label(origin.span, "this part"),
+        None => finding.labels(cx.evidence(argument)),
+    };
+    finding.label(
+        decl.span,
+        decl.value("type").map_or_else(
+            || "declared here".to_owned(),
+            |ty| format!("declared as `{}`", cx.code(ty)),
+        ),
+    );
+}

@@ -1,0 +1,46 @@
+use crate::model::{DeclKind, Place, Reference, Scope, Target};
+use crate::rules::Ctx;
+
+rule!("out-of-scope-symbol", Correctness, Error, [Reference(check)]);
+
+fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
+    let root = reference.root;
+    if !matches!(reference.target, Target::Builtin(..) | Target::Own) || scope.defines(root) {
+        return;
+    }
+    // The rules on dynamic blocks know better what was meant there.
+    let is_in_repeated_block = |(place, block): &(Place, &crate::syntax::Block)| {
+        matches!(place, Place::Dynamic | Place::Nested)
+            && block.value("for_each").is_some_and(|it| !it.is(&scope.attribute.value))
+    };
+    if root == "each" && scope.blocks.iter().any(is_in_repeated_block) {
+        return;
+    }
+    let (address, argument) =
+        (scope.decl.address, if root == "each" { "for_each" } else { "count" });
+    let help = match (root, scope.decl.repetition()) {
+        ("self", _) => {
+            "`self` exists only in provisioners, `connection` blocks and postconditions".to_owned()
+        }
+        _ if scope.is_repetition() => format!(
+            "`{}` is what makes the instances, so it cannot read them",
+            scope.attribute.name()
+        ),
+        ("each", Some(_)) => {
+            format!("`{address}` has `count`: use `count.index`, or change it to `for_each`")
+        }
+        (_, Some(_)) => format!("`{address}` has `for_each`: use `each.key` or `each.value`"),
+        _ if matches!(scope.decl.kind(), DeclKind::Local | DeclKind::Output) => {
+            format!(
+                "`{address}` is evaluated once; use a `for` expression, or move this into the block that has `{argument}`"
+            )
+        }
+        _ if !cx.project.callers(cx.id).is_empty() => format!(
+            "add `{argument}` to `{address}`; a caller's `{root}` has to be passed in as a variable"
+        ),
+        _ => format!("add `{argument}` to `{address}`"),
+    };
+    cx.report(reference.expr.span, format!("`{}` is not defined here", cx.code(reference.expr)))
+        .severity(cx.reference_severity(scope))
+        .help(help);
+}

@@ -1,0 +1,114 @@
+use crate::diag::wording::{did_you_mean, nearest, related};
+use crate::model::{Address, Decl, DeclKind, Form, Named, Place, Reference, Role, Scope, Target};
+use crate::rules::Ctx;
+use crate::syntax::ExprKind;
+
+rule!("undefined-reference", Correctness, Error, [Reference(check)]);
+
+fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
+    // `dynamic-iterator` speaks for a label that is used after its iterator was renamed.
+    if scope.blocks.iter().any(|(place, block)| {
+        *place == Place::Dynamic
+            && block.value("iterator").is_some()
+            && block.label(0) == Some(reference.root)
+    }) {
+        return;
+    }
+    let (message, help) = match reference.target {
+        Target::Undeclared(address) if !cx.module.is_partial => {
+            let is_shared = cx.project.modules_with(reference.expr.span.file).len() > 1;
+            let place =
+                if is_shared { format!(" in {}", cx.module_name(cx.id)) } else { String::new() };
+            (format!("`{address}` is not declared{place}"), declared_instead(cx, scope, address))
+        }
+        Target::Builtin(root, name)
+            if scope.defines(root) && !Named::attributes_of(root).contains(&name) =>
+        {
+            let known = Named::attributes_of(root).iter().map(|it| format!("{root}.{it}"));
+            (
+                format!("`{root}` has no attribute `{name}`"),
+                Some(format!("there is only {}", crate::diag::wording::names(known))),
+            )
+        }
+        Target::Incomplete
+            if scope.role == Role::Value
+                || cx.module.meant_by(reference.root).is_some()
+                || scope.step_after(reference.expr).is_none() =>
+        {
+            (
+                format!("`{}` on its own is not a reference", reference.root),
+                Some(completion(cx, scope, reference)),
+            )
+        }
+        _ => return,
+    };
+    cx.report(reference.expr.span, message).severity(cx.reference_severity(scope)).maybe_help(help);
+}
+
+fn declared_instead(cx: &Ctx, scope: &Scope, address: Address) -> Option<String> {
+    let declared = || {
+        cx.module
+            .decls
+            .iter()
+            .filter(|it| !matches!(it.form, Form::Generated) && it.id != scope.decl.id)
+    };
+    let is_value = |kind| matches!(kind, DeclKind::Variable | DeclKind::Local);
+    let is_namesake = |it: &&Decl| {
+        it.name() == address.name
+            && it.address.type_name == address.type_name
+            && (is_value(it.kind()) || it.kind().is_resource() || it.kind() == DeclKind::Module)
+    };
+    if let Some(namesake) = declared().find(is_namesake) {
+        return Some(format!("it is a {}: write `{}`", namesake.kind().noun(), namesake.address));
+    }
+    // The first word is a name that lacks its prefix, or a slip for a prefix or a symbol.
+    if address.kind == DeclKind::Resource {
+        let (first, second) = (address.type_name, address.name);
+        if let Some(decl) = cx
+            .module
+            .meant_by(first)
+            .or_else(|| cx.module.find(Address::new(DeclKind::Module, first)))
+        {
+            return Some(format!("write `{}.{second}`", decl.address));
+        }
+        let roots = scope
+            .symbols
+            .iter()
+            .map(|it| it.name())
+            .chain(["var", "local", "module", "each", "data"]);
+        if let Some(root) = nearest(first, roots).or((first == "variable").then_some("var")) {
+            return Some(did_you_mean(format!("{root}.{second}")));
+        }
+    }
+    let siblings = declared()
+        .filter(|it| it.kind() == address.kind && it.address.type_name == address.type_name);
+    let by_name =
+        related(address.name, siblings.map(Decl::name)).map(|name| Address { name, ..address });
+    let types = declared()
+        .filter(|it| it.kind() == address.kind && it.name() == address.name)
+        .map(|it| it.address.type_name);
+    let by_type =
+        || related(address.type_name, types).map(|type_name| Address { type_name, ..address });
+    by_name.or_else(by_type).map(did_you_mean)
+}
+
+fn completion(cx: &Ctx, scope: &Scope, reference: Reference) -> String {
+    let name = reference.root;
+    let is_interpolated =
+        scope.ancestors.last().is_some_and(|it| matches!(it.kind, ExprKind::Template(_)));
+    let meant = cx.module.meant_by(name).map(|it| it.address.to_string());
+    let meant = meant.or_else(|| {
+        nearest(name, scope.symbols.iter().map(|it| it.name()).chain(["true", "false", "null"]))
+            .map(str::to_owned)
+    });
+    match meant {
+        Some(meant) => format!("write `{meant}`"),
+        None if matches!(name, "var" | "local" | "module" | "each" | "count" | "path" | "data") => {
+            format!("name what to read after a dot, as in `{name}.NAME`")
+        }
+        None if is_interpolated => {
+            format!("if it is for a shell, write `$${{{name}}}` or `${name}`")
+        }
+        None => format!("if it is text, write `\"{name}\"`"),
+    }
+}

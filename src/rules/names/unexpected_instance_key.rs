@@ -1,0 +1,49 @@
+use crate::eval::{Fault, FaultKind};
+use crate::model::{Reference, Scope, Target};
+use crate::rules::{Ctx, evidence};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{OriginKind, Type};
+
+rule!(
+    "unexpected-instance-key",
+    Correctness,
+    Error,
+    [Reference(check_reference), Fault(check), Caught(check)]
+);
+
+fn message(cx: &Ctx, single: &Expr) -> (String, String) {
+    let code = cx.code(single);
+    (
+        format!("`{code}` is a single instance, so it takes no index"),
+        format!("remove the index after `{code}`, or add `count` or `for_each` to the block"),
+    )
+}
+
+/// With a literal key Terraform checks this before evaluating, so `try` does not hide it.
+fn check_reference(cx: &Ctx, scope: &Scope, reference: Reference) {
+    let Target::Declared(id) = reference.target else { return };
+    let decl = cx.module.decl(id);
+    let read = scope
+        .step_after(reference.expr)
+        .filter(|it| matches!(&it.kind, ExprKind::Index(_, key) if key.is_scalar_literal()));
+    if let Some(read) = read
+        .filter(|_| decl.kind().is_resource() && decl.is_readable() && decl.repetition().is_none())
+    {
+        let (message, help) = message(cx, reference.expr);
+        cx.report(read.span, message)
+            .explains(read.span)
+            .severity(cx.reference_severity(scope))
+            .label(decl.span, "this has no `count` or `for_each`")
+            .help(help);
+    }
+}
+
+fn check(cx: &Ctx, fault: &Fault) {
+    let (FaultKind::Index, [base, key]) = (&fault.kind, &*fault.operands) else { return };
+    if matches!(base.value.origin_kind(), Some(OriginKind::Resource | OriginKind::Outputs))
+        && *key.value.ty() == Type::Number
+    {
+        let (message, help) = message(cx, base.expr);
+        cx.report(fault.expr.span, message).labels(evidence::origin(&base.value)).help(help);
+    }
+}

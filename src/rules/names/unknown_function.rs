@@ -1,0 +1,55 @@
+use crate::diag::Severity;
+use crate::diag::wording::{count, did_you_mean, nearest};
+use crate::eval::{Fault, FaultKind, Function};
+use crate::rules::Ctx;
+
+rule!("unknown-function", Correctness, Error, [Fault(check), Caught(check)]);
+
+/// What other languages call some of Terraform's functions.
+const ELSEWHERE: [(&str, &str); 8] = [
+    ("len", "length"),
+    ("tojson", "jsonencode"),
+    ("fromjson", "jsondecode"),
+    ("tolower", "lower"),
+    ("toupper", "upper"),
+    ("toint", "tonumber"),
+    ("unique", "distinct"),
+    ("sprintf", "format"),
+];
+
+fn check(cx: &Ctx, fault: &Fault) {
+    let Some(call) = fault.expr.as_call() else { return };
+    let name = call.name();
+    match (&fault.kind, Function::find(name)) {
+        (FaultKind::UnknownFunction, _) => {
+            let meant = ELSEWHERE
+                .iter()
+                .find(|it| it.0 == name)
+                .map(|it| it.1)
+                .or_else(|| nearest(name, Function::all().map(|it| it.name)));
+            // Any other name may be one that a newer release has added.
+            cx.report(call.function.span, format!("there is no function `{name}`"))
+                .severity(if meant.is_some() { Severity::Error } else { Severity::Warning })
+                .maybe_help(meant.map(did_you_mean));
+        }
+        // An expanded list may well be empty on purpose inside `try`.
+        (FaultKind::ArgumentCount(given), Some(function))
+            if !(call.expands && fault.caught_by.is_some()) =>
+        {
+            let wanted = match function.arity() {
+                (least, None) => format!("at least {}", count(least, "argument")),
+                (least, Some(most)) if least == most => count(least, "argument"),
+                (least, Some(most)) => format!("{least} to {most} arguments"),
+            };
+            let mut finding =
+                cx.report(fault.expr.span, format!("`{name}` takes {wanted}, but gets {given}"));
+            if let Some(expanded) = fault.operands.first() {
+                finding.label(
+                    expanded.expr.span,
+                    format!("this expands to {}", count(given + 1 - call.args.len(), "argument")),
+                );
+            }
+        }
+        _ => {}
+    }
+}

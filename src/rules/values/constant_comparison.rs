@@ -1,0 +1,85 @@
+use crate::model::Scope;
+use crate::rules::Ctx;
+use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::value::{Truth, Type, Value};
+
+rule!("constant-comparison", Suspicious, Warning, [Expr(check)]);
+
+fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
+    let (sides, outcome) = match &expr.kind {
+        ExprKind::Binary(BinaryOp::Equal, sides) => (&sides[..], "false"),
+        ExprKind::Binary(BinaryOp::NotEqual, sides) => (&sides[..], "true"),
+        ExprKind::Call(call) if call.name() == "contains" && call.args.len() == 2 => {
+            (&call.args[..], "false")
+        }
+        _ => return,
+    };
+    let is_search = expr.as_call().is_some();
+    let (first, b) = (cx.value(&sides[0]), cx.value(&sides[1]));
+    let Some(a) = (if is_search {
+        first.element().filter(|_| !first.ty().is_keyed())
+    } else {
+        Some(first.clone())
+    }) else {
+        return;
+    };
+    if !are_never_equal(&a, &b) || is_one_of_several(cx, scope, expr, sides) {
+        return;
+    }
+    let (typed, other) = if sides[0].is_literal() && !is_search {
+        ((&sides[1], &b), (&sides[0], &a))
+    } else {
+        ((&sides[0], &a), (&sides[1], &b))
+    };
+    let code = cx.snippet(typed.0);
+    let help = match other.1.convert(&crate::value::Constraint::of(typed.1.ty(), expr.span)) {
+        _ if other.1.length().max == 0 && !is_search => format!("write `length({code}) {} 0`", if outcome == "true" { ">" } else { "==" }),
+        Ok(converted) if converted.is_known() && converted.ty().is_primitive() && !cx.is_secret(other.1) => format!("nothing is converted here: write `{}` instead of `{}`", converted.brief(), cx.code(other.0)),
+        _ => "nothing is converted here, so bring both sides to one type, as with `tostring`, `tonumber` or `tolist`".to_owned(),
+    };
+    let kind = |value: &Value| {
+        if matches!(value.ty(), Type::Tuple(_)) { "a tuple".to_owned() } else { value.ty().noun() }
+    };
+    cx.report(
+        expr.span,
+        format!("this is always {outcome}, as {} never equals {}", kind(&a), kind(&b)),
+    )
+    .label(sides[0].span, format!("this is {}", if is_search { first.noun() } else { kind(&a) }))
+    .label(sides[1].span, format!("this is {}", kind(&b)))
+    .help(help);
+}
+
+fn are_never_equal(a: &Value, b: &Value) -> bool {
+    // The type of a tuple or object includes its size, which is what such a comparison asks about.
+    let is_by_size = matches!(
+        (a.ty(), b.ty()),
+        (Type::Tuple(_), Type::Tuple(_)) | (Type::Object(_), Type::Object(_))
+    );
+    let is_typed = |it: &Value| !it.is_null() && it.ty().kind().is_some() && !it.ty().has_dynamic();
+    !is_by_size && is_typed(a) && is_typed(b) && a.ty().same_as(b.ty()) == Truth::No
+}
+
+/// As in `x == true || x == "true"`, which allows for either type.
+fn is_one_of_several<'a>(
+    cx: &Ctx<'_, 'a>,
+    scope: &Scope<'_, 'a>,
+    expr: &Expr,
+    sides: &[Expr],
+) -> bool {
+    let chain = scope
+        .ancestors
+        .iter()
+        .rev()
+        .take_while(|it| matches!(it.kind, ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _)))
+        .last();
+    chain.into_iter().flat_map(|it| it.descendants()).filter(|it| !it.is(expr)).any(|other| {
+        match &other.kind {
+            ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, others) => {
+                cx.text(others[0].span) == cx.text(sides[0].span)
+                    && cx.text(others[1].span).trim_matches('"')
+                        == cx.text(sides[1].span).trim_matches('"')
+            }
+            _ => false,
+        }
+    })
+}

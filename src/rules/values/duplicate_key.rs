@@ -1,0 +1,83 @@
+use rustc_hash::FxHashMap;
+
+use crate::diag::Severity;
+use crate::eval::{Fault, FaultKind};
+use crate::model::{DeclKind, Scope};
+use crate::rules::{Ctx, Reporter};
+use crate::syntax::{Expr, ExprKind};
+
+rule!(
+    "duplicate-key",
+    Correctness,
+    Error,
+    [Fault(check_for), Expr(check_object), Module(check_defaults), Project(check_variable_files)]
+);
+
+fn check_for(cx: &Ctx, fault: &Fault) {
+    let (FaultKind::DuplicateKey, [key], ExprKind::For(it)) =
+        (&fault.kind, &*fault.operands, &fault.expr.kind)
+    else {
+        return;
+    };
+    let shown = if cx.is_secret(&key.value) {
+        "a key".to_owned()
+    } else {
+        format!("the key {}", key.value.brief())
+    };
+    cx.report(fault.expr.span, format!("this `for` produces {shown} more than once"))
+        .label(key.expr.span, "the same for two elements")
+        .help(format!(
+            "make the key unique, or group the values: `{} => {}...`",
+            cx.snippet(key.expr),
+            cx.snippet(&it.value)
+        ));
+}
+
+fn check_object<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
+    check_literal(cx, expr, |key| cx.value(key).as_name().cloned());
+}
+
+fn check_defaults(cx: &Ctx) {
+    let written = cx.module.all(DeclKind::Variable).filter_map(|it| it.value("default"));
+    written.flat_map(Expr::descendants).for_each(|expr| check_literal(cx, expr, |_| None));
+}
+
+fn check_variable_files(cx: &Reporter) {
+    let written = cx.inputs.variable_files.iter().flat_map(|it| &it.body.attributes);
+    written
+        .flat_map(|it| it.value.descendants())
+        .for_each(|expr| check_literal(cx, expr, |_| None));
+}
+
+fn check_literal<'a>(
+    cx: &Reporter,
+    expr: &'a Expr,
+    computed: impl Fn(&'a Expr) -> Option<crate::source::Name>,
+) {
+    let Some(items) = expr.as_object().filter(|it| it.len() > 1) else { return };
+    let mut seen = FxHashMap::default();
+    for item in items {
+        let Some(name) = item
+            .key
+            .as_text()
+            .map(Into::into)
+            .or_else(|| computed(&item.key))
+            .filter(|it| it != "//")
+        else {
+            continue;
+        };
+        if let Some(earlier) = seen.insert(name, item) {
+            let is_harmless = cx.text(earlier.value.span) == cx.text(item.value.span);
+            cx.report(
+                item.key.span,
+                format!(
+                    "the key `{}` is repeated, and only its last value is kept",
+                    cx.code(&item.key).trim_matches('"')
+                ),
+            )
+            .severity(if is_harmless { Severity::Notice } else { Severity::Warning })
+            .label(earlier.key.span, "this one is dropped")
+            .help("remove one, rename one, or put the values in one list");
+        }
+    }
+}

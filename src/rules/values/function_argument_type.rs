@@ -1,0 +1,46 @@
+use crate::eval::{Class, Fault, FaultKind};
+use crate::rules::Ctx;
+
+rule!("function-argument-type", Correctness, Error, [Fault(check)]);
+
+fn check(cx: &Ctx, fault: &Fault) {
+    let (
+        FaultKind::Call { class: Class::Parameter | Class::Type, reason, has_culprit },
+        Some(call),
+    ) = (&fault.kind, fault.expr.as_call())
+    else {
+        return;
+    };
+    let name = call.name();
+    let Some(culprit) = fault.operands.first().filter(|_| *has_culprit) else {
+        cx.report(fault.expr.span, format!("`{name}` fails: {reason}"))
+            .labels(fault.operands.iter().take(3).flat_map(|it| cx.evidence(it)));
+        return;
+    };
+    let (ty, code) = (culprit.value.ty(), cx.snippet(culprit.expr));
+    let help = match name {
+        "element" if ty.is_set() => return,
+        "merge" | "max" | "min" if ty.is_collection() && !ty.is_keyed() && !call.expands => {
+            Some(format!("expand the list into arguments: `{name}({code}...)`"))
+        }
+        "concat" | "slice" | "index" | "coalescelist" | "zipmap" if ty.is_set() => {
+            Some(format!("write `tolist({code})`, which sorts the elements"))
+        }
+        "concat" if ty.is_keyed() => Some("maps are joined with `merge`".to_owned()),
+        "concat" | "toset" | "tolist" | "join" if ty.is_primitive() => {
+            Some(format!("for a single element write `[{code}]`"))
+        }
+        "contains" if ty.is_primitive() => {
+            Some("strings are searched with `strcontains`".to_owned())
+        }
+        "contains" | "toset" | "tolist" | "join" | "element" | "flatten" | "sort" | "distinct"
+            if ty.is_keyed() =>
+        {
+            Some(format!("write `keys({code})` or `values({code})`"))
+        }
+        _ => None,
+    };
+    cx.report(fault.expr.span, format!("`{name}` cannot take this argument: {reason}"))
+        .labels(cx.evidence(culprit))
+        .maybe_help(help);
+}

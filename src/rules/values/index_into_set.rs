@@ -1,0 +1,70 @@
+use crate::diag::{Label, Severity};
+use crate::eval::{Class, Fault, FaultKind};
+use crate::model::{Reference, Scope, Symbol, Target};
+use crate::rules::Ctx;
+use crate::syntax::{BinaryOp, ExprKind};
+use crate::value::{Type, Value};
+
+rule!("index-into-set", Correctness, Error, [Fault(check), Reference(check_position)]);
+
+fn became_set(set: &Value) -> Option<Label> {
+    set.order().set().map(|it| Label { span: it.at, message: "it becomes a set here".to_owned() })
+}
+
+fn check(cx: &Ctx, fault: &Fault) {
+    let is_indexed = match &fault.kind {
+        FaultKind::Index => true,
+        FaultKind::Call { class: Class::Type, has_culprit: true, .. } => {
+            fault.expr.args_of("element").is_some()
+        }
+        _ => false,
+    };
+    if let Some(set) = fault.operands.first().filter(|it| is_indexed && it.value.ty().is_set()) {
+        let code = cx.snippet(set.expr);
+        cx.report(fault.expr.span, format!("`{}` is a set, whose elements have no positions", cx.code(set.expr)))
+            .labels(became_set(&set.value))
+            .help(format!("write `tolist({code})` for its sorted elements, or `one({code})` for its only one; use a list if the order matters"));
+    }
+}
+
+/// In `for i, x in set`, `i` is the element again.
+fn check_position<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Reference<'a>) {
+    let Target::Symbol(Symbol::Loop(head, symbol)) = reference.target else { return };
+    let Some(user) = scope
+        .parent_of(reference.expr)
+        .filter(|_| head.key.as_ref().is_some_and(|it| it.span == symbol.span))
+    else {
+        return;
+    };
+    let is_position = match &user.kind {
+        ExprKind::Index(list, key) => key.is(reference.expr) && cx.value(list).ty().is_sequence(),
+        ExprKind::Binary(op, _) => matches!(
+            op,
+            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Remainder
+        ),
+        ExprKind::Call(call) => {
+            matches!(call.name(), "element" | "cidrsubnet" | "cidrhost")
+                && call.args.len() > 1
+                && call.args[call.args.len() - 1].is(reference.expr)
+        }
+        _ => false,
+    };
+    let set = cx.value(&head.collection);
+    if is_position
+        && set.ty().is_set()
+        && set.element().is_some_and(|it| it.ty().kind().is_some() && *it.ty() != Type::Number)
+    {
+        cx.report(
+            reference.expr.span,
+            format!(
+                "`{}` is used as a position, but over a set it is the element itself",
+                reference.root
+            ),
+        )
+        .explains(user.span)
+        .severity(Severity::Warning)
+        .label(head.collection.span, "this is a set")
+        .labels(became_set(&set))
+        .help(format!("iterate over `tolist({})` to get positions", cx.snippet(&head.collection)));
+    }
+}

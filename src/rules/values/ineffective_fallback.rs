@@ -1,0 +1,104 @@
+use crate::eval::{Fault, FaultKind};
+use crate::model::{Named, Scope};
+use crate::rules::{Ctx, evidence};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Nullable, OriginKind, Type, Value};
+
+rule!("ineffective-fallback", Suspicious, Warning, [Expr(check_call), Caught(check_arm)]);
+
+fn check_call<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
+    let Some(call) = expr.as_call() else { return };
+    let (read, fallback, value) = match (call.name(), &*call.args) {
+        ("try", [read, fallback, ..]) if cannot_fail(cx, read) => {
+            (cx.snippet(read), fallback, cx.value(read))
+        }
+        ("lookup", [object, key, fallback]) => {
+            let (declared, Some(name)) = (cx.value(object), key.as_text()) else { return };
+            if !is_declared_object(&declared) {
+                return;
+            }
+            let Some(value) = declared.field(name) else {
+                cx.report(
+                    expr.span,
+                    format!(
+                        "`lookup` always gives its default, as the type of `{}` has no `{name}`",
+                        cx.code(object)
+                    ),
+                )
+                .labels(evidence::origin(&declared))
+                .maybe_help(super::existing_keys(cx, &declared, name));
+                return;
+            };
+            (format!("{}.{name}", cx.snippet(object)), fallback, value)
+        }
+        _ => return,
+    };
+    if value.facts().is_some()
+        && value.nullable() == Nullable::Expected
+        && !cx.value(fallback).is_null()
+    {
+        cx.report(
+            expr.span,
+            format!("`{}` gives null when `{read}` is not set, never its fallback", call.name()),
+        )
+        .label(fallback.span, "never used")
+        .labels(evidence::origin(&value))
+        .help(format!(
+            "write `{read} != null ? {read} : {}`, or declare that as its default",
+            cx.snippet(fallback)
+        ));
+    }
+}
+
+/// An object whose attributes a `type` fixes, so that no input can add one.
+fn is_declared_object(value: &Value) -> bool {
+    matches!(value.ty(), Type::Object(_))
+        && (value.facts().is_some() || value.origin_kind() == Some(OriginKind::Outputs))
+}
+
+/// Whether `read` is a name, or attributes of objects that are not meant to be null.
+fn cannot_fail<'a>(cx: &Ctx<'_, 'a>, read: &'a Expr) -> bool {
+    match &read.kind {
+        _ if matches!(Named::of(read), Some(Named::Decl(_)))
+            && read.root().as_name() == Some("var") =>
+        {
+            true
+        }
+        ExprKind::Name(_) => true,
+        ExprKind::Attr(base, name) => {
+            let object = cx.value(base);
+            matches!(object.ty(), Type::Object(_))
+                && object.nullable() != Nullable::Expected
+                && object.field(&name.name).is_some()
+                && cannot_fail(cx, base)
+        }
+        _ => false,
+    }
+}
+
+/// A read that `try` or `can` always finds failing.
+fn check_arm(cx: &Ctx, fault: &Fault) {
+    let (FaultKind::Attribute(name), [base], Some(catcher)) =
+        (&fault.kind, &*fault.operands, fault.caught_by.and_then(Expr::as_call))
+    else {
+        return;
+    };
+    if is_declared_object(&base.value) {
+        let member = if base.value.origin_kind() == Some(OriginKind::Outputs) {
+            "output"
+        } else {
+            "attribute"
+        };
+        cx.report(
+            fault.expr.span,
+            format!(
+                "`{}` has no {member} `{name}`, and `{}` hides that",
+                cx.code(base.expr),
+                catcher.name()
+            ),
+        )
+        .label(fault.expr.span, "this always fails")
+        .labels(evidence::origin(&base.value))
+        .maybe_help(super::existing_keys(cx, &base.value, name));
+    }
+}

@@ -1,0 +1,57 @@
+use crate::diag::wording::count;
+use crate::eval::{Fault, FaultKind};
+use crate::rules::{Ctx, evidence};
+use crate::value::{OriginKind, Type};
+
+rule!("invalid-index", Correctness, Error, [Fault(check)]);
+
+fn check(cx: &Ctx, fault: &Fault) {
+    let (FaultKind::Index, [base, key]) = (&fault.kind, &*fault.operands) else { return };
+    let (collection, code) = (&base.value, cx.code(base.expr));
+    let length = collection.length().exact().filter(|_| !cx.is_secret(collection));
+    // Other rules speak for sets, for single instances, and for blocks that are switched off.
+    match collection.origin_kind() {
+        _ if collection.ty().is_set() => return,
+        Some(OriginKind::Resource | OriginKind::Outputs) if key.value.ty().is_primitive() => return,
+        Some(OriginKind::Instances(_)) if collection.length().max == 0 => return,
+        _ => {}
+    }
+    let shown = if key.value.is_known() && !cx.is_secret(&key.value) {
+        key.value.brief()
+    } else {
+        format!("`{}`", cx.code(key.expr))
+    };
+    let (message, help) = match collection.ty() {
+        ty if ty.is_primitive() => {
+            (format!("`{code}` is {}, which cannot be indexed", ty.noun()), None)
+        }
+        _ if key.value.ty().is_collection() => {
+            (format!("{} cannot be an index or a key", key.value.ty().noun()), None)
+        }
+        ty if ty.is_keyed() => {
+            let wanted =
+                key.value.as_str().filter(|_| !cx.is_secret(&key.value)).unwrap_or_default();
+            (format!("`{code}` has no key {shown}"), super::existing_keys(cx, collection, wanted))
+        }
+        _ if *key.value.ty() != Type::Number && length != Some(0) => {
+            (format!("`{code}` is a list, so its index must be a whole number, not {shown}"), None)
+        }
+        _ => {
+            let size =
+                length.map(|it| format!(": it has {}", count(it, "element"))).unwrap_or_default();
+            let help = if length == Some(0) {
+                format!("guard the read with `length({code}) > 0`, or use `try`")
+            } else {
+                "positions start at 0; `element` wraps around instead of failing".to_owned()
+            };
+            (format!("`{code}` has no element {shown}{size}"), Some(help))
+        }
+    };
+    let mut finding = cx.report(fault.expr.span, message);
+    if !key.expr.is_scalar_literal() {
+        finding.labels(cx.evidence(key));
+    }
+    finding
+        .labels(evidence::origin(collection).filter(|it| !base.expr.span.contains(it.span)))
+        .maybe_help(help);
+}

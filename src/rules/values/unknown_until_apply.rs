@@ -1,0 +1,27 @@
+use crate::eval::{Fault, FaultKind};
+use crate::rules::Ctx;
+use crate::value::Repetition;
+
+rule!("unknown-until-apply", Suspicious, Warning, [Fault(check)]);
+
+fn check(cx: &Ctx, fault: &Fault) {
+    let (FaultKind::Deferred(by), [operand]) = (&fault.kind, &*fault.operands) else { return };
+    let (what, help) = match by {
+        Repetition::Count => (
+            "`count` depends",
+            "decide it from a variable or an argument that is written in the configuration",
+        ),
+        Repetition::ForEach => (
+            "the keys of `for_each` depend",
+            "use keys that are written in the configuration, and keep generated values in `each.value`",
+        ),
+    };
+    let mut finding =
+        cx.report(fault.expr.span, format!("{what} on a value that is not known until apply"));
+    finding.label(fault.expr.span, "a plan from scratch fails here").help(help);
+    if let Some(cause) =
+        operand.value.partly_awaits_apply().or_else(|| operand.value.element()?.awaits_apply())
+    {
+        finding.label(cause, "this gets its value only at apply");
+    }
+}

@@ -1,0 +1,38 @@
+use crate::eval::{Fault, FaultKind, Function};
+use crate::rules::{Ctx, evidence};
+use crate::value::OriginKind;
+
+rule!("unsupported-attribute", Correctness, Error, [Fault(check)]);
+
+fn check(cx: &Ctx, fault: &Fault) {
+    let (FaultKind::Attribute(name), [base]) = (&fault.kind, &*fault.operands) else { return };
+    let (value, code) = (&base.value, cx.code(base.expr));
+    if matches!(value.origin_kind(), Some(OriginKind::Instances(_) | OriginKind::Outputs)) {
+        return;
+    }
+    if value.ty().is_keyed() {
+        cx.report(fault.expr.span, format!("`{code}` has no attribute `{name}`"))
+            .labels(evidence::origin(value).filter(|it| !base.expr.span.contains(it.span)))
+            .maybe_help(super::existing_keys(cx, value, name));
+        return;
+    }
+    let is_in_elements =
+        value.ty().is_collection() && value.element().is_some_and(|it| it.field(name).is_some());
+    let help = match () {
+        () if is_in_elements && value.ty().is_set() => {
+            Some(format!("write `{code}[*].{name}` for every element's"))
+        }
+        () if is_in_elements => Some(format!(
+            "write `{code}[0].{name}` for the first element's, or `{code}[*].{name}` for all"
+        )),
+        () => Function::find(name)
+            .filter(|it| it.arity() == (1, Some(1)))
+            .map(|_| format!("`{name}` is a function: `{name}(...)`")),
+    };
+    cx.report(
+        fault.expr.span,
+        format!("`{code}` is {}, which has no attribute `{name}`", value.noun()),
+    )
+    .labels(cx.evidence(base))
+    .maybe_help(help);
+}

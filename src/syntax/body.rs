@@ -1,0 +1,82 @@
+//! Blocks and attributes.
+
+use super::{Expr, ExprKind, Ident};
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub attributes: Vec<Attribute>,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attribute {
+    pub key: Ident,
+    pub value: Expr,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub kind: Ident,
+    pub labels: Vec<Ident>,
+    pub body: Body,
+    pub span: Span,
+    /// Set when the body did not parse. It holds every name that looks like an attribute's.
+    pub broken: Option<Box<[Ident]>>,
+}
+
+impl Attribute {
+    pub fn name(&self) -> &str {
+        &self.key.name
+    }
+
+    pub fn span(&self) -> Span {
+        self.key.span.to(self.value.span)
+    }
+}
+
+impl Block {
+    pub fn kind(&self) -> &str {
+        &self.kind.name
+    }
+
+    pub fn label(&self, index: usize) -> Option<&str> {
+        self.labels.get(index).map(|label| label.name.as_str())
+    }
+
+    /// The block's type and labels.
+    pub fn header(&self) -> Span {
+        self.kind.span.to(self.labels.last().unwrap_or(&self.kind).span)
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.body.attribute(name)
+    }
+
+    pub fn value(&self, name: &str) -> Option<&Expr> {
+        self.attribute(name).map(|attribute| &attribute.value)
+    }
+
+    /// The argument `name`, if it is written as a bool.
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        match &self.value(name)?.kind {
+            ExprKind::Bool(flag) => Some(*flag),
+            ExprKind::String(text) => text.parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn nested<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Self> {
+        self.body.blocks_of(kind)
+    }
+}
+
+impl Body {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.name() == name)
+    }
+
+    pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
+        self.blocks.iter().filter(move |block| block.kind() == kind)
+    }
+}

@@ -1,0 +1,237 @@
+//! Terraform's JSON syntax, in which only the names tell blocks from attributes.
+
+use jsonc_parser::ast::{Object, ObjectProp, StringLit, Value as Json};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions};
+
+use super::{
+    Attribute, Block, Body, Document, Expr, ExprKind, Ident, Item, Problem, SyntaxError, Text,
+    lower, parse_expression, parse_template,
+};
+use crate::source::{SourceFile, Span};
+
+const STRICT: ParseOptions = ParseOptions {
+    allow_comments: false,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+const COMMENT_KEY: &str = "//";
+
+/// What the strings in a value are.
+#[derive(Clone, Copy, PartialEq)]
+enum Strings {
+    Literal,
+    Templates,
+    Expressions,
+}
+
+struct Reader<'f> {
+    file: &'f SourceFile,
+    errors: Vec<SyntaxError>,
+}
+
+pub(super) fn parse_configuration(file: &SourceFile) -> Document {
+    parse(file, "")
+}
+
+pub(super) fn parse_variables(file: &SourceFile) -> Document {
+    parse(file, "tfvars")
+}
+
+fn parse(file: &SourceFile, kind: &str) -> Document {
+    let mut reader = Reader { file, errors: Vec::new() };
+    let mut body = Body::default();
+    let text = &file.text[file.content_start()..];
+    let failure = match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT)
+        .map(|it| it.value)
+    {
+        Ok(Some(root @ (Json::Object(_) | Json::Array(_)))) => {
+            objects(&root).for_each(|object| reader.fill(&mut body, kind, object));
+            None
+        }
+        Ok(_) => Some((file.span(0..1), Problem::Expected("a JSON object"))),
+        Err(error) => {
+            let message = error.kind().to_string().to_lowercase();
+            let is_limit = message.contains("depth");
+            let problem = if is_limit {
+                Problem::Limit("this is too deeply nested for tfsift")
+            } else {
+                Problem::Json(message)
+            };
+            Some((reader.span(&error.range()), problem))
+        }
+    };
+    let lost_blocks = failure.is_some();
+    reader.errors.extend(failure.map(|(span, problem)| SyntaxError { span, problem }));
+    Document { file: file.id, body, errors: reader.errors, lost_blocks }
+}
+
+/// An array of objects may stand wherever one object may.
+fn objects<'j, 't>(value: &'j Json<'t>) -> impl Iterator<Item = &'j Object<'t>> {
+    let all = value.as_array().map_or(std::slice::from_ref(value), |array| &array.elements);
+    all.iter().filter_map(Json::as_object)
+}
+
+fn holds_dynamic(value: &Json) -> bool {
+    let is_dynamic =
+        |it: &ObjectProp| it.name.as_str() == "dynamic" && it.value.as_object().is_some();
+    objects(value)
+        .flat_map(|it| &it.properties)
+        .any(|it| is_dynamic(it) || holds_dynamic(&it.value))
+}
+
+/// How many labels `property` takes as a block inside `parent`, or `None` for an attribute.
+fn label_count(parent: &str, property: &ObjectProp) -> Option<usize> {
+    match (parent, property.name.as_str()) {
+        ("tfvars" | "locals" | "required_providers", _) => None,
+        ("" | "check", "data") | ("", "resource" | "ephemeral" | "action") => Some(2),
+        ("", "variable" | "output" | "module" | "provider" | "check")
+        | ("terraform", "backend" | "provider_meta")
+        | ("resource" | "removed", "provisioner") => Some(1),
+        ("", _)
+        | ("terraform", "required_providers" | "cloud" | "encryption")
+        | ("resource" | "data" | "ephemeral" | "removed" | "module", "lifecycle")
+        | ("resource" | "provisioner" | "removed", "connection")
+        | ("lifecycle" | "output", "precondition" | "postcondition" | "action_trigger")
+        | ("variable", "validation")
+        | ("check", "assert")
+        | ("dynamic", "content") => Some(0),
+        ("variable" | "output" | "module" | "dynamic", _) => None,
+        (_, "dynamic") if objects(&property.value).next().is_some() => Some(1),
+        _ => holds_dynamic(&property.value).then_some(0),
+    }
+}
+
+fn strings_of(parent: &str, name: &str) -> Strings {
+    match (parent, name) {
+        ("variable" | "output", "type")
+        | ("resource" | "data" | "ephemeral" | "module" | "output", "depends_on")
+        | ("resource" | "data" | "ephemeral" | "import", "provider")
+        | ("lifecycle", "ignore_changes" | "replace_triggered_by")
+        | ("action_trigger", "events" | "actions")
+        | ("dynamic", "iterator")
+        | ("import" | "moved" | "removed", "to" | "from") => Strings::Expressions,
+        ("tfvars" | "variable" | "terraform" | "backend" | "required_providers", _)
+        | ("output", "description") => Strings::Literal,
+        _ => Strings::Templates,
+    }
+}
+
+impl Reader<'_> {
+    fn span(&self, node: &impl Ranged) -> Span {
+        let offset = self.file.content_start();
+        self.file.span(offset + node.start()..offset + node.end())
+    }
+
+    fn key(&self, property: &ObjectProp) -> Ident {
+        Ident { name: property.name.as_str().into(), span: self.span(&property.name) }
+    }
+
+    fn fill(&mut self, body: &mut Body, kind: &str, object: &Object) {
+        for property in object.properties.iter().filter(|it| it.name.as_str() != COMMENT_KEY) {
+            let key = self.key(property);
+            if let Some(labels) = label_count(kind, property) {
+                self.add_blocks(body, &key, &mut Vec::new(), labels, &property.value);
+            } else {
+                let value = self.expression(&property.value, strings_of(kind, &key.name));
+                body.attributes.push(Attribute { key, value });
+            }
+        }
+    }
+
+    fn add_blocks(
+        &mut self,
+        body: &mut Body,
+        kind: &Ident,
+        labels: &mut Vec<Ident>,
+        wanted: usize,
+        value: &Json,
+    ) {
+        if !matches!(value, Json::Object(_) | Json::Array(_) | Json::NullKeyword(_)) {
+            self.errors.push(SyntaxError {
+                span: self.span(value),
+                problem: Problem::Expected("a JSON object"),
+            });
+        }
+        for object in objects(value) {
+            if labels.len() < wanted {
+                for property in &object.properties {
+                    labels.push(self.key(property));
+                    self.add_blocks(body, kind, labels, wanted, &property.value);
+                    labels.pop();
+                }
+                continue;
+            }
+            // Many blocks share one property for their type, so each is placed at its last label.
+            let header = labels.last().unwrap_or(kind).span;
+            let mut block = Block {
+                kind: Ident { name: kind.name.clone(), span: header },
+                labels: labels.clone(),
+                body: Body::default(),
+                span: header.to(self.span(object)),
+                broken: None,
+            };
+            self.fill(&mut block.body, &kind.name, object);
+            body.blocks.push(block);
+        }
+    }
+
+    fn expression(&mut self, value: &Json, strings: Strings) -> Expr {
+        let kind = match value {
+            Json::StringLit(string) => return self.string(string, strings),
+            Json::NullKeyword(_) => ExprKind::Null,
+            Json::BooleanLit(flag) => ExprKind::Bool(flag.value),
+            Json::NumberLit(number) => lower::number(number.value),
+            Json::Array(array) => ExprKind::Tuple(
+                array.elements.iter().map(|it| self.expression(it, strings)).collect(),
+            ),
+            Json::Object(object) => {
+                let item = |property: &ObjectProp| {
+                    let name = StringLit {
+                        range: property.name.range(),
+                        value: property.name.as_str().into(),
+                    };
+                    // It cannot be told from a nested block's comment, which may hold anything.
+                    let strings =
+                        if name.value == COMMENT_KEY { Strings::Literal } else { strings };
+                    Item {
+                        key: self.string(&name, strings),
+                        is_ambiguous: false,
+                        value: self.expression(&property.value, strings),
+                    }
+                };
+                ExprKind::Object(object.properties.iter().map(item).collect())
+            }
+        };
+        Expr { span: self.span(value), kind }
+    }
+
+    fn string(&mut self, string: &StringLit, strings: Strings) -> Expr {
+        let span = self.span(string);
+        let inside = self.file.span(span.start() + 1..span.end().saturating_sub(1));
+        let text = if inside.range().len() == string.value.len() {
+            Text::verbatim(&string.value, inside)
+        } else {
+            Text::derived(&string.value, span)
+        };
+        let parsed = match strings {
+            Strings::Expressions => parse_expression(text).or_else(|_| parse_template(text)),
+            Strings::Templates if string.value.contains('{') => {
+                parse_template(text).map(|expr| Expr { span, ..expr })
+            }
+            _ => Ok(Expr { span, kind: ExprKind::String(string.value.as_ref().into()) }),
+        };
+        parsed.unwrap_or_else(|error| {
+            self.errors.push(error);
+            // An empty template stands for a value that is not known.
+            Expr { span, kind: ExprKind::Template(Box::default()) }
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! HCL and JSON text, lowered to tfsift's own tree. The only layer that knows their parsers.
+
+mod ast;
+mod body;
+mod documents;
+mod error;
+mod json;
+mod lower;
+mod parse;
+mod prepass;
+mod recovery;
+mod template;
+
+pub use ast::{BinaryOp, Call, Expr, ExprId, ExprKind, For, Ident, Item, Loop, Part, UnaryOp};
+pub use body::{Attribute, Block, Body};
+pub use documents::{Document, Documents};
+pub use error::{Problem, SyntaxError};
+pub use parse::{Text, parse_expression, parse_template};
+pub use recovery::sketch;

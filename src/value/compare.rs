@@ -1,0 +1,47 @@
+use super::{Shape, Truth, Value};
+
+impl Value {
+    /// Terraform's `==`, which converts nothing: values of different types are never equal.
+    pub fn equals(&self, other: &Self) -> Truth {
+        match (self.is_null(), other.is_null()) {
+            (true, true) => return Truth::Yes,
+            (true, false) if other.is_never_null() => return Truth::No,
+            (false, true) if self.is_never_null() => return Truth::No,
+            (false, false) => {}
+            _ => return Truth::Maybe,
+        }
+        match self.equals_unless_null(other) {
+            Truth::No if !self.is_never_null() && !other.is_never_null() => Truth::Maybe,
+            answer => answer,
+        }
+    }
+
+    fn equals_unless_null(&self, other: &Self) -> Truth {
+        let same_type = self.ty().same_as(other.ty());
+        if same_type == Truth::No {
+            return Truth::No;
+        }
+        let same_content = match (self.shape(), other.shape()) {
+            (Shape::Bool(a), Shape::Bool(b)) => (a == b).into(),
+            (Shape::Number(a), Shape::Number(b)) => a.equals(b).into(),
+            (Shape::String(a), Shape::String(b)) => (a == b).into(),
+            (Shape::Seq(a), Shape::Seq(b)) if a.len() == b.len() => {
+                Truth::all(a.iter().zip(b.iter()).map(|(a, b)| a.equals(b)))
+            }
+            (Shape::Map(a), Shape::Map(b)) if a.has_names_of(b) => {
+                Truth::all(a.values().zip(b.values()).map(|(a, b)| a.equals(b)))
+            }
+            (Shape::Seq(_), Shape::Seq(_)) | (Shape::Map(_), Shape::Map(_)) => Truth::No,
+            (Shape::String(text), Shape::Unknown(facts))
+            | (Shape::Unknown(facts), Shape::String(text))
+                if !text.starts_with(facts.prefix.as_str()) =>
+            {
+                Truth::No
+            }
+            _ if self.length().min > other.length().max => Truth::No,
+            _ if other.length().min > self.length().max => Truth::No,
+            _ => Truth::Maybe,
+        };
+        same_type.min(same_content)
+    }
+}
