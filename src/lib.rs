@@ -28,4 +28,7 @@ mod report;
 
 mod cli;
 
+#[cfg(test)]
+mod conformance;
+
 pub use cli::run;

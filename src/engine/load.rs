@@ -50,7 +50,12 @@ pub(super) fn project<'a>(
             modules.push(module);
         }
     }
-    mark_fragments(documents, &mut modules, &calls.values().map(|it| it.0.as_path()).collect());
+    mark_fragments(
+        documents,
+        generated,
+        &mut modules,
+        &calls.values().map(|it| it.0.as_path()).collect(),
+    );
     let ignore_files = listing.ignore_files.clone();
     Project::new(root.to_owned(), documents, generated, modules, ignore_files, |module, call| {
         calls.get(&(module.0, call)).cloned()
@@ -96,14 +101,20 @@ fn read<'a>(documents: &'a Documents, path: &Path) -> ModuleFile<'a> {
 }
 
 /// Marks the directories that hold only a part of a module: files for others to link to, or for
-/// terragrunt to copy over its `source`.
-fn mark_fragments(documents: &Documents, modules: &mut [Module], called: &FxHashSet<&Path>) {
+/// terragrunt to generate from or to copy over its `source`.
+fn mark_fragments(
+    documents: &Documents,
+    generated: &Generated,
+    modules: &mut [Module],
+    called: &FxHashSet<&Path>,
+) {
     let is_link = |file: &ModuleFile| documents.sources.file(file.document.file).path != file.path;
     let linked: FxHashSet<_> = modules
         .iter()
         .flat_map(|it| &it.files)
         .filter(|it| is_link(it))
         .map(|it| it.document.file)
+        .chain(generated.files.iter().copied())
         .collect();
     for module in modules.iter_mut().filter(|it| !called.contains(it.dir.as_path())) {
         let is_link_target =

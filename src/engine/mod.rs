@@ -28,6 +28,9 @@ use crate::syntax::Documents;
 /// hcl-edit and the evaluator recurse as deep as the text nests.
 const STACK_BYTES: usize = 256 << 20;
 
+/// Earlier releases of Terraform had another language.
+const CURRENT_LANGUAGE_SINCE: [u64; 3] = [0, 12, 0];
+
 /// Why tfsift could not run.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -167,14 +170,22 @@ fn check_project<'a>(
             analysis.exhausted,
         )
     };
-    let results: Vec<_> = selection
+    let (modules, outdated): (Vec<_>, Vec<_>) = selection
         .modules
-        .par_iter()
-        .map(|id| catch_unwind(AssertUnwindSafe(|| check_module(id))))
-        .collect();
+        .iter()
+        .partition(|id| project.module(**id).admits_since(CURRENT_LANGUAGE_SINCE));
+    let skipped = |id: ModuleId| {
+        (
+            project.module(id).dir.clone(),
+            "skipped, as it requires a Terraform before 0.12".to_owned(),
+        )
+    };
+    report.notes.extend(outdated.into_iter().map(skipped));
+    let results: Vec<_> =
+        modules.par_iter().map(|id| catch_unwind(AssertUnwindSafe(|| check_module(id)))).collect();
     let mut findings: Vec<Finding> =
         rules::check_project(&settings.rules, program, inputs, &settings.options);
-    for (id, result) in selection.modules.iter().zip(results) {
+    for (id, result) in modules.iter().zip(results) {
         let Ok((found, exhausted)) = result else {
             report.failures.push((
                 project.module(*id).dir.clone(),

@@ -125,7 +125,12 @@ impl<'a> Evaluator<'a, '_> {
                     vec![Operand::new(source, &value)],
                 );
             }
-            (Some(Kind::Elements), false) => self.splat_elements(source, &value, each),
+            (Some(Kind::Elements), false) => {
+                if !value.is_never_null() {
+                    self.doubt();
+                }
+                self.splat_elements(source, &value.unpacked(), each)
+            }
             (_, true) if *value.ty() != Type::Top => Value::tuple([]),
             (None, _) => {
                 self.doubt();
@@ -168,9 +173,6 @@ impl<'a> Evaluator<'a, '_> {
                 let trial = self.trial(|this| item.map(|it| this.apply(each, it.marked(hidden))));
                 let element = self.commit(trial, reach, (!is_checked).then_some(source));
                 let ty = element.as_ref().map_or(Type::Top, |it| it.ty().clone());
-                if !value.is_never_null() {
-                    self.doubt();
-                }
                 match element {
                     Some(element) if element.is_failed() && is_checked => element,
                     _ if value.items().is_some() && is_checked => Value::list(ty, []),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Evaluator, FaultKind, Operand, Reach, Usage};
 use crate::source::{Name, Span};
 use crate::syntax::{Expr, For, Loop};
-use crate::value::{Bounds, Constraint, Facts, Marks, Order, Shape, Type, Value};
+use crate::value::{Bounds, Constraint, Facts, Marks, Order, Shape, Truth, Type, Value};
 
 /// One pass through the body of a loop.
 pub(super) struct Pass {
@@ -132,18 +132,11 @@ impl<'a> Evaluator<'a, '_> {
         let mut inherited = Inherited::default();
         inherited.add(&collection);
         let passes = Self::passes(&collection, self.program.budget.elements);
-        if let (Some(filter), []) = (&it.filter, &*passes) {
-            // Terraform checks the filter once even if there are no elements.
-            let symbols = it.head.symbols().map(|name| (name.name.as_str(), Value::anything()));
-            let record = self.frame.record.take();
-            let check =
-                |this: &mut Self| this.primitive(expr, filter, &Constraint::Bool, Usage::Condition);
-            let trial = self.trial(|this| this.with_symbols(symbols, None, check));
-            self.frame.record = record;
-            if !trial.faults.is_empty() {
-                inherited.has_failed |=
-                    self.commit(trial, Reach::Always, Some(&it.head.collection)).is_failed();
-            }
+        if let Some(filter) =
+            it.filter.as_ref().filter(|_| passes.iter().all(|pass| pass.times.min == 0))
+            && !self.filter_is_sound(expr, it, filter)
+        {
+            return Value::failed(Type::Dynamic);
         }
         let entries: Vec<_> = (passes.iter())
             .filter_map(|pass| {
@@ -162,6 +155,21 @@ impl<'a> Evaluator<'a, '_> {
             }),
         };
         result.awaiting(inherited.cause).marked(inherited.marks)
+    }
+
+    /// Terraform checks a filter once with unknown symbols, even if there are no elements.
+    fn filter_is_sound(&mut self, expr: &'a Expr, it: &'a For, filter: &'a Expr) -> bool {
+        let symbols = it.head.symbols().map(|name| (name.name.as_str(), Value::anything()));
+        let record = self.frame.record.take();
+        let check =
+            |this: &mut Self| this.primitive(expr, filter, &Constraint::Bool, Usage::Condition);
+        let trial = self.trial(|this| this.with_symbols(symbols, None, check));
+        self.frame.record = record;
+        let is_sound = trial.fails != Truth::Yes;
+        if !is_sound {
+            self.commit(trial, Reach::Always, None);
+        }
+        is_sound
     }
 
     fn entry(

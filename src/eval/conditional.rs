@@ -20,8 +20,11 @@ impl<'a> Evaluator<'a, '_> {
             return Value::failed(Type::Top);
         }
         let is_sound = |arm: &Trial| arm.fails == Truth::No;
-        let marks =
-            condition.marks() | ((arms[0].value.marks() | arms[1].value.marks()) - Marks::VOLATILE);
+        // A result takes the marks of both arms, unless one fails.
+        let lent = |arm: &Trial| {
+            if arm.value.is_failed() { arm.value.marks().possible() } else { arm.value.marks() }
+        };
+        let marks = condition.marks() | ((lent(&arms[0]) | lent(&arms[1])) - Marks::VOLATILE);
         let mut results = Vec::new();
         let mut mismatch = None;
         for at in (0..2)

@@ -95,7 +95,11 @@ impl<'a> Evaluator<'a, '_> {
                     out.inherit(&test);
                     for (flag, arm) in [(true, then), (false, otherwise)] {
                         match test.as_bool() {
-                            Some(taken) if taken != flag => {}
+                            // An arm that is not taken still lends its marks.
+                            Some(taken) if taken != flag => {
+                                out.marks |= self.trial(|this| this.marks_of(expr, arm)).value
+                                    - Marks::VOLATILE
+                            }
                             Some(_) => self.guarded(Reach::Always, condition, |this| {
                                 this.render(expr, arm, out)
                             }),
@@ -129,9 +133,13 @@ impl<'a> Evaluator<'a, '_> {
 
     /// Renders parts that may appear any number of times.
     fn render_unsure(&mut self, expr: &'a Expr, parts: &'a [Part], out: &mut Rendering) {
-        let mut unsure = Rendering::default();
-        self.render(expr, parts, &mut unsure);
         out.has_gap = true;
-        out.marks |= unsure.marks.possible();
+        out.marks |= self.marks_of(expr, parts).possible();
+    }
+
+    fn marks_of(&mut self, expr: &'a Expr, parts: &'a [Part]) -> Marks {
+        let mut scratch = Rendering::default();
+        self.render(expr, parts, &mut scratch);
+        if scratch.has_failed { scratch.marks.possible() } else { scratch.marks }
     }
 }

@@ -82,7 +82,8 @@ impl<'a> VariableFiles<'a> {
         for file in candidates.filter_map(|path| VariableFile::read(project, path)) {
             found.all.push(file.clone());
             let (dir, name) = (paths::parent(&file.path), paths::file_name(&file.path));
-            let Some(id) = dir.ancestors().find_map(|dir| project.module_in(dir)) else { continue };
+            let nearest = dir.ancestors().find_map(|dir| project.module_in(dir));
+            let Some(id) = nearest.filter(|id| !project.module(*id).is_fragment) else { continue };
             let module = project.module(id);
             let attributes = &file.document.body.attributes;
             let declared =

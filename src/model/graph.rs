@@ -24,6 +24,7 @@ pub struct Use<'a> {
 struct Collector<'m, 'a> {
     module: &'m Module<'a>,
     uses: Vec<Use<'a>>,
+    undeclared: FxHashSet<Address<'a>>,
 }
 
 impl<'a> Visitor<'a> for Collector<'_, 'a> {
@@ -35,6 +36,10 @@ impl<'a> Visitor<'a> for Collector<'_, 'a> {
                     Some(decl) => decl,
                     None => return,
                 }
+            }
+            Target::Undeclared(address) if scope.role == Role::Value => {
+                self.undeclared.insert(address);
+                return;
             }
             _ => return,
         };
@@ -62,12 +67,14 @@ impl<'a> Visitor<'a> for Collector<'_, 'a> {
 
 impl<'a> Module<'a> {
     pub(super) fn link(&mut self) {
+        let mut collector =
+            Collector { module: self, uses: Vec::new(), undeclared: FxHashSet::default() };
         let collect = |decl| {
-            let mut collector = Collector { module: self, uses: Vec::new() };
             self.walk(decl, &mut collector);
-            collector.uses
+            std::mem::take(&mut collector.uses)
         };
-        self.uses = self.decls.iter().map(collect).collect();
+        let uses = self.decls.iter().map(collect).collect();
+        (self.undeclared, self.uses) = (collector.undeclared.len(), uses);
         let edges: Vec<Vec<usize>> = (self.uses.iter())
             .map(|uses| uses.iter().filter(|it| it.is_dependency).map(|it| it.target.0).collect())
             .collect();

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Address, DeclKind, Place, Use};
-use crate::source::{Name, Span};
+use crate::source::{FileId, Name, Span};
 use crate::syntax::{Attribute, Block, Document, Expr};
 use crate::value::Repetition;
 
@@ -46,6 +46,8 @@ pub struct ModuleFile<'a> {
 #[derive(Debug, Default)]
 pub struct Generated {
     pub blocks: Vec<Block>,
+    /// The files that are copied in whole.
+    pub files: FxHashSet<FileId>,
     /// Every word in the generated text.
     pub words: FxHashSet<Name>,
 }
@@ -63,6 +65,8 @@ pub struct Module<'a> {
     pub is_partial: bool,
     /// Whether it only holds files that other modules link to.
     pub is_fragment: bool,
+    /// How many different addresses it refers to without declaring them.
+    pub undeclared: usize,
     /// What each declaration refers to.
     pub(super) uses: Vec<Vec<Use<'a>>>,
     /// Groups of declarations that refer to each other, each after the groups that it reads.

@@ -187,12 +187,8 @@ impl<'a, V: Visitor<'a>> Walk<'_, 'a, V> {
         if expr.is_scalar_literal() {
             return;
         }
-        let type_argument = expr.args_of("convert").and_then(|args| args.get(1));
         scope.ancestors.push(expr);
         expr.for_each_child(&mut |child, loops| {
-            if type_argument.is_some_and(|it| it.is(child)) {
-                return;
-            }
             let outer = scope.symbols.len();
             for head in loops {
                 scope.symbols.extend(head.symbols().map(|name| Symbol::Loop(head, name)));

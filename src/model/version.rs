@@ -40,10 +40,13 @@ pub fn admits(constraints: &str, version: Version) -> Option<bool> {
 impl super::Module<'_> {
     /// Whether `required_version` lets any release from `first` on run the module.
     pub fn admits_since(&self, first: Version) -> bool {
-        let later =
-            (first[0]..=first[0] + 1).flat_map(|major| (0..40).map(move |minor| [major, minor]));
-        let mut releases =
-            later.flat_map(|[major, minor]| (0..32).map(move |patch| [major, minor, patch]));
+        // If any release is admitted, then so is one at or just above a bound.
+        let bounds = self.version_constraints().flat_map(|(text, _)| text.split(','));
+        let bounds =
+            bounds.filter_map(|it| parse(it.trim_start_matches(|it: char| !it.is_ascii_digit())));
+        let mut releases = bounds.chain([first]).flat_map(|[major, minor, patch]| {
+            [[major, minor, patch], [major, minor, patch.saturating_add(1)]]
+        });
         releases.any(|release| release >= first && self.admits(release))
     }
 

@@ -9,13 +9,16 @@ use crate::analysis::{Analysis, Basis};
 use crate::diag::{Diagnostic, Severity, wording};
 use crate::eval::{Evaluator, Program, SightingKind, Variable};
 use crate::inputs::Inputs;
-use crate::model::{Decl, Module, ModuleId, Place, Project, Scope, Site};
+use crate::model::{Decl, DeclKind, Module, ModuleId, Place, Project, Scope, Site};
 use crate::source::{Span, paths};
 use crate::syntax::Expr;
 use crate::value::Value;
 
 /// Characters of a user's code that a message quotes.
 const CODE_WIDTH: usize = 60;
+
+/// A module that lacks more declarations than this is more likely incomplete than mistaken.
+const MAX_SLIPS: usize = 4;
 
 pub struct Options {
     /// How many literal blocks `repeated-blocks` takes for repetition.
@@ -113,6 +116,14 @@ impl<'a> Reporter<'_, 'a> {
         })
     }
 
+    /// Whether this rule has reported anything yet, on the module or project at hand.
+    pub fn has_reported(&self) -> bool {
+        self.findings
+            .borrow()
+            .iter()
+            .any(|it| Some(it.rule) == self.rule.get().map(|rule| rule.name))
+    }
+
     /// The text at `span`, with secrets masked.
     pub fn text(&self, span: Span) -> String {
         self.project.sources().text(span).into_owned()
@@ -170,6 +181,19 @@ impl<'a> Ctx<'_, 'a> {
 
     pub fn value_of(&self, decl: &Decl) -> Value {
         self.analysis.values[decl.id.index()].clone().unwrap_or_else(Value::anything)
+    }
+
+    /// Whether the directory looks like a stock of files that some tool puts into other modules.
+    pub fn may_be_snippets(&self) -> bool {
+        let is_stock = |name: &str| {
+            (name.starts_with('.') && name != ".")
+                || matches!(name, "mixins" | "snippets" | "templates")
+        };
+        let has_settings = self.module.all(DeclKind::Settings).next().is_some();
+        let is_used = !self.project.callers(self.id).is_empty() || self.module.has_backend();
+        !is_used
+            && (self.path(&self.module.dir).split('/').any(is_stock)
+                || (!has_settings && self.module.undeclared > MAX_SLIPS))
     }
 
     /// The severity of a bad reference. Terraform overlooks one in a block that is never generated.

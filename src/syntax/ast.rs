@@ -245,6 +245,10 @@ impl Expr {
                 visit(first, &[]);
                 visit(second, &[]);
             }
+            // The second argument of `convert` is a type, and no expression.
+            ExprKind::Call(call) if call.name() == "convert" && call.args.len() == 2 => {
+                plain(&call.args[..1])
+            }
             ExprKind::Call(call) => plain(&call.args),
             ExprKind::Binary(_, operands) => plain(&**operands),
             ExprKind::Conditional(operands) => plain(&**operands),

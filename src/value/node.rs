@@ -291,6 +291,16 @@ impl Value {
         }
     }
 
+    /// This value with its elements spelt out, if it is an unknown tuple.
+    pub fn unpacked(&self) -> Self {
+        match (self.shape(), self.ty()) {
+            (Shape::Unknown(facts), Type::Tuple(types)) if facts.why == Why::Opaque => {
+                Self::tuple(types.iter().cloned().map(Self::opaque)).tagged_like(self)
+            }
+            _ => self.clone(),
+        }
+    }
+
     /// The member `name`, if it is surely there whenever this is not null.
     pub fn field(&self, name: &str) -> Option<Self> {
         let stored = self.fields().or(self.facts().map(|facts| &facts.fields))?;

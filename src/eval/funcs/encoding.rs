@@ -95,10 +95,8 @@ fn textdecodebase64(args: &Args) -> Folded {
 }
 
 fn csvdecode(args: &Args) -> Folded {
-    let text = args.text(0)?;
-    if text.replace("\r\n", "").contains(['\r', '\u{feff}'])
-        || (text.contains('"') && text.contains('\r'))
-    {
+    let text = args.text(0)?.replace("\r\n", "\n");
+    if text.contains(['\r', '\u{feff}']) {
         return Err(Rejection::Unmodelled);
     }
     // The csv crate forgives stray quotes, and Terraform does not.

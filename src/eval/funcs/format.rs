@@ -225,7 +225,10 @@ fn formatlist(args: &Args) -> Folded {
     let is_iterated = |it: &Value| it.ty().kind() == Some(Kind::Elements) && !it.is_null();
     let mut rows = None;
     for (at, value) in args.values.iter().enumerate().filter(|(_, it)| is_iterated(it)) {
-        let length = value.length().exact().filter(|_| value.is_never_null());
+        let length = value
+            .length()
+            .exact()
+            .filter(|_| value.is_never_null() || matches!(value.ty(), Type::Tuple(_)));
         if length.zip(rows).is_some_and(|(length, rows)| length != rows) {
             return Err(Rejection::value(at, "its length differs from that of the other lists"));
         }

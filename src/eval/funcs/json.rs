@@ -3,11 +3,11 @@ use jsonc_parser::ast::Value as Json;
 use super::signature::Param::{Any, Nullable, Str};
 use super::{Args, Folded, Function, Rejection};
 use crate::eval::budget::{MAX_STRING_BYTES, MAX_VALUE_DEPTH};
-use crate::value::{Number, Order, Shape, Type, Value};
+use crate::value::{Facts, Kind, Number, Order, Shape, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::fold("jsondecode", &[Str], Any, jsondecode),
-    Function::fold("jsonencode", &[Nullable], Str, |args| encode(&args[0]).map(Value::string)),
+    Function::infer("jsonencode", &[Nullable], Str, jsonencode),
 ];
 
 /// Terraform also escapes what is special in HTML.
@@ -20,6 +20,20 @@ pub(super) fn quote(text: &str) -> String {
             quoted
         }
     })
+}
+
+fn jsonencode(args: &Args) -> Folded {
+    let value = &args[0];
+    if value.is_known() {
+        return encode(value).map(Value::string);
+    }
+    let prefix = match value.ty().kind().filter(|_| value.is_never_null()) {
+        Some(Kind::Keyed) => "{",
+        Some(Kind::Elements) => "[",
+        _ => "",
+    };
+    Ok(Value::unknown(Type::String, Facts { prefix: prefix.into(), ..Facts::never_null() })
+        .awaiting(value.partly_awaits_apply()))
 }
 
 pub(super) fn encode(value: &Value) -> Folded<String> {

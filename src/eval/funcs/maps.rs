@@ -57,14 +57,43 @@ fn lookup(args: &Args) -> Folded {
     };
     let found = found
         .ok_or_else(|| Rejection::value(1, "the map has no such key, and there is no default"))?;
-    // Terraform gives up if any member is unknown, not only the one looked up.
-    let is_whole =
-        map.facts().is_none() || map.origin_kind() != Some(crate::value::OriginKind::Resource);
-    let cause = args[1].awaits_apply().or(map.partly_awaits_apply().filter(|_| is_whole));
-    Ok(found.awaiting(cause).marked(map.marks() | args[1].marks()))
+    Ok(found.awaiting(args[1].awaits_apply()).marked(map.marks() | args[1].marks()))
+}
+
+/// Objects whose attributes are declared merge into one with all of those, as in `validate`.
+fn merge_declared(args: &Args) -> Option<Value> {
+    let is_object = |it: &Value| {
+        matches!(it.ty(), Type::Object(_)) && it.nullable() != crate::value::Nullable::Expected
+    };
+    if !args.values.iter().all(is_object) || args.values.iter().all(|it| it.facts().is_none()) {
+        return None;
+    }
+    let members = args.values.iter().flat_map(|it| {
+        it.keys().into_iter().flatten().filter_map(|key| Some((key.into(), it.field(key)?)))
+    });
+    // Should one of them be null after all, an earlier member shows through.
+    let mut fields = BTreeMap::<Name, Value>::new();
+    let is_sure = |key: &str| {
+        args.values.iter().rfind(|it| it.field(key).is_some()).is_some_and(Value::is_never_null)
+    };
+    for (key, member) in members.collect::<Vec<(Name, Value)>>() {
+        let shown = fields
+            .get(&key)
+            .filter(|it| !is_sure(&key) && it.ty() == member.ty())
+            .map(|earlier| earlier.join(&member));
+        fields.insert(key, shown.unwrap_or(member));
+    }
+    Some(
+        Value::object(fields.into_iter().collect())
+            .forgotten()
+            .marked(args.values.iter().map(Value::marks).collect()),
+    )
 }
 
 fn merge(args: &Args) -> Folded {
+    if let Some(merged) = merge_declared(args) {
+        return Ok(merged);
+    }
     let mut fields = BTreeMap::<Name, Value>::new();
     let (mut unplaced, mut length, mut marks) =
         (Vec::new(), Bounds::exactly(0), crate::value::Marks::empty());

@@ -11,12 +11,8 @@ use crate::value::{Bounds, Facts, Kind, Shape, Truth, Type, Value};
 const MAX_COMPARED: usize = 1_000;
 
 pub const FUNCTIONS: &[Function] = &[
-    Function::fold("alltrue", &[Bools], Bool, |args| {
-        Ok(Value::bool(args.items(0)?.iter().all(is_true)))
-    }),
-    Function::fold("anytrue", &[Bools], Bool, |args| {
-        Ok(Value::bool(args.items(0)?.iter().any(is_true)))
-    }),
+    Function::infer("alltrue", &[Bools], Bool, |args| Ok(Value::truth(Truth::all(truths(args)?)))),
+    Function::infer("anytrue", &[Bools], Bool, |args| Ok(Value::truth(Truth::any(truths(args)?)))),
     Function::infer("chunklist", &[List, Num], List, chunklist).shallow(),
     Function::infer("compact", &[Strs], Strs, compact),
     Function::infer("contains", &[Any, Any], Bool, contains),
@@ -28,11 +24,15 @@ pub const FUNCTIONS: &[Function] = &[
     Function::infer("one", &[Any], Any, one).shallow(),
     Function::infer("reverse", &[Any], Any, reverse).shallow(),
     Function::infer("slice", &[Any, Num, Num], Any, slice).shallow(),
-    Function::fold("sort", &[Strs], Strs, sort),
+    Function::infer("sort", &[Strs], Strs, sort),
 ];
 
-fn is_true(value: &Value) -> bool {
-    value.as_bool() == Some(true)
+/// Null counts as false.
+fn truths(args: &Args) -> Folded<impl Iterator<Item = Truth>> {
+    let truth = |it: &Value| {
+        if it.facts().is_some() { Truth::Maybe } else { (it.as_bool() == Some(true)).into() }
+    };
+    Ok(args.items(0)?.iter().map(truth))
 }
 
 /// A sequence of the same kind as `source`, with other items. Sets become lists.
@@ -58,7 +58,7 @@ fn length(args: &Args) -> Folded {
 }
 
 fn element(args: &Args) -> Folded {
-    let list = args.sequence(0)?;
+    let list = args.sequence(0)?.unpacked();
     let position = args[1].as_number().map(|_| args.integer(1)).transpose()?;
     let any = list.element().ok_or_else(|| Rejection::value(0, "it must not be empty"))?;
     let picked = list.items().zip(position).and_then(|(items, position)| {
@@ -127,6 +127,13 @@ fn distinct(args: &Args) -> Folded {
 }
 
 fn sort(args: &Args) -> Folded {
+    if !args[0].is_known() {
+        let sorted = Value::unknown(
+            Type::list(Type::String),
+            Facts::collection(args[0].length(), args[0].element()),
+        );
+        return Ok(sorted.awaiting(args[0].partly_awaits_apply()));
+    }
     let mut texts = args.texts(0)?;
     texts.sort_unstable();
     Ok(Value::strings(texts))

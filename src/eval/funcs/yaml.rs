@@ -70,7 +70,7 @@ fn yamldecode(args: &Args) -> Folded {
             None => result = Some(value),
         }
     }
-    Ok(result.unwrap_or_else(|| Value::null(Type::Dynamic)))
+    result.ok_or_else(|| Rejection::value(0, "it holds no document"))
 }
 
 /// YAML parsers disagree at the edges, so only mistakes that all of them refuse count.

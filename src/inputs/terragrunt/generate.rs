@@ -35,8 +35,10 @@ pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
                     .ancestors()
                     .find_map(|dir| read(&dir.join(name.trim_start_matches('/'))))
             });
+            let copied: Vec<_> = copied.collect();
+            generated.files.extend(copied.iter().map(|it| it.id));
             let written = contents.as_text().unwrap_or(&file.text[contents.span.range()]);
-            for text in copied.map(|it| it.text.as_str()).chain([written]) {
+            for text in copied.iter().map(|it| it.text.as_str()).chain([written]) {
                 generated.blocks.extend(sketch(Text::derived(text, contents.span)));
                 generated.words.extend(
                     text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it))

@@ -4,7 +4,7 @@ use crate::rules::Ctx;
 
 rule!("missing-file", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
     let (Some(site), [operand]) = (fault.context.site, &*fault.operands) else { return };
     let anchored = operand.value.as_str().map(|path| {
         format!(
@@ -38,6 +38,11 @@ fn check(cx: &Ctx, fault: &Fault) {
     let help = anchored
         .filter(|_| missing.is_beside_module)
         .or_else(|| missing.neighbour.as_ref().map(crate::diag::wording::did_you_mean));
+    // A variable's value may be a placeholder, or name a file that each user brings along.
+    let open = cx.value(operand.expr);
+    if help.is_none() && !open.is_known() && open.facts().is_none_or(|it| it.path.is_none()) {
+        return;
+    }
     let mut finding =
         cx.report(fault.expr.span, format!("the file `{}` does not exist", cx.path(&missing.path)));
     if missing.is_beside_module && site.module != cx.id {

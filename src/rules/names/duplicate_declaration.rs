@@ -1,10 +1,17 @@
 use crate::model::DeclKind;
 use crate::rules::Ctx;
+use crate::source::Span;
 
 rule!("duplicate-declaration", Correctness, Error, [Module(check)]);
 
 fn check(cx: &Ctx) {
-    for &(first, again) in &cx.module.duplicates {
+    // Files that are used one at a time may well repeat each other.
+    let is_in_one_file = |first, again: Span| cx.module.decl(first).span.file == again.file;
+    for &(first, again) in
+        cx.module.duplicates.iter().filter(|it| {
+            is_in_one_file(it.0, it.1) || !(cx.module.is_fragment || cx.may_be_snippets())
+        })
+    {
         let first = cx.module.decl(first);
         let help = match first.kind() {
             DeclKind::Provider => "give one of them an `alias` of its own, or remove it",

@@ -1,4 +1,5 @@
-use crate::diag::wording::{did_you_mean, nearest, related};
+use crate::diag::Severity;
+use crate::diag::wording::{count, did_you_mean, nearest, related};
 use crate::model::{Address, Decl, DeclKind, Form, Named, Place, Reference, Role, Scope, Target};
 use crate::rules::Ctx;
 use crate::syntax::ExprKind;
@@ -16,7 +17,14 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
     }
     let (message, help) = match reference.target {
         Target::Undeclared(address) if !cx.module.is_partial => {
-            let is_shared = cx.project.modules_with(reference.expr.span.file).len() > 1;
+            if cx.may_be_snippets() {
+                return report_snippets(cx, reference, address);
+            }
+            let is_shared = cx
+                .project
+                .modules_with(reference.expr.span.file)
+                .iter()
+                .any(|id| cx.project.module(*id).dir != cx.module.dir);
             let place =
                 if is_shared { format!(" in {}", cx.module_name(cx.id)) } else { String::new() };
             (format!("`{address}` is not declared{place}"), declared_instead(cx, scope, address))
@@ -43,6 +51,21 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
         _ => return,
     };
     cx.report(reference.expr.span, message).severity(cx.reference_severity(scope)).maybe_help(help);
+}
+
+/// One finding stands for all, as the declarations are probably added when the files are used.
+fn report_snippets(cx: &Ctx, reference: Reference, address: Address) {
+    if !cx.has_reported() {
+        let others = match cx.module.undeclared.saturating_sub(1) {
+            0 => String::new(),
+            more => format!(", like {} in this directory", count(more, "other name")),
+        };
+        cx.report(reference.expr.span, format!("`{address}` is not declared{others}"))
+            .severity(Severity::Warning)
+            .help(
+                "the files seem to be parts of other modules; as a module of their own, they fail",
+            );
+    }
 }
 
 fn declared_instead(cx: &Ctx, scope: &Scope, address: Address) -> Option<String> {

@@ -15,6 +15,9 @@ fn used<'a>(module: &Module<'a>) -> Option<FxHashSet<Address<'a>>> {
 }
 
 fn check(cx: &Ctx) {
+    if cx.may_be_snippets() {
+        return;
+    }
     let mut uses = FxHashMap::<ModuleId, _>::default();
     for decl in cx.module.decls.iter().filter(|it| {
         matches!(it.kind(), DeclKind::Variable | DeclKind::Local | DeclKind::Data)

@@ -19,7 +19,9 @@ fn check(cx: &Ctx, fault: &Fault) {
     };
     let (ty, code) = (culprit.value.ty(), cx.snippet(culprit.expr));
     let help = match name {
-        "element" if ty.is_set() => return,
+        "element" if ty.is_set() && call.args.first().is_some_and(|it| it.is(culprit.expr)) => {
+            return;
+        }
         "merge" | "max" | "min" if ty.is_collection() && !ty.is_keyed() && !call.expands => {
             Some(format!("expand the list into arguments: `{name}({code}...)`"))
         }

@@ -21,6 +21,19 @@ fn check(cx: &Ctx, fault: &Fault) {
         }
         _ => return,
     };
+    let module = cx.project.module(fault.context.site.map_or(cx.id, |it| it.module));
+    if matches!(name, "list" | "map") && !module.admits_since([0, 15, 0]) {
+        return;
+    }
+    // A call that can only fail, in one arm of a conditional, is a way to stop with a message.
+    if fault
+        .context
+        .guards
+        .first()
+        .is_some_and(|_| call.args.iter().all(|it| it.as_text().is_some_and(|it| it.contains(' '))))
+    {
+        return;
+    }
     let first = call.args.first().map(|it| cx.snippet(it)).unwrap_or_default();
     let help = match name {
         "coalesce" => Some(format!(

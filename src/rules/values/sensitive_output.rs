@@ -6,7 +6,8 @@ use crate::value::Marks;
 rule!("sensitive-output", Correctness, Error, [Module(check)]);
 
 fn check(cx: &Ctx) {
-    if !cx.is_root() {
+    // Marks on values came with Terraform 0.14.
+    if !cx.is_root() || !cx.module.admits_since([0, 14, 0]) {
         return;
     }
     for output in cx
