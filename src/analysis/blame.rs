@@ -38,6 +38,18 @@ impl Blame {
     pub fn trace(project: &Project, world: &World, context: &Context, expr: &Expr) -> Self {
         let mut blame = Self::default();
         let Some(mut site) = context.site else { return blame };
+        if world.basis == Basis::Witness {
+            let switches = world.switches.iter().map(|it| it.message.clone()).collect();
+            let labels = world
+                .switches
+                .iter()
+                .map(|it| Label { span: it.span, message: format!("when {}", it.message) });
+            return Self {
+                labels: labels.take(MAX_LABELS).collect(),
+                condition: Some(format!("when {}", wording::list(switches))),
+                ..blame
+            };
+        }
         let spans: Vec<_> = [context.template_call.unwrap_or(expr)]
             .iter()
             .chain(&context.guards)

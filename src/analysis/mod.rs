@@ -1,7 +1,10 @@
 //! Evaluates a module under each set of inputs that matters, and judges how certain a fault is.
 
 mod blame;
+mod conditions;
+mod switches;
 mod untyped;
+mod witness;
 mod worlds;
 
 pub use blame::Blame;
@@ -57,20 +60,23 @@ impl<'a> Analysis<'a> {
             let further = worlds::of_root(program, inputs, &analysis, &run);
             analysis.worlds.extend(further);
         }
+        let witnesses = witness::search(program, inputs, &analysis, &run);
+        analysis.worlds.extend(witnesses);
         analysis
     }
 
     /// How to report a fault of `world`, or `None` if it may never happen.
     pub fn severity(&self, world: &World, fault: &Fault) -> Option<Severity> {
-        // A resource that already exists has its attributes, and an empty set is no failure.
+        // A resource that already exists has its attributes, and an empty `fileset` is no failure.
         let is_soft = matches!(fault.kind, FaultKind::Deferred(_) | FaultKind::MisplacedFiles)
-            || fault.caught_by.is_some();
+            || fault.needs_instance;
         if fault.reach == Reach::Always && fault.caught_by.is_none() {
             return Some(if is_soft { Severity::Warning } else { world.ceiling });
         }
         // With particular inputs, an unknown guard may be tied to the very value that fails.
         let is_intrinsic = world.basis == Basis::Open && fault.context.callers.is_empty();
-        (is_intrinsic && self.fails_every_time(fault)).then_some(Severity::Warning)
+        (is_intrinsic && self.fails_every_time(fault) && !is_asked_for(fault))
+            .then_some(Severity::Warning)
     }
 
     /// Whether the fault is more than one pass of a loop, which a guard may be there to skip.
@@ -79,11 +85,27 @@ impl<'a> Analysis<'a> {
             self.record.get(operand.expr).is_none_or(|all| {
                 all.ty() == operand.value.ty()
                     && all.facts().is_some() == operand.value.facts().is_some()
+                    && all.length() == operand.value.length()
             })
         };
-        let has_succeeded = self.record.get(fault.expr).is_some()
-            && fault.operands.iter().all(|it| !it.expr.is(fault.expr));
+        let has_succeeded = self.record.get(fault.expr).is_some() && fault.operands.is_empty();
         fault.context.iteration.is_none()
             || (fault.operands.iter().all(is_typical) && !has_succeeded)
     }
+}
+
+/// Whether a guard looks up the very key that is missing, and so keeps the read from running.
+fn is_asked_for(fault: &Fault) -> bool {
+    let key = match (&fault.kind, &*fault.operands) {
+        (FaultKind::Attribute(name), _) => Some(*name),
+        (FaultKind::Index, [_, key]) => key.value.as_str(),
+        _ => None,
+    };
+    let mut lookups = fault
+        .context
+        .guards
+        .iter()
+        .flat_map(|it| it.descendants())
+        .filter_map(|it| it.args_of("lookup").or(it.args_of("contains"))?.get(1));
+    key.is_some() && lookups.any(|it| it.as_text() == key)
 }

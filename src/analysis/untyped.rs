@@ -1,7 +1,7 @@
 //! Finds what would go wrong if a root's variables without a type held strings, as they do
 //! whenever `TF_VAR_` or `-var` sets them.
 
-use crate::eval::{Bindings, Evaluation, FaultKind, Program, Reach, Run, SightingKind};
+use crate::eval::{Bindings, Evaluation, FaultKind, Program, Reach, Run};
 use crate::model::{Decl, DeclId, DeclKind, Form, Module, Scope, Visitor};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{OriginKind, Repetition, Type, Value};
@@ -139,14 +139,17 @@ impl<'a> Visitor<'a> for Search<'_, 'a> {
                 .first()
                 .and_then(variable)
                 .map(|it| silent(it, "this counts the characters of the string", None, true)),
+            ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides)
+                if matches!(sides[1].as_text(), Some("true" | "false")) =>
+            {
+                return self.decoded.extend(variable(&sides[0]));
+            }
             ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides) => {
                 (0..2).find_map(|at| {
                     let (wanted, consequence) = match sides[1 - at].kind {
                         ExprKind::Bool(_) => (Type::Bool, "a string never equals a bool"),
                         ExprKind::Number(_) => (Type::Number, "a string never equals a number"),
-                        ExprKind::String(ref text) if text == "true" || text == "false" => {
-                            return None;
-                        }
+
                         _ => return None,
                     };
                     Some(silent(variable(&sides[at])?, consequence, Some(wanted), false))

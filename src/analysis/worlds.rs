@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Analysis;
-use crate::diag::Severity;
+use crate::diag::{Label, Severity};
 use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Run, Sighting};
 use crate::inputs::{Environment, Inputs, Tie};
 use crate::model::{Decl, DeclId, DeclKind, Site};
@@ -22,6 +22,8 @@ pub enum Basis {
     Inputs,
     /// The same, with defaults for the rest.
     Defaults,
+    /// As open, but for the few switches that make one expression fail.
+    Witness,
 }
 
 /// Where a variable's value is written.
@@ -39,6 +41,8 @@ pub struct World<'a> {
     /// The file that sets the environment apart, relative to the project.
     pub(super) source: Option<String>,
     pub(super) settings: FxHashMap<DeclId, Setting>,
+    /// For a witness, how its switches are set.
+    pub(super) switches: Vec<Label>,
     pub faults: Vec<Fault<'a>>,
     pub sightings: Vec<Sighting<'a>>,
 }
@@ -50,6 +54,7 @@ impl<'a> World<'a> {
             ceiling: Severity::Error,
             source: None,
             settings: FxHashMap::default(),
+            switches: Vec::new(),
             faults,
             sightings,
         }
@@ -77,11 +82,8 @@ pub(super) fn of_root<'a>(
     run: &Run,
 ) -> Vec<World<'a>> {
     let root = Root { program, inputs, analysis, run };
-    let environments: Vec<_> = inputs
-        .of(run.module)
-        .filter(|it| it.tie > Tie::Candidate && it.source.is_some())
-        .take(MAX_ENVIRONMENTS)
-        .collect();
+    let environments: Vec<_> =
+        inputs.of(run.module).filter(|it| it.tie > Tie::Candidate).take(MAX_ENVIRONMENTS).collect();
     let mut worlds: Vec<_> =
         environments.iter().filter_map(|it| root.world(Basis::Inputs, Some(it))).collect();
     let complete: Vec<_> = environments.iter().filter(|it| root.is_complete(it)).collect();
@@ -178,13 +180,15 @@ impl<'a> Root<'_, 'a> {
                 path.display().to_string()
             }
         };
-        let source = environment.and_then(|it| it.source.as_deref()).map(name);
+        let source = environment
+            .map(|it| it.source.as_deref().map_or_else(|| "the environment".to_owned(), name));
         let ceiling = if is_certain { Severity::Error } else { Severity::Warning };
         let world = World {
             basis,
             ceiling,
             source,
             settings,
+            switches: Vec::new(),
             faults: found.faults,
             sightings: found.sightings,
         };

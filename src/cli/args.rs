@@ -4,7 +4,7 @@ use clap::{Parser, Subcommand};
 
 use crate::report::Format;
 
-/// Finds the mistakes in Terraform and OpenTofu that show only at plan, or never.
+/// Finds the mistakes in Terraform and `OpenTofu` that show only at plan, or never.
 ///
 /// Without a command, checks the working directory. Exits with 0 if there is no finding, with 1 if
 /// there is one, and with 2 if it could not run.
@@ -70,12 +70,6 @@ pub struct Variables {
     #[arg(long, value_name = "FILE")]
     pub var_file: Vec<PathBuf>,
     /// Give the root module this value, which wins over files
-    #[arg(long, value_name = "NAME=VALUE", value_parser = name_and_value)]
-    pub var: Vec<(String, String)>,
-}
-
-fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(name, value)| (name.to_owned(), value.to_owned()))
-        .ok_or("expected NAME=VALUE")
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub var: Vec<String>,
 }

@@ -30,6 +30,8 @@ enum Error {
     Rule(#[from] config::UnknownRule),
     #[error(transparent)]
     Engine(#[from] engine::Error),
+    #[error("`--var` takes NAME=VALUE")]
+    Variable,
     #[error("cannot find the working directory: {0}")]
     WorkingDir(io::Error),
     #[error("cannot write the output: {0}")]
@@ -69,7 +71,12 @@ fn settings(variables: &Variables) -> Result<Settings, Error> {
     let mut settings = Settings::new(
         std::env::current_dir().and_then(|it| it.canonicalize()).map_err(Error::WorkingDir)?,
     );
-    settings.variables.clone_from(&variables.var);
+    // clap would repeat a malformed value, which may be a secret.
+    let pairs = variables
+        .var
+        .iter()
+        .map(|it| it.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())));
+    settings.variables = pairs.collect::<Option<_>>().ok_or(Error::Variable)?;
     settings.variable_files.clone_from(&variables.var_file);
     Ok(settings)
 }

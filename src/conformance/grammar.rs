@@ -59,7 +59,7 @@ fn expand(sort: &str, depth: usize, symbols: &[&str], random: &mut Rng) -> Strin
             expand(sort, depth, &symbols, random)
         };
         let is_followed = rest.starts_with(['.', '[']) && !inner.starts_with("var.");
-        text += &if is_followed { format!("({inner}){rest}") } else { inner + rest };
+        text.extend(if is_followed { ["(", &inner, ")", rest] } else { ["", &inner, "", rest] });
     }
     text
 }

@@ -107,14 +107,11 @@ fn agrees_with_recorded_answers() {
 
 #[test]
 fn recorded_answers_cover_every_function() {
-    let passing: String = recorded()
-        .iter()
-        .flat_map(|it| &it.cases)
-        .filter(|it| it.outcome != Outcome::Undecided)
-        .map(|it| format!(" {}", it.expr))
-        .collect();
-    let called: Vec<_> = passing
-        .split('(')
+    let batches = recorded();
+    let decided =
+        batches.iter().flat_map(|it| &it.cases).filter(|it| it.outcome != Outcome::Undecided);
+    let called: Vec<_> = decided
+        .flat_map(|it| it.expr.split('('))
         .filter_map(|it| it.rsplit(|it: char| !it.is_alphanumeric()).next())
         .collect();
     let is_opentofu = |name: &str| {

@@ -28,7 +28,7 @@ fn judge_all(tfvars: &str, cases: &mut [Case]) {
         (Some(()), _) => {}
         (None, [case]) => case.outcome = Outcome::Undecided,
         (None, cases) => {
-            cases.chunks_mut(cases.len().div_ceil(2)).for_each(|half| judge_all(tfvars, half))
+            cases.chunks_mut(cases.len().div_ceil(2)).for_each(|half| judge_all(tfvars, half));
         }
     }
 }

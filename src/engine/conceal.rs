@@ -14,6 +14,28 @@ pub(super) fn secrets(project: &Project) {
                 .filter_map(|name| decl.value(name))
                 .for_each(|it| literals(sources, it));
         }
+        let types = module
+            .all(DeclKind::Variable)
+            .filter(|it| it.is_secret())
+            .filter_map(|it| it.value("type"));
+        types
+            .flat_map(Expr::descendants)
+            .filter_map(|it| it.args_of("optional")?.get(1))
+            .for_each(|it| literals(sources, it));
+        let repeats = module.top_level_blocks().filter(|it| {
+            it.kind() == "variable"
+                && it
+                    .label(0)
+                    .and_then(|name| module.variable(name))
+                    .is_some_and(crate::model::Decl::is_secret)
+        });
+        repeats.filter_map(|it| it.value("default")).for_each(|it| literals(sources, it));
+        for document in module.files.iter().map(|it| it.document) {
+            let mut broken = document.body.blocks.iter().flat_map(|it| it.broken.iter().flatten());
+            if broken.any(|it| it.name == "sensitive") {
+                document.errors.iter().for_each(|it| sources.conceal_values_around(it.span));
+            }
+        }
         for call in module.all(DeclKind::Module) {
             let Some(callee) = project.callee(Site { module: id, decl: call.id }) else { continue };
             let is_secret = |name| {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::locate::Locator;
+use super::locate::{Locator, dangling};
 use super::walk::{Listing, is_configuration};
 use crate::model::{DeclKind, Generated, Module, ModuleFile, Project};
 use crate::source::{ReadError, paths};
@@ -39,7 +39,11 @@ pub(super) fn project<'a>(
         };
         let loaded: Vec<_> = pending.par_iter().flat_map(load).collect();
         pending = BTreeMap::new();
-        for module in loaded {
+        for mut module in loaded {
+            module.dangling_calls = module
+                .all(DeclKind::Module)
+                .filter_map(|call| Some((call.id, dangling(&module, call)?)))
+                .collect();
             for call in module.all(DeclKind::Module) {
                 let Some((dir, is_exact)) = locator.locate(&module, call) else { continue };
                 let files =
@@ -70,7 +74,7 @@ fn configuration_in(dir: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The files as OpenTofu sees them, where `x.tofu` replaces `x.tf`. If each `.tofu` file has such
+/// The files as `OpenTofu` sees them, where `x.tofu` replaces `x.tf`. If each `.tofu` file has such
 /// a twin, the module is meant for both tools, and Terraform's view follows.
 fn views(files: &[PathBuf]) -> Vec<Vec<&PathBuf>> {
     let twin = |path: &PathBuf| {
@@ -119,15 +123,8 @@ fn mark_fragments(
     for module in modules.iter_mut().filter(|it| !called.contains(it.dir.as_path())) {
         let is_link_target =
             module.files.iter().all(|it| !is_link(it) && linked.contains(&it.document.file));
-        let unit = documents.sources.read(&module.dir.join("terragrunt.hcl")).ok();
-        let is_overlay = unit.is_some_and(|it| {
-            documents
-                .parse(it)
-                .body
-                .blocks_of("terraform")
-                .filter_map(|it| it.value("source"))
-                .any(|it| !matches!(it.as_text(), Some("." | "./")))
-        });
+        let is_overlay =
+            crate::inputs::has_other_source(documents, &module.dir.join("terragrunt.hcl"));
         module.is_fragment = is_link_target;
         module.is_partial |= is_link_target || is_overlay;
     }

@@ -53,6 +53,17 @@ impl Locator {
     }
 }
 
+/// The directory that a local `source` names, if there is none.
+pub(super) fn dangling(module: &Module, call: &Decl) -> Option<PathBuf> {
+    let source = call
+        .value("source")?
+        .as_text()
+        .filter(|it| it.starts_with("./") || it.starts_with("../"))?;
+    Some(module.dir.join(source))
+        .filter(|it| !it.exists())
+        .map(|it| crate::source::paths::normalize(&it))
+}
+
 /// What a past `init` downloaded for `call`, unless the call has changed since.
 fn installed(module: &Module, call: &Decl, source: &str) -> Option<PathBuf> {
     let path = Some(module.dir.join(MANIFEST)).filter(|it| it.is_file())?;

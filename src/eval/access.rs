@@ -50,7 +50,11 @@ impl<'a> Evaluator<'a, '_> {
             if let Some(member) = base.field(key) {
                 return Some(member);
             }
-            if base.fields().is_some() || matches!(base.ty(), Type::Object(_)) {
+            if let Some(possible) = base.possible_fields() {
+                self.doubt();
+                return possible.get(key).cloned();
+            }
+            if matches!(base.ty(), Type::Object(_)) {
                 return None;
             }
         }

@@ -218,6 +218,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             expr,
             operands,
             reach,
+            needs_instance: false,
             caught_by: None,
             context: self.context(),
         });

@@ -121,6 +121,8 @@ pub struct Fault<'a> {
     pub expr: &'a Expr,
     pub operands: Vec<Operand<'a>>,
     pub reach: Reach,
+    /// Whether it needs an instance of a module that every caller may switch off.
+    pub needs_instance: bool,
     /// The `try` or `can` that swallows it.
     pub caught_by: Option<&'a Expr>,
     pub context: Context<'a>,

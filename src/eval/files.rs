@@ -28,7 +28,14 @@ impl<'a> Evaluator<'a, '_> {
             return Err(Rejection::wrong_type(1, "the variables must be a map or an object"));
         }
         if matches!(operation, FileOperation::TemplateString) {
-            if !matches!(operands[0].expr.root().kind, crate::syntax::ExprKind::Name(_)) {
+            if operands[0].expr.as_text().is_some() {
+                return Err(Rejection::value(
+                    0,
+                    "the template must be read from a variable or the like, not written in place",
+                ));
+            }
+            // What is wrong with a secret template would give part of it away.
+            if operands[0].expr.root().as_name().is_none() || args[0].is_hidden() {
                 return Err(Rejection::Unmodelled);
             }
             let text = Text::derived(
@@ -104,7 +111,7 @@ impl<'a> Evaluator<'a, '_> {
         let same_stem = names
             .iter()
             .map(String::as_str)
-            .filter(|it| stem(it) == stem(name) && !it.ends_with(".tf"))
+            .filter(|it| stem(it) == stem(name) && it.rsplit('.').next() != Some("tf"))
             .min();
         MissingFile {
             neighbour: crate::diag::wording::nearest(name, names.iter().map(String::as_str))

@@ -94,7 +94,10 @@ impl<'a> Evaluator<'a, '_> {
             self.refuse(expr, FaultKind::Operand(usage), &value, Reach::Always);
         }
         let Some(count) = count.flatten() else {
-            return Instances::unknown(Type::Number, Value::anything());
+            let length = value.range().unwrap_or_default();
+            let pass =
+                Pass { key: Value::some(Type::Number), value: Value::anything(), times: length };
+            return Instances { passes: vec![pass], keys: None, length };
         };
         let pass =
             |key, times| Pass { key, value: Value::anything(), times: Bounds::exactly(times) };

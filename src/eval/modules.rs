@@ -8,8 +8,8 @@ use super::{
     Bindings, Evaluation, Evaluator, Fault, FaultKind, Operand, Program, Reach, Record, resources,
 };
 use crate::model::{Decl, DeclId, DeclKind, Form, ModuleId, Place, Site};
-use crate::syntax::Expr;
-use crate::value::{Facts, Marks, OriginKind, Type, Value};
+use crate::syntax::{Expr, ExprKind};
+use crate::value::{Facts, Fields, Marks, OriginKind, Type, Value};
 
 /// One evaluation of a module.
 pub struct Run<'r> {
@@ -42,6 +42,17 @@ impl<'a> Program<'a> {
         evaluator.workspace.clone_from(&run.bindings.workspace);
         evaluator.frame.record = run.baseline.is_none().then(Record::default);
         evaluator.evaluate_module(run);
+        let callers = self.project.callers(run.module);
+        if run.baseline.is_none()
+            && !callers.is_empty()
+            && callers.iter().all(|it| self.project.decl(*it).repetition().is_some())
+        {
+            let mut faults = evaluator.take_faults();
+            faults
+                .iter_mut()
+                .for_each(|fault| fault.needs_instance = !evaluator.shows_in_validate(fault));
+            evaluator.found.faults = faults;
+        }
         evaluator
     }
 }
@@ -58,7 +69,7 @@ impl<'a> Evaluator<'a, '_> {
         }
         let mut changed =
             vec![run.baseline.is_none() || run.bindings.workspace.is_some(); module.decls.len()];
-        let mut unvalidated = Vec::new();
+
         for decl in module.evaluation_order() {
             let uses = module.uses(decl.id);
             let bound = run.bindings.variables.get(&decl.id);
@@ -70,18 +81,9 @@ impl<'a> Evaluator<'a, '_> {
             self.frame.decl = Some(decl.id);
             self.frame.values[decl.id.index()] =
                 Some(bound.cloned().unwrap_or_else(|| self.declaration(decl)));
-            if decl.kind() != DeclKind::Variable {
-                continue;
-            }
-            if uses.iter().any(|it| it.target != decl.id) {
-                unvalidated.push(decl);
-            } else if !self.validate(decl) {
+            if decl.kind() == DeclKind::Variable && !self.validate(decl) {
                 self.frame.values[decl.id.index()] = Some(Value::failed(Type::Top));
             }
-        }
-        for decl in unvalidated {
-            self.frame.decl = Some(decl.id);
-            self.validate(decl);
         }
     }
 
@@ -158,7 +160,11 @@ impl<'a> Evaluator<'a, '_> {
         {
             let site = Site { module: callee, decl: decl.id };
             let Some(variable) = program.variable(site) else { continue };
-            let value = match arguments.iter().find(|it| it.0 == decl.name()) {
+            let argument = arguments.iter().find(|it| it.0 == decl.name());
+            if let Some((_, argument)) = argument {
+                self.check_empty_arm(site, argument);
+            }
+            let value = match argument {
                 None => variable.default.clone(),
                 Some((_, argument)) => {
                     Some(variable.take(&argument.value).unwrap_or_else(|mismatch| {
@@ -179,6 +185,25 @@ impl<'a> Evaluator<'a, '_> {
             bindings.variables.extend(value.map(|value| (decl.id, value)));
         }
         bindings
+    }
+
+    /// In `condition ? object : {}`, joining the arms would hide that one lacks what is required.
+    fn check_empty_arm(&mut self, variable: Site, argument: &Operand<'a>) {
+        let (ExprKind::Conditional(parts), Some(_)) = (&argument.expr.kind, argument.value.facts())
+        else {
+            return;
+        };
+        let Some(arm) = parts[1..].iter().find(|it| it.as_object().is_some_and(<[_]>::is_empty))
+        else {
+            return;
+        };
+        let empty = Value::object(Fields::default());
+        if let Some(Err(mismatch)) = self.program.variable(variable).map(|it| it.take(&empty)) {
+            let kind = FaultKind::ModuleArgument { variable, mismatch };
+            self.guarded(Reach::Maybe, &parts[0], |this| {
+                this.fail(arm, kind, vec![Operand::new(arm, &empty)])
+            });
+        }
     }
 
     fn outputs(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {

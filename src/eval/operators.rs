@@ -3,7 +3,7 @@
 use super::evaluator::Trial;
 use super::{Evaluator, FaultKind, Operand, Reach, Usage};
 use crate::syntax::{BinaryOp, Expr, UnaryOp};
-use crate::value::{Constraint, Number, Truth, Type, Value};
+use crate::value::{Bounds, Constraint, Number, Truth, Type, Value};
 
 impl<'a> Evaluator<'a, '_> {
     pub(super) fn unary(&mut self, expr: &'a Expr, op: UnaryOp, operand: &'a Expr) -> Value {
@@ -44,7 +44,11 @@ impl<'a> Evaluator<'a, '_> {
                 return Value::failed(Type::Number);
             }
             (Some(x), Some(y)) => calculate(op, x, y),
-            _ => None,
+            _ => a
+                .range()
+                .zip(b.range())
+                .and_then(|(x, y)| compare_ranges(op, x, y))
+                .map(Value::bool),
         };
         let result = result.unwrap_or_else(|| {
             let is_comparison = matches!(
@@ -154,6 +158,17 @@ fn derived(result: Value, operands: &[&Value]) -> Value {
     let cause =
         operands.iter().find_map(|it| it.partly_awaits_apply()).filter(|_| !result.is_known());
     result.awaiting(cause).marked(operands.iter().map(|it| it.deep_marks()).collect())
+}
+
+fn compare_ranges(op: BinaryOp, a: Bounds, b: Bounds) -> Option<bool> {
+    let is_less = |a: Bounds, b: Bounds| (a.max < b.min || a.min >= b.max).then_some(a.max < b.min);
+    match op {
+        BinaryOp::Less => is_less(a, b),
+        BinaryOp::Greater => is_less(b, a),
+        BinaryOp::GreaterOrEqual => is_less(a, b).map(|it| !it),
+        BinaryOp::LessOrEqual => is_less(b, a).map(|it| !it),
+        _ => None,
+    }
 }
 
 fn calculate(op: BinaryOp, a: &Number, b: &Number) -> Option<Value> {

@@ -98,13 +98,13 @@ impl<'a> Evaluator<'a, '_> {
                             // An arm that is not taken still lends its marks.
                             Some(taken) if taken != flag => {
                                 out.marks |= self.trial(|this| this.marks_of(expr, arm)).value
-                                    - Marks::VOLATILE
+                                    - Marks::VOLATILE;
                             }
                             Some(_) => self.guarded(Reach::Always, condition, |this| {
-                                this.render(expr, arm, out)
+                                this.render(expr, arm, out);
                             }),
                             None => self.guarded(Reach::Maybe, condition, |this| {
-                                this.render_unsure(expr, arm, out)
+                                this.render_unsure(expr, arm, out);
                             }),
                         }
                     }

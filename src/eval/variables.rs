@@ -66,7 +66,7 @@ impl<'a> Variable<'a> {
         if self.bad_type.is_some() {
             return Ok(self.open.clone());
         }
-        let converted = value.convert(&self.constraint).map_err(Some)?;
+        let converted = value.clone().marked(self.marks).convert(&self.constraint).map_err(Some)?;
         let taken = match &self.default {
             _ if self.is_nullable => converted,
             Some(default) => converted.or_default(default),

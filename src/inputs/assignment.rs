@@ -39,6 +39,8 @@ pub enum Loss {
     EarlierLine,
     /// It was made in the shell of an earlier CI step.
     EarlierStep,
+    /// It was made for one command, or in a subshell, that has ended.
+    OtherShell,
     /// Its prefix is not exactly `TF_VAR_`.
     Prefix,
 }
@@ -128,8 +130,10 @@ pub(super) enum Argument {
     Var(Assignment<'static>),
     /// A path, relative to where Terraform runs.
     VarFile(String),
-    /// Something that may set any variable.
+    /// Something that may set any variable, and replace any value.
     Unknown,
+    /// Something that may set further variables.
+    Unseen,
 }
 
 /// One run of Terraform, or a file that only prepares the environment for one.

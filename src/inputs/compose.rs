@@ -62,11 +62,7 @@ fn command<'f>(service: &Yaml, file: &'f SourceFile) -> Option<Script<'f>> {
     let words: Vec<_> = service.scalars("command").collect();
     let text = match &*words {
         [line] => expand(&line.text),
-        _ => words
-            .iter()
-            .map(|it| format!("'{}'", expand(&it.text).replace('\'', r"'\''")))
-            .collect::<Vec<_>>()
-            .join(" "),
+        _ => Script::command_line(words.iter().map(|it| expand(&it.text))),
     };
     let program = service
         .text(&["entrypoint"])

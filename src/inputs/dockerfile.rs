@@ -3,6 +3,7 @@
 use super::read::Reader;
 use super::shell::{Script, Shell, Variables};
 use super::spelling::{expand_dollars, hole};
+use super::{Assignment, Loss};
 use crate::source::{SourceFile, paths};
 
 #[expect(clippy::unnecessary_wraps, reason = "every reader has this signature")]
@@ -30,7 +31,7 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
         );
         match instruction.to_uppercase().as_str() {
             "ENV" if rest[name.len()..].starts_with('=') => {
-                shell.run_step(&Script::embedded(file, written, &format!("export {rest}")))
+                shell.run_step(&Script::embedded(file, written, &format!("export {rest}")));
             }
             "ENV" => {
                 let value = rest[name.len()..].trim();
@@ -44,21 +45,22 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
             "ARG" => shell.variables.inherit(name, hole(name), file, spans),
             "RUN" | "CMD" | "ENTRYPOINT" => {
                 let words = serde_json::from_str::<Vec<String>>(rest).ok();
-                let command = words.map(|words| {
-                    words
-                        .iter()
-                        .map(|it| format!("'{}' ", it.replace('\'', r"'\''")))
-                        .collect::<String>()
-                });
+                let command = words.map(|words| Script::command_line(words.into_iter()));
                 let outer = (shell.variables.clone(), shell.dir.clone());
-                if rest.contains("terraform") || rest.contains("tofu") {
+                shell.variables.start_program();
+                if ["terraform", "tofu", "TF_VAR_"].iter().any(|it| rest.contains(it)) {
                     shell.run_step(&Script::embedded(
                         file,
                         written,
                         command.as_deref().unwrap_or(rest),
                     ));
                 }
+                let ended: Vec<_> =
+                    shell.variables.unseen().filter(|it| it.loss.is_none()).collect();
                 (shell.variables, shell.dir) = outer;
+                shell.lost.extend(
+                    ended.into_iter().map(|it| Assignment { loss: Some(Loss::OtherShell), ..it }),
+                );
             }
             _ => {}
         }

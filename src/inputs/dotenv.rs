@@ -7,14 +7,17 @@ use super::shell::{Shell, Variables};
 use super::spelling::{expand_dollars, hole};
 use crate::source::{SourceFile, Sources, paths};
 
+/// How values start that a secret manager replaces, or a person is to fill in.
+const STAND_INS: [&str; 6] = ["op://", "encrypted:", "ENC[", "vault:", "ref+", "<"];
+
 pub(super) fn is_dotenv(name: &str) -> bool {
     name.split('.').skip(1).any(|part| matches!(part, "env" | "envrc"))
 }
 
-/// Each line's range, and within it that of the name and of the value.
-fn lines(
-    file: &SourceFile,
-) -> impl Iterator<Item = (Range<usize>, Option<(Range<usize>, Range<usize>)>)> {
+/// The ranges of a name and of its value.
+type Setting = (Range<usize>, Range<usize>);
+
+fn lines(file: &SourceFile) -> impl Iterator<Item = (Range<usize>, Option<Setting>)> {
     (0..).map_while(|line| file.line_range(line)).map(|line| {
         let text = &file.text[line.clone()];
         let body = text.trim_start().trim_start_matches("export ").trim_start();
@@ -56,6 +59,12 @@ pub(super) fn load(
             written.strip_prefix(quote)?.strip_suffix(quote).filter(|it| !it.contains(quote))
         };
         let text = match (enclosed('\''), enclosed('"')) {
+            _ if STAND_INS
+                .iter()
+                .any(|it| written.trim_start_matches(['"', '\'']).starts_with(it)) =>
+            {
+                hole(written)
+            }
             (Some(text), _) => text.to_owned(),
             (_, Some(text)) if !text.contains('\\') => expand_dollars(text, |_| None),
             _ if written.starts_with(['"', '\'']) => hole(written),

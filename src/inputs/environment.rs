@@ -10,7 +10,7 @@ use super::tie::Builder;
 use super::{Assignment, Channel, Dependency, terragrunt};
 use crate::eval::Program;
 use crate::model::{ModuleId, Project};
-use crate::source::{Name, Span};
+use crate::source::{Name, SourceFile, Span};
 use crate::syntax::Document;
 
 /// How sure it is that some values are meant for a module.
@@ -25,6 +25,7 @@ pub enum Tie {
 
 /// One way to run one module.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Environment<'a> {
     pub root: ModuleId,
     /// The file that sets it apart from the module's other environments, if any.
@@ -32,8 +33,10 @@ pub struct Environment<'a> {
     /// Later ones replace earlier ones.
     pub assignments: Vec<Assignment<'a>>,
     pub tie: Tie,
-    /// Whether something unseen may set further variables, or replace these.
+    /// Whether something unseen may set further variables.
     pub is_open_ended: bool,
+    /// Whether it may also replace these.
+    pub may_be_overridden: bool,
     /// Whether it is one of a kind that should each set every required variable.
     pub is_deployment: bool,
     /// Whether it comes from tfsift's own flags.
@@ -61,6 +64,7 @@ pub struct Inputs<'a> {
     pub notes: Vec<(PathBuf, String)>,
     /// Each name that follows `TF_VAR_` or `-var` anywhere, understood or not.
     pub(super) mentioned: FxHashSet<Name>,
+    scripts: Vec<&'a SourceFile>,
     by_root: FxHashMap<ModuleId, Vec<usize>>,
 }
 
@@ -77,6 +81,7 @@ impl<'a> Environment<'a> {
             assignments,
             tie,
             is_open_ended: false,
+            may_be_overridden: false,
             is_deployment: false,
             is_given: false,
         }
@@ -84,6 +89,14 @@ impl<'a> Environment<'a> {
     /// The assignment from which the variable `name` gets its value.
     pub fn effective(&self, name: &str) -> Option<&Assignment<'a>> {
         self.assignments.iter().rfind(|it| it.name == name && it.loss.is_none())
+    }
+
+    /// Whether Terraform surely runs with the value of `assignment`.
+    pub fn surely_uses(&self, assignment: &Assignment) -> bool {
+        self.tie == Tie::Sure
+            && assignment.is_certain
+            && !self.may_be_overridden
+            && self.overrides(assignment).is_none()
     }
 
     /// Whether a later assignment surely replaces `assignment`.
@@ -102,8 +115,12 @@ impl<'a> Inputs<'a> {
         let variable_files = VariableFiles::find(project, files);
         let mut builder = Builder::new(project, &variable_files);
         reader.invocations.iter().for_each(|invocation| builder.add_invocation(invocation));
-        let mut inputs =
-            Self { notes: reader.notes, mentioned: reader.mentioned, ..Self::default() };
+        let mut inputs = Self {
+            notes: reader.notes,
+            mentioned: reader.mentioned,
+            scripts: reader.scripts,
+            ..Self::default()
+        };
         for unit in terragrunt::units(program, files, &mut inputs) {
             builder.add(unit);
         }
@@ -132,9 +149,7 @@ impl<'a> Inputs<'a> {
             .filter(|it| it.is_secret())
             .map(crate::model::Decl::name)
             .collect();
-        let conceal = |span: &Span| {
-            (*span != Span::NOWHERE).then(|| project.sources().conceal(*span)).unwrap_or_default()
-        };
+        let conceal = |span: &Span| project.sources().conceal(*span);
         for assignment in self.environments.iter().flat_map(|it| &it.assignments) {
             // A misspelt name still holds the secret.
             let is_meant = |name: &&str| {
@@ -151,6 +166,12 @@ impl<'a> Inputs<'a> {
             {
                 assignment.parts.iter().chain([&assignment.value_span]).for_each(conceal);
             }
+        }
+        // What does not parse cannot be told apart, so it may be any of the secrets.
+        for document in self.variable_files.iter().filter(|it| {
+            secret_names.iter().any(|name| project.sources().file(it.file).text.contains(name))
+        }) {
+            document.errors.iter().for_each(|it| project.sources().conceal_values_around(it.span));
         }
         for attribute in self
             .variable_files
@@ -181,6 +202,11 @@ impl<'a> Inputs<'a> {
     /// Whether some script or job may set the variable `name` of some module.
     pub fn mentions(&self, name: &str) -> bool {
         self.mentioned.contains(name)
+    }
+
+    /// Whether some script or job names a file like this, and so may write it.
+    pub fn mentions_file(&self, name: &str) -> bool {
+        self.scripts.iter().any(|script| script.text.contains(name))
     }
 
     /// Each assignment once, with all the environments that it is part of.

@@ -67,7 +67,7 @@ impl<'r> Makefile<'r> {
                 "endef" => in_define = false,
                 _ if in_define => {}
                 _ if line.starts_with('\t') && !self.rules.is_empty() => {
-                    self.rules.last_mut().into_iter().for_each(|it| it.2.push(range.clone()))
+                    self.rules.last_mut().into_iter().for_each(|it| it.2.push(range.clone()));
                 }
                 "define" => in_define = true,
                 "ifeq" | "ifneq" | "ifdef" | "ifndef" => conditions += 1,
@@ -122,6 +122,7 @@ impl<'r> Makefile<'r> {
             self.exported.push(name.as_str().to_owned());
         }
         let text = match (&parts[4], earlier) {
+            _ if written.ends_with('\\') || file.text.contains("$(eval") => hole(name.as_str()),
             ("?=", Some(_)) => return Some(()),
             ("+=", Some(earlier)) => format!("{earlier} {written}"),
             ("!=", _) => hole(name.as_str()),
@@ -165,6 +166,7 @@ impl<'r> Makefile<'r> {
                     && !super::dotenv::is_dotenv(it.file.name())
                     && depth < MAX_DEPTH
                     && it.value.matches('$').count() < 5
+                    && !it.value.trim().is_empty()
             };
             expanded += before;
             expanded += &match (name, setting.filter(is_plain)) {

@@ -26,4 +26,4 @@ pub use environment::{Environment, Given, Inputs, Tie};
 pub use read::is_source;
 pub use receive::Refusal;
 pub use spelling::has_hole;
-pub use terragrunt::{Dependency, generated};
+pub use terragrunt::{Dependency, generated, has_other_source};

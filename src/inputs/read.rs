@@ -18,17 +18,16 @@ pub(super) struct Reader<'r> {
     pub loaded: FxHashSet<PathBuf>,
     pub notes: Vec<(PathBuf, String)>,
     pub mentioned: FxHashSet<Name>,
+    /// The files that run Terraform or speak of it.
+    pub scripts: Vec<&'r SourceFile>,
 }
 
 fn reader_for(path: &Path) -> Option<ReadFile> {
     let name = paths::file_name(path);
     let extension = name.rsplit_once('.').map_or("", |it| it.1);
     Some(match (name, extension) {
-        (
-            _,
-            "example" | "sample" | "template" | "dist" | "tpl" | "tftpl" | "md" | "tf" | "tofu"
-            | "tfvars" | "hcl" | "json",
-        ) => return None,
+        (_, "tpl" | "tftpl" | "md" | "tf" | "tofu" | "tfvars" | "hcl" | "json") => return None,
+        (_, "example" | "sample" | "template" | "dist" | "ps1" | "bat" | "cmd" | "groovy") => skim,
         (".envrc", _) | (_, "sh" | "bash" | "zsh") => shell::read,
         ("Makefile" | "makefile" | "GNUmakefile", _) | (_, "mk") => make::read,
         (_, "yml" | "yaml") if paths::parent(path).ends_with(".github/workflows") => github::read,
@@ -47,8 +46,15 @@ fn reader_for(path: &Path) -> Option<ReadFile> {
         }
         _ if dotenv::is_dotenv(name) => dotenv::read,
         _ if !name.contains('.') => shell::read_if_script,
+        (_, "yml" | "yaml") => skim,
         _ => return None,
     })
+}
+
+/// For a file that is not understood, and counts only for the names that it mentions.
+#[expect(clippy::unnecessary_wraps, reason = "every reader has this signature")]
+fn skim(_: &mut Reader, _: &SourceFile) -> Result<(), String> {
+    Ok(())
 }
 
 /// Whether a file of this name may pass values to Terraform.
@@ -87,6 +93,7 @@ impl<'r> Reader<'r> {
             loaded: FxHashSet::default(),
             notes: Vec::new(),
             mentioned: FxHashSet::default(),
+            scripts: Vec::new(),
         };
         for path in files {
             let Some((read, file)) =
@@ -95,6 +102,9 @@ impl<'r> Reader<'r> {
                 continue;
             };
             reader.mentioned.extend(mentions(&file.text));
+            reader.scripts.extend(
+                (file.text.contains("terraform") || file.text.contains("tofu")).then_some(file),
+            );
             let before = reader.invocations.len();
             if may_matter(&file.text)
                 && let Err(reason) = read(&mut reader, file)

@@ -14,6 +14,9 @@ use crate::syntax::Document;
 /// Environments that one invocation may stand for.
 const MAX_EXPANSIONS: usize = 64;
 
+/// What tells two assignments apart: the place, the text, and whether it is lost.
+type Fingerprint = (Span, Option<String>, bool);
+
 pub(super) struct Builder<'b, 'a> {
     project: &'b Project<'a>,
     files: &'b VariableFiles<'a>,
@@ -21,7 +24,7 @@ pub(super) struct Builder<'b, 'a> {
     environments: Vec<Environment<'a>>,
     /// The variable files that some command names.
     named: Vec<VariableFile<'a>>,
-    seen: FxHashSet<(ModuleId, Vec<(Span, Option<String>, bool)>)>,
+    seen: FxHashSet<(ModuleId, Vec<Fingerprint>)>,
 }
 
 impl<'b, 'a> Builder<'b, 'a> {
@@ -62,7 +65,10 @@ impl<'b, 'a> Builder<'b, 'a> {
 
     pub fn add_invocation(&mut self, invocation: &Invocation) {
         if invocation.environment.is_empty()
-            && invocation.arguments.iter().all(|it| matches!(it, Argument::Unknown))
+            && invocation
+                .arguments
+                .iter()
+                .all(|it| matches!(it, Argument::Unknown | Argument::Unseen))
         {
             return;
         }
@@ -101,6 +107,11 @@ impl<'b, 'a> Builder<'b, 'a> {
                 return (found, if is_sure { Tie::Sure } else { Tie::Candidate });
             }
         }
+        if invocation.dir.starts_with(['/', '~'])
+            && !Path::new(&invocation.dir).starts_with(&self.project.root)
+        {
+            return (Vec::new(), Tie::Candidate);
+        }
         let beside = paths::parent(&invocation.source);
         let below: Vec<_> = self
             .roots
@@ -123,11 +134,12 @@ impl<'b, 'a> Builder<'b, 'a> {
     ) -> Vec<(Filling, Vec<Option<VariableFile<'a>>>)> {
         let Argument::VarFile(path) = argument else { return vec![(filling, files)] };
         let is_telling = !path.rsplit('/').next().unwrap_or(path).chars().all(is_hole);
-        let matches = if is_telling {
+        let mut matches = if is_telling {
             filling.matches(&dir.join(path), &self.project.root)
         } else {
             Vec::new()
         };
+        matches.retain(|(path, _)| files.iter().flatten().all(|it| it.path != *path));
         if matches.is_empty() {
             files.push(None);
             return vec![(filling, files)];
@@ -169,7 +181,8 @@ impl<'b, 'a> Builder<'b, 'a> {
                     environment.assignments.extend(file.assignments(false));
                     self.named.push(file.clone());
                 }
-                _ => environment.is_open_ended = true,
+                (Argument::Unseen, _) => environment.is_open_ended = true,
+                _ => (environment.is_open_ended, environment.may_be_overridden) = (true, true),
             }
         }
         self.add(environment);

@@ -166,8 +166,10 @@ impl Yaml {
         expand: impl Fn(&str, &Variables) -> String,
     ) {
         for (name, value) in self.get(key).map_or(&[][..], Self::entries) {
+            // A value with a description is a field of a form.
+            let is_form_field = value.get("description").is_some();
             let Some(value) = value.get("value").unwrap_or(value).scalar() else { continue };
-            let text = if value.may_be_respelt() {
+            let text = if value.may_be_respelt() || is_form_field || value.text.contains("$[[") {
                 hole(&name.text)
             } else {
                 expand(&value.text, variables)

@@ -120,10 +120,11 @@ impl<'a> Project<'a> {
         match (callee, read.member) {
             (None, _) => vec![Node::Decl(read.target)],
             (_, Some(output)) => vec![Node::Output(read.target, output)],
-            (Some(callee), None) => {
-                let outputs = self.module(callee).names(DeclKind::Output);
-                outputs
-                    .map(|name| Node::Output(read.target, name))
+            // Without an output's name, Terraform waits for all of the module.
+            (Some(_), None) => {
+                let arguments = self.module(id).decl(read.target).arguments();
+                arguments
+                    .map(|it| Node::Argument(read.target, it.name()))
                     .chain([Node::Decl(read.target)])
                     .collect()
             }

@@ -49,11 +49,10 @@ impl<'a> Visitor<'a> for Collector<'_, 'a> {
                 |it: &&Expr| matches!(&it.kind, ExprKind::Index(_, key) if key.is_scalar_literal());
             step = step.filter(is_literal_key).and_then(|instance| scope.step_after(instance));
         }
-        // Validations run apart from their variable, and provisioners after their resource.
+        // Conditions and provisioners run after what they belong to.
         let is_afterwards = scope.defines("self") || scope.within(Place::Condition).is_some();
-        let is_dependency = scope.role != Role::Special
-            && scope.decl.kind() != DeclKind::Variable
-            && !(is_afterwards && target.id == scope.decl.id);
+        let is_dependency =
+            scope.role != Role::Special && !(is_afterwards && target.id == scope.decl.id);
         let member = step.and_then(Expr::as_attr).map(|(_, name)| name.name.as_str());
         self.uses.push(Use {
             target: target.id,
@@ -109,12 +108,14 @@ impl<'a> Module<'a> {
         while let Some(&id) = found.get(next) {
             let decl = self.decl(id);
             // Readers of a resource see how many instances it has, not its arguments.
-            let matters = |it: &&Use| {
-                !decl.kind().is_resource()
-                    || decl.address.type_name == "terraform_data"
-                    || decl.repetition().is_some_and(|(_, expr)| expr.is(&it.attribute.value))
+            let matters = |it: &&Use| match decl.kind() {
+                DeclKind::Variable => false,
+                kind if kind.is_resource() && decl.address.type_name != "terraform_data" => {
+                    decl.repetition().is_some_and(|(_, expr)| expr.is(&it.attribute.value))
+                }
+                _ => it.is_dependency,
             };
-            let read = self.uses(id).iter().filter(|it| it.is_dependency).filter(matters);
+            let read = self.uses(id).iter().filter(matters);
             found.extend(read.map(|it| it.target).filter(|id| seen.insert(*id)));
             next += 1;
         }

@@ -18,7 +18,7 @@ pub use cycles::Cycle;
 pub use graph::Use;
 pub use layout::{Place, Role, iterator_name};
 pub use module::{Decl, DeclId, Form, Generated, Module, ModuleFile};
-pub use project::{Callee, ModuleId, Project, Site};
+pub use project::{ModuleId, Project, Site};
 pub use repository::Repository;
 pub use schema::Schema;
 pub use scope::{BlockScope, Reference, Scope, Symbol, Target, Visitor};

@@ -65,6 +65,8 @@ pub struct Module<'a> {
     pub is_partial: bool,
     /// Whether it only holds files that other modules link to.
     pub is_fragment: bool,
+    /// The calls whose local `source` leads to nothing.
+    pub dangling_calls: Vec<(DeclId, PathBuf)>,
     /// How many different addresses it refers to without declaring them.
     pub undeclared: usize,
     /// What each declaration refers to.

@@ -46,7 +46,9 @@ pub fn check_project<'a>(
         match hook {
             Hook::Project(check) => check(&reporter),
             Hook::Assignment(check) => {
-                assignments.iter().for_each(|(it, environments)| check(&reporter, it, environments))
+                assignments
+                    .iter()
+                    .for_each(|(it, environments)| check(&reporter, it, environments));
             }
             _ => {}
         }
@@ -124,12 +126,12 @@ impl<'a> Ctx<'_, 'a> {
                         (Hook::Call((name, check)), SightingKind::Call(args))
                             if sighting.expr.args_of(name).is_some() =>
                         {
-                            check(self, sighting, args)
+                            check(self, sighting, args);
                         }
                         _ => {}
                     };
                     self.amend(ask, |finding| {
-                        drop(self.explain(finding, world, &sighting.context, sighting.expr))
+                        drop(self.explain(finding, world, &sighting.context, sighting.expr));
                     });
                 }
             }
@@ -220,7 +222,7 @@ struct Walk<'w, 'c, 'a> {
     references: Hooks,
 }
 
-impl<'a> Walk<'_, '_, 'a> {
+impl Walk<'_, '_, '_> {
     fn ask(&self, hooks: &Hooks, ask: impl Fn(&Hook)) {
         for (rule, hook) in hooks {
             self.cx.rule.set(Some(rule));
@@ -233,7 +235,7 @@ impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
     fn block(&mut self, scope: BlockScope<'_, 'a>) {
         self.ask(&self.blocks, |hook| {
             if let Hook::Block(check) = hook {
-                check(self.cx, scope)
+                check(self.cx, scope);
             }
         });
     }
@@ -242,7 +244,7 @@ impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
         if scope.role == Role::Value {
             self.ask(&self.expressions, |hook| {
                 if let Hook::Expr(check) = hook {
-                    check(self.cx, scope, expr)
+                    check(self.cx, scope, expr);
                 }
             });
         }
@@ -252,7 +254,7 @@ impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
         if scope.role != Role::Special {
             self.ask(&self.references, |hook| {
                 if let Hook::Reference(check) = hook {
-                    check(self.cx, scope, reference)
+                    check(self.cx, scope, reference);
                 }
             });
         }

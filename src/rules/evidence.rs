@@ -29,10 +29,8 @@ impl Reporter<'_, '_> {
 
     /// The keys of a map or object, if they are known and may be shown.
     pub fn keys<'v>(&self, value: &'v Value) -> Vec<&'v str> {
-        value
-            .keys()
-            .filter(|_| !value.marks().contains(crate::value::Marks::HIDDEN))
-            .unwrap_or_default()
+        let possible = || Some(value.facts()?.possible.as_ref()?.names().collect());
+        value.keys().or_else(possible).filter(|_| !self.is_secret(value)).unwrap_or_default()
     }
 
     /// What the operand is, and where that was decided.

@@ -22,6 +22,7 @@ mod files;
 mod founding;
 mod inputs;
 mod names;
+mod slips;
 mod values;
 
 use context::{Ctx, Reporter};

@@ -36,6 +36,8 @@ impl Group {
     }
 }
 
+type CheckCall = for<'a> fn(&Ctx<'_, 'a>, &Sighting<'a>, &[Value]);
+
 /// When a rule is asked.
 pub enum Hook {
     /// Once for each module.
@@ -49,7 +51,7 @@ pub enum Hook {
     /// For each failure that `try` or `can` swallows whatever the inputs.
     Caught(for<'a> fn(&Ctx<'_, 'a>, &Fault<'a>)),
     /// For each evaluation of a call of this function, with the values of its arguments.
-    Call((&'static str, for<'a> fn(&Ctx<'_, 'a>, &Sighting<'a>, &[Value]))),
+    Call((&'static str, CheckCall)),
     Sighting(for<'a> fn(&Ctx<'_, 'a>, &Sighting<'a>)),
     /// For each value from outside, with the environments that it is part of.
     Assignment(for<'a> fn(&Reporter<'_, 'a>, &Assignment<'a>, &[&Environment<'a>])),

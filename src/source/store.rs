@@ -72,7 +72,18 @@ impl Sources {
 
     /// Keeps the text at `span` out of every message and excerpt.
     pub fn conceal(&self, span: Span) {
-        self.file(span.file).conceal(span.range());
+        if span != Span::NOWHERE {
+            self.file(span.file).conceal(span.range());
+        }
+    }
+
+    /// Conceals the line on which `span` starts, after any `name =` that leads it.
+    pub fn conceal_values_around(&self, span: Span) {
+        let file = self.file(span.file);
+        let Some(line) = file.line_range(file.line_of(span.start())) else { return };
+        file.conceal(
+            line.start + file.text[line.clone()].find(['=', ':']).map_or(0, |at| at + 1)..line.end,
+        );
     }
 
     /// The text at `span`, with secrets masked.

@@ -247,7 +247,7 @@ impl Expr {
             }
             // The second argument of `convert` is a type, and no expression.
             ExprKind::Call(call) if call.name() == "convert" && call.args.len() == 2 => {
-                plain(&call.args[..1])
+                plain(&call.args[..1]);
             }
             ExprKind::Call(call) => plain(&call.args),
             ExprKind::Binary(_, operands) => plain(&**operands),

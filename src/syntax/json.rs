@@ -79,9 +79,15 @@ fn objects<'j, 't>(value: &'j Json<'t>) -> impl Iterator<Item = &'j Object<'t>> 
     all.iter().filter_map(Json::as_object)
 }
 
+/// Data may have a key called `dynamic` too, so the whole shape must be there.
+fn is_dynamic(property: &ObjectProp) -> bool {
+    let mut bodies =
+        objects(&property.value).flat_map(|it| &it.properties).flat_map(|it| objects(&it.value));
+    property.name.as_str() == "dynamic"
+        && bodies.any(|it| it.get("for_each").is_some() && it.get("content").is_some())
+}
+
 fn holds_dynamic(value: &Json) -> bool {
-    let is_dynamic =
-        |it: &ObjectProp| it.name.as_str() == "dynamic" && it.value.as_object().is_some();
     objects(value)
         .flat_map(|it| &it.properties)
         .any(|it| is_dynamic(it) || holds_dynamic(&it.value))
@@ -90,7 +96,6 @@ fn holds_dynamic(value: &Json) -> bool {
 /// How many labels `property` takes as a block inside `parent`, or `None` for an attribute.
 fn label_count(parent: &str, property: &ObjectProp) -> Option<usize> {
     match (parent, property.name.as_str()) {
-        ("tfvars" | "locals" | "required_providers", _) => None,
         ("" | "check", "data") | ("", "resource" | "ephemeral" | "action") => Some(2),
         ("", "variable" | "output" | "module" | "provider" | "check")
         | ("terraform", "backend" | "provider_meta")
@@ -103,8 +108,12 @@ fn label_count(parent: &str, property: &ObjectProp) -> Option<usize> {
         | ("variable", "validation")
         | ("check", "assert")
         | ("dynamic", "content") => Some(0),
-        ("variable" | "output" | "module" | "dynamic", _) => None,
-        (_, "dynamic") if objects(&property.value).next().is_some() => Some(1),
+        (
+            "tfvars" | "locals" | "required_providers" | "variable" | "output" | "module"
+            | "dynamic",
+            _,
+        ) => None,
+        _ if is_dynamic(property) => Some(1),
         _ => holds_dynamic(&property.value).then_some(0),
     }
 }

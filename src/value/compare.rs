@@ -1,4 +1,4 @@
-use super::{Shape, Truth, Value};
+use super::{Bounds, Shape, Truth, Type, Value};
 
 impl Value {
     /// Terraform's `==`, which converts nothing: values of different types are never equal.
@@ -13,6 +13,17 @@ impl Value {
         match self.equals_unless_null(other) {
             Truth::No if !self.is_never_null() && !other.is_never_null() => Truth::Maybe,
             answer => answer,
+        }
+    }
+
+    /// The limits on a number that is known to be whole and not negative, such as a length.
+    pub fn range(&self) -> Option<Bounds> {
+        match self.shape() {
+            Shape::Number(number) => number.as_usize().map(Bounds::exactly),
+            Shape::Unknown(facts) if *self.ty() == Type::Number => {
+                Some(facts.length).filter(|it| *it != Bounds::ANY)
+            }
+            _ => None,
         }
     }
 
@@ -35,6 +46,19 @@ impl Value {
             (Shape::String(text), Shape::Unknown(facts))
             | (Shape::Unknown(facts), Shape::String(text))
                 if !text.starts_with(facts.prefix.as_str()) =>
+            {
+                Truth::No
+            }
+            (Shape::String(text), Shape::Unknown(facts))
+            | (Shape::Unknown(facts), Shape::String(text))
+                if text.is_empty() && facts.length.min > 0 =>
+            {
+                Truth::No
+            }
+            _ if self
+                .range()
+                .zip(other.range())
+                .is_some_and(|(a, b)| a.min > b.max || b.min > a.max) =>
             {
                 Truth::No
             }

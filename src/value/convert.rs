@@ -2,8 +2,8 @@
 
 use super::mismatch::{common_type, require_length};
 use super::{
-    Constraint, Facts, Field, Fields, Mismatch, Nullable, Number, Order, Reason, SetOrigin, Shape,
-    Step, Type, Unified, Value,
+    Bounds, Constraint, Facts, Field, Fields, Mismatch, Nullable, Number, Order, Reason, SetOrigin,
+    Shape, Step, Type, Unified, Value,
 };
 use crate::source::Span;
 
@@ -179,6 +179,9 @@ impl Value {
         let ty = to.result_type(self.ty());
         let mut kept =
             Facts { why: facts.why, null: facts.null, length: self.length(), ..Facts::default() };
+        if to.is_primitive() || self.ty().is_primitive() {
+            kept.length = Bounds::ANY;
+        }
         let surely_present = self.is_never_null();
         let doubted = |mismatch: Mismatch, sure: bool| Mismatch {
             certain: mismatch.certain && sure,
@@ -190,7 +193,7 @@ impl Value {
                 return Err(Mismatch::new(Reason::WrongText { wanted: ty }));
             }
             Constraint::String => {
-                (kept.prefix, kept.path) = (facts.prefix.clone(), facts.path.clone())
+                (kept.prefix, kept.path) = (facts.prefix.clone(), facts.path.clone());
             }
             Constraint::Object(wanted) => {
                 let fields = wanted.iter().map(|(name, field)| match self.field(name) {

@@ -78,11 +78,14 @@ impl Default for Bounds {
 pub struct Facts {
     pub why: Why,
     pub null: Nullable,
+    /// Limits on a collection's length or on a whole number. A string's lower limit counts too.
     pub length: Bounds,
     /// Covers every element of a collection.
     pub element: Option<Value>,
     /// Keys that are surely present.
     pub fields: Fields<Value>,
+    /// Every key that may be present, if there can be no others.
+    pub possible: Option<Fields<Value>>,
     /// How a string starts.
     pub prefix: Name,
     /// The absolute path that a string built on `path.module` stands for.

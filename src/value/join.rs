@@ -1,6 +1,6 @@
 //! Joining: what is still known when a value may be either of two.
 
-use super::{Bounds, Facts, Kind, Shape, Truth, Type, Value, Why};
+use super::{Bounds, Facts, Fields, Kind, Shape, Truth, Type, Value, Why};
 
 /// Joining more values than this costs more than it tells.
 const MAX_JOINED: usize = 256;
@@ -84,8 +84,11 @@ impl Value {
                 facts.fields = (facts.fields.iter())
                     .map(|(name, it)| (name.clone(), it.blurred(member(Some(name)))))
                     .collect();
+                facts.possible = facts.possible.map(|all| all.map(|it| it.blurred(&Type::Top)));
                 facts.length = self.length();
-                if !ty.is_sequence() && ty.kind() != Some(Kind::Keyed) {
+                if self.ty().is_primitive() {
+                    facts.length = Bounds::ANY;
+                } else if !ty.is_sequence() && ty.kind() != Some(Kind::Keyed) {
                     facts.length = facts.length.deduplicated();
                 }
                 Self::unknown(ty, facts)
@@ -102,20 +105,52 @@ fn shared_facts(a: &Value, b: &Value) -> Facts {
         return Facts { why: Why::Opaque, null, ..facts };
     }
     let why = b.awaits_apply().and(a.awaits_apply()).map_or(Why::Opaque, Why::Apply);
-    let has_elements = |it: &Value| it.ty().is_collection() || it.length() != Bounds::ANY;
+    let has_elements = |it: &Value| {
+        it.ty().is_collection() || (it.length() != Bounds::ANY && !it.ty().is_primitive())
+    };
     if !has_elements(a) || !has_elements(b) {
         let shared = a.prefix().chars().zip(b.prefix().chars()).take_while(|(a, b)| a == b);
-        return Facts { why, null, prefix: shared.map(|(it, _)| it).collect(), ..Facts::default() };
+        let length = a.range().zip(b.range()).map_or(Bounds::ANY, |(a, b)| a.join(b));
+        return Facts {
+            why,
+            null,
+            length,
+            prefix: shared.map(|(it, _)| it).collect(),
+            ..Facts::default()
+        };
     }
+    let possible: Option<Fields<_>> = a.possible_fields().zip(b.possible_fields()).map(|(a, b)| {
+        let joined = b.iter().map(|(name, it)| {
+            (name.clone(), a.get(name).map_or_else(|| it.clone(), |own| own.join(it)))
+        });
+        a.iter().map(|(name, it)| (name.clone(), it.clone())).chain(joined).collect()
+    });
     let stored = a.fields().or(a.facts().map(|facts| &facts.fields));
-    let fields = (stored.into_iter().flat_map(super::Fields::iter))
-        .filter_map(|(name, field)| Some((name.clone(), field.join(&b.field(name)?))))
+    let fields = (stored.into_iter().flat_map(Fields::iter))
+        .filter_map(|(name, field)| {
+            let other = b.field(name)?;
+            Some((
+                name.clone(),
+                possible
+                    .as_ref()
+                    .and_then(|it| it.get(name).cloned())
+                    .unwrap_or_else(|| field.join(&other)),
+            ))
+        })
         .collect();
     // Joining both the fields and the elements of a keyed value doubles the work at each level.
-    let element = if a.depth().max(b.depth()) > 4 && a.ty().is_keyed() {
+    let element = if (a.depth().max(b.depth()) > 4 || possible.is_some()) && a.ty().is_keyed() {
         None
     } else {
         Value::join_all(a.element().into_iter().chain(b.element()))
     };
-    Facts { why, null, length: a.length().join(b.length()), element, fields, ..Facts::default() }
+    Facts {
+        why,
+        null,
+        length: a.length().join(b.length()),
+        element,
+        fields,
+        possible,
+        ..Facts::default()
+    }
 }

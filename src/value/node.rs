@@ -59,6 +59,9 @@ impl Summary {
                 if let Some(element) = &facts.element {
                     total.add(element, present && facts.length.min > 0);
                 }
+                for member in facts.possible.iter().flat_map(Fields::values) {
+                    total.marks |= member.deep_marks().possible();
+                }
                 total.known = false;
                 total.failed |= facts.why == Why::Failed;
             }
@@ -310,6 +313,11 @@ impl Value {
         })
     }
 
+    /// Every member that this may have, if there can be no others.
+    pub fn possible_fields(&self) -> Option<&Fields<Self>> {
+        self.fields().or_else(|| self.facts()?.possible.as_ref())
+    }
+
     /// Every key, if this is a map or object and they are known.
     pub fn keys(&self) -> Option<Vec<&str>> {
         match (self.shape(), self.ty()) {
@@ -328,6 +336,11 @@ impl Value {
             (Shape::Null, _) => None,
             (Shape::Unknown(facts), _) if facts.length.max == 0 => None,
             (Shape::Unknown(facts), _) if facts.element.is_some() => facts.element.clone(),
+            (Shape::Unknown(facts), _) if facts.possible.is_some() => self
+                .0
+                .joined
+                .get_or_init(|| Self::join_all(facts.possible.as_ref()?.values().cloned()))
+                .clone(),
             (_, Type::Object(fields)) => {
                 Self::join_all(fields.names().filter_map(|it| self.field(it)))
             }
@@ -430,6 +443,7 @@ impl Value {
             length: self.length(),
             element: self.ty().is_collection().then(|| self.element()).flatten(),
             fields: self.fields().cloned().unwrap_or_default(),
+            possible: self.fields().cloned(),
             prefix: self.as_name().cloned().unwrap_or_default(),
             ..Facts::default()
         };
@@ -448,6 +462,7 @@ impl Value {
             _ => self.clone().refined(|facts| {
                 facts.element = facts.element.as_ref().map(&change);
                 facts.fields = facts.fields.map(&change);
+                facts.possible = facts.possible.as_ref().map(|it| it.map(&change));
             }),
         };
         changed.tagged_like(self)

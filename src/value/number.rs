@@ -234,13 +234,21 @@ impl Number {
         Some((digits, power))
     }
 
-    /// The fewest digits that read back as this number.
+    /// The fewest digits that lie within half a last bit of this number.
     pub fn shortest_digits(&self) -> Option<(String, isize)> {
+        let size = self.exact()?.abs();
+        let (top, bottom) = (size.numerator().unsigned_abs(), size.denominator());
+        // The denominator is a power of two.
+        let half_bit = RBig::from_parts(
+            IBig::ONE << top.bit_len(),
+            UBig::ONE << (bottom.bit_len() + self.bits),
+        );
+        let is_even = top.bit_len() - top.trailing_zeros().unwrap_or(0) < self.bits;
         let reads_back = |count: usize| {
             let (digits, power) = self.digits(count)?;
             let mantissa = RBig::from(digits.parse::<UBig>().ok()?) / ten_to(count - 1);
-            let read = Self::rounded(&shifted(&mantissa, power), self.bits)?;
-            read.compare(&self.abs()).is_eq().then_some(())
+            let distance = (shifted(&mantissa, power) - &size).abs();
+            (distance < half_bit || (is_even && distance == half_bit)).then_some(())
         };
         let counts: Vec<_> = (1..self.bits / 3 + 3).collect();
         self.digits(1 + counts.partition_point(|&count| reads_back(count).is_none()))

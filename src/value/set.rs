@@ -60,7 +60,8 @@ fn write_key(value: &Value, key: &mut String) {
         _ => ('<', '>'),
     };
     key.push(open);
-    let mut names = value.fields().filter(|_| open == '{').into_iter().flat_map(|it| it.names());
+    let mut names =
+        value.fields().filter(|_| open == '{').into_iter().flat_map(super::fields::Fields::names);
     for member in value.members().unwrap_or_default() {
         if let Some(name) = names.next() {
             let _ = write!(key, "{}:", quote(name));

@@ -53,7 +53,10 @@ fn lookup(args: &Args) -> Folded {
     let found = match key.and_then(|key| map.field(key)) {
         Some(member) => Some(member),
         None if key.is_some() && map.keys().is_some() => default,
-        None => Value::join_all(map.element().into_iter().chain(default)),
+        None => {
+            let possible = key.zip(map.possible_fields()).map(|(key, all)| all.get(key).cloned());
+            Value::join_all(possible.unwrap_or_else(|| map.element()).into_iter().chain(default))
+        }
     };
     let found = found
         .ok_or_else(|| Rejection::value(1, "the map has no such key, and there is no default"))?;

@@ -1,5 +1,7 @@
 //! The built-in functions: one row each, in a table for each family.
 
+#![expect(clippy::unnecessary_wraps, reason = "every body in a table has the same signature")]
+
 mod combine;
 mod conversion;
 mod dates;

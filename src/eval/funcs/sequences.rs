@@ -54,7 +54,10 @@ fn length(args: &Args) -> Folded {
     let value =
         args.expect(0, |ty| ty.is_collection() || *ty == Type::String, "a string or collection")?;
     let length = value.as_str().map(|it| it.graphemes(true).count()).or(value.length().exact());
-    Ok(length.map_or_else(|| Value::some(Type::Number), Value::number))
+    Ok(length.map_or_else(
+        || Value::unknown(Type::Number, Facts::collection(value.length(), None)),
+        Value::number,
+    ))
 }
 
 fn element(args: &Args) -> Folded {
@@ -204,7 +207,8 @@ impl Leaves {
         if value.is_null() || (!is_nested && value.ty().kind().is_some()) {
             return self.found.push((value.clone(), times));
         }
-        self.marks |= if times.min > 0 { value.marks() } else { value.marks().possible() };
+        self.marks |=
+            if times.min > 0 && is_nested { value.marks() } else { value.marks().possible() };
         if value.length().max > 1 {
             self.orders.push(value.order());
         }

@@ -100,7 +100,7 @@ fn mapping(members: &[Value]) -> Folded {
         let key = pair[0].convert(&Constraint::String).ok().and_then(|it| it.as_name().cloned());
         match (key.ok_or(Rejection::Unmodelled)?, pair[1].fields()) {
             (key, Some(merged)) if key == "<<" => {
-                fields.extend(merged.iter().map(|(name, it)| (name.clone(), it.clone())))
+                fields.extend(merged.iter().map(|(name, it)| (name.clone(), it.clone())));
             }
             (key, None) if key == "<<" => return Err(Rejection::Unmodelled),
             (key, _) => fields.push((key, pair[1].clone())),
@@ -161,11 +161,8 @@ fn write(value: &Value, indent: usize, out: &mut String) -> Folded<()> {
                 out.extend([if at > 0 { &pad } else { "" }, &quoted(key)?, ":"]);
                 let inner = if member.items().is_some() { indent } else { indent + 2 };
                 let is_block = member.members().is_some_and(|it| !it.is_empty());
-                out.push_str(&if is_block {
-                    format!("\n{}", " ".repeat(inner))
-                } else {
-                    " ".to_owned()
-                });
+                out.push(if is_block { '\n' } else { ' ' });
+                out.push_str(&" ".repeat(if is_block { inner } else { 0 }));
                 write(member, inner, out)?;
             }
         }

@@ -74,12 +74,16 @@ impl<'i> Interpreter<'i, '_, '_> {
             parts.iter().any(|it| self.text(*it).starts_with('-') && self.text(*it).contains(flag))
         };
         let exports = (self.text(node).starts_with("export") && !has_flag('n')) || has_flag('x');
+        let rewrites = "ilu".chars().any(has_flag);
         for part in parts {
             let name = if part.kind() == "variable_assignment" {
                 self.assign(part).map(str::to_owned)
             } else {
                 self.declare_word(part)
             };
+            if let Some(name) = name.as_ref().filter(|_| rewrites) {
+                self.set(name, hole(name), part.byte_range());
+            }
             if let Some(name) = name.filter(|_| exports) {
                 self.shell.variables.export(&name);
             }
@@ -94,6 +98,7 @@ impl<'i> Interpreter<'i, '_, '_> {
             word.split_once('=').map_or((&*word, None), |(name, value)| (name, Some(value)));
         if has_hole(name) {
             self.shell.variables.export_all();
+            self.shell.variables.note_unseen();
             return None;
         }
         if let Some(value) = value {
@@ -144,13 +149,21 @@ impl<'i> Interpreter<'i, '_, '_> {
             ("cd" | "popd", _) => self.shell.dir = hole("PWD"),
             ("set", _) => self.set_options(arguments),
             ("source" | "." | "source_env" | "source_env_if_exists", Some(path)) => {
-                self.load(path, self.shell.exports_all)
+                self.load(path, self.shell.exports_all);
             }
             ("dotenv" | "dotenv_if_exists", path) if self.script.file.name() == ".envrc" => {
-                self.load(path.unwrap_or(".env"), true)
+                self.load(path.unwrap_or(".env"), true);
             }
-            ("eval", _) => self.shell.variables.doubt_all(),
-            ("read", _) => arguments.iter().for_each(|name| self.shell.variables.doubt(name)),
+            ("eval", _) => {
+                self.shell.variables.doubt_all();
+                self.shell.variables.note_unseen();
+            }
+            ("read" | "let" | "mapfile" | "readarray" | "getopts", _) => {
+                self.doubt_names(&arguments.join(" "))
+            }
+            ("printf", Some(name)) if arguments.first() == Some(&"-v") => {
+                self.shell.variables.doubt(name)
+            }
             ("echo" | "printf", _) => self.echo(&words[1..]),
             _ => match self.functions.get_mut(name) {
                 Some((body, is_called)) => {
@@ -180,7 +193,9 @@ impl<'i> Interpreter<'i, '_, '_> {
 
     fn load(&mut self, path: &str, exports_all: bool) {
         let path = join(&self.shell.dir, path);
-        let Some(file) = self.shell.reader.load(&path, &self.shell.bases.clone()) else { return };
+        let Some(file) = self.shell.reader.load(&path, &self.shell.bases.clone()) else {
+            return self.shell.variables.note_unseen();
+        };
         let outer = std::mem::replace(&mut self.shell.exports_all, exports_all);
         let first = std::mem::replace(
             &mut self.shell.first_invocation,

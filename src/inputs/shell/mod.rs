@@ -46,9 +46,22 @@ pub(super) struct Shell<'s, 'r> {
 pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
     let bases = vec![paths::parent(&file.path).to_owned(), reader.root.to_owned()];
     let mut shell = Shell::new(reader, file, bases, Variables::default());
+    shell.exports_all = file.text.lines().next().is_some_and(|it| {
+        it.starts_with("#!") && it.split(' ').any(|it| it.starts_with('-') && it.contains('a'))
+    });
     shell.run(&Script::file(file))?;
-    // A script that only sets variables is there to be loaded, one way or another.
-    if !shell.has_run_terraform {
+    if file.name() == ".envrc" {
+        let environment = shell
+            .variables
+            .for_terraform()
+            .filter(|it| {
+                it.loss.is_none() || shell.variables.is_idle(it) || it.loss == Some(Loss::Prefix)
+            })
+            .collect();
+        shell.bases.truncate(1);
+        shell.invoke(shell.dir.clone(), environment, vec![Argument::Unseen]);
+    } else if !shell.has_run_terraform {
+        // A script that only sets variables is there to be loaded, one way or another.
         shell.variables.export_all();
         shell.bases.truncate(1);
         shell.imply_terraform();
@@ -126,7 +139,7 @@ impl<'s, 'r> Shell<'s, 'r> {
             .filter(|it| matches!(it.loss, None | Some(Loss::Prefix)))
             .collect();
         if !environment.is_empty() {
-            self.invoke(self.dir.clone(), environment, vec![Argument::Unknown]);
+            self.invoke(self.dir.clone(), environment, vec![Argument::Unseen]);
         }
     }
 

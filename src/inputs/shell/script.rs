@@ -23,6 +23,11 @@ impl<'f> Script<'f> {
         Self { text: text.replace("\r\n", "\n") + "\n", file, written }
     }
 
+    /// The text that gives a program exactly these words.
+    pub fn command_line(words: impl Iterator<Item = String>) -> String {
+        words.map(|word| format!("'{}'", word.replace('\'', r"'\''"))).collect::<Vec<_>>().join(" ")
+    }
+
     /// Where the name at `name`, and a value that ends at `end`, are written.
     ///
     /// Quoting and expansion have shifted the text, so the name is found by counting its

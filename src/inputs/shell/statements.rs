@@ -5,6 +5,7 @@ use tree_sitter::Node;
 
 use super::{MAX_DEPTH, MAX_STATEMENTS, Script, Shell};
 use crate::inputs::spelling::{has_hole, hole};
+use crate::inputs::{Assignment, Loss};
 
 const MAX_UNROLLED: usize = 32;
 
@@ -55,7 +56,7 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
             "variable_assignment" => drop(self.assign(node)),
             "declaration_command" => self.declare(node),
             "unset_command" => {
-                children(node).iter().for_each(|name| self.shell.variables.unset(self.text(*name)))
+                children(node).iter().for_each(|name| self.shell.variables.unset(self.text(*name)));
             }
             "function_definition" => {
                 if let Some((name, body)) =
@@ -82,6 +83,7 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
                 arms.into_iter().for_each(|arm| self.branch(|this| this.all(arm)));
             }
             "while_statement" | "c_style_for_statement" => self.branch(|this| this.all(node)),
+            _ if self.text(node).starts_with("((") => self.doubt_names(self.text(node)),
             "program"
             | "compound_statement"
             | "do_group"
@@ -98,6 +100,12 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
         children(node).into_iter().for_each(|child| self.statement(child));
     }
 
+    /// For a command that assigns to names in a way that is not followed.
+    pub fn doubt_names(&mut self, text: &str) {
+        text.split(|it: char| !it.is_alphanumeric() && it != '_')
+            .for_each(|name| self.shell.variables.doubt(name));
+    }
+
     fn branch(&mut self, body: impl FnOnce(&mut Self)) {
         let (variables, dir) = (self.shell.variables.clone(), self.shell.dir.clone());
         body(self);
@@ -111,6 +119,10 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
         let dir = self.shell.dir.clone();
         let variables = self.shell.variables.clone();
         let result = body(self);
+        let ended = self.shell.variables.unseen().filter(|it| {
+            it.loss.is_none() && variables.for_terraform().all(|outer| outer.span != it.span)
+        });
+        self.shell.lost.extend(ended.map(|it| Assignment { loss: Some(Loss::OtherShell), ..it }));
         self.shell.variables.restore(variables);
         self.shell.dir = dir;
         result
@@ -127,9 +139,9 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
             .iter()
             .any(|it| self.text(first).starts_with(it));
         if is_test || between.contains("||") {
-            self.branch(|this| this.statement(second))
+            self.branch(|this| this.statement(second));
         } else {
-            self.statement(second)
+            self.statement(second);
         }
     }
 

@@ -16,7 +16,11 @@ fn is_terraform(word: &str) -> bool {
 
 impl Interpreter<'_, '_, '_> {
     pub fn start_program(&mut self, words: &[Word]) {
-        self.shell.variables.start_program();
+        // These never look at the values of variables.
+        let is_indifferent = matches!(words, [program, command, ..] if is_terraform(&program.text) && matches!(&*command.text, "init" | "fmt" | "validate"));
+        if !is_indifferent {
+            self.shell.variables.start_program();
+        }
         let subcommand = |at: usize| {
             words[at + 1..]
                 .iter()
@@ -36,6 +40,11 @@ impl Interpreter<'_, '_, '_> {
         };
         let Some(at) = (0..words.len()).find(|&at| runs(at)) else { return };
         let (wrapper, rest) = (&words[..at], &words[at + 1..]);
+        let is_saved_plan = matches!(rest, [command, .., last] if command.text == "apply" && last.text.contains("plan") && !last.text.contains(['=', '-']) && !last.text.contains("tfvars"));
+        if is_saved_plan || wrapper.iter().any(|it| matches!(&*it.text, "ssh" | "kubectl")) {
+            self.shell.has_run_terraform = true;
+            return;
+        }
         let is_container = wrapper
             .iter()
             .any(|it| matches!(it.text.as_str(), "docker" | "podman" | "docker-compose"));
@@ -70,12 +79,17 @@ impl Interpreter<'_, '_, '_> {
         {
             arguments.insert(0, Argument::Unknown);
         }
+        arguments.extend(self.shell.variables.has_unseen().then_some(Argument::Unseen));
         self.shell.has_run_terraform = true;
         self.shell.invoke(dir, environment, arguments);
     }
 
     fn with_secrecy(&self, assignment: Assignment<'static>) -> Assignment<'static> {
-        Assignment { is_secret: self.shell.variables.draws_on_secret(), ..assignment }
+        Assignment {
+            is_secret: self.shell.variables.draws_on_secret(),
+            parts: self.shell.variables.drawn_on(),
+            ..assignment
+        }
     }
 
     fn arguments(&self, words: &[Word]) -> Vec<Argument> {
@@ -96,7 +110,11 @@ impl Interpreter<'_, '_, '_> {
                 }
                 "-var" | "--var" => {
                     operand().map(|(setting, word)| match setting.split_once('=') {
-                        Some((name, value)) if !has_hole(name) => {
+                        Some((name, value))
+                            if !has_hole(name)
+                                && (!self.shell.variables.draws_on_secret()
+                                    || self.script.text.contains(&format!("{name}="))) =>
+                        {
                             let spans = self.locate(name, word.range.clone());
                             Argument::Var(self.with_secrecy(Assignment::text(
                                 name,

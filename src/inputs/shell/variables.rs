@@ -9,6 +9,8 @@ use crate::source::{SourceFile, Span};
 /// Longer values are treated as unknown, so that doubling one cannot exhaust memory.
 const MAX_VALUE_BYTES: usize = 1 << 16;
 const MAX_ALTERNATIVES: usize = 16;
+/// A name that no script can use.
+const UNSEEN: &str = "*";
 
 #[derive(Clone, Debug, PartialEq)]
 struct Setting {
@@ -87,13 +89,29 @@ impl Variables {
         self.all.values_mut().for_each(|it| it.traits |= Traits::EXPORTED);
     }
 
+    /// After a command that may have changed the variable.
     pub fn doubt(&mut self, name: &str) {
-        self.add(name, Traits::UNCERTAIN);
+        if self.has(name) {
+            self.add(name, Traits::UNCERTAIN);
+        }
     }
 
     /// After a command that may have done anything to any variable.
     pub fn doubt_all(&mut self) {
         self.all.values_mut().for_each(|it| it.traits |= Traits::UNCERTAIN | Traits::READ);
+    }
+
+    /// After something that may have set variables which are not in sight.
+    pub fn note_unseen(&mut self) {
+        self.all.entry(UNSEEN.to_owned()).or_default();
+        self.all
+            .iter_mut()
+            .filter(|it| !it.0.starts_with("TF_VAR_"))
+            .for_each(|it| it.1.traits |= Traits::UNCERTAIN);
+    }
+
+    pub fn has_unseen(&self) -> bool {
+        self.has(UNSEEN)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -131,7 +149,13 @@ impl Variables {
             self.drawn.0.truncate(MAX_ALTERNATIVES * 4);
             self.drawn.1 |= variable.traits;
         }
-        self.get(name).map_or_else(|| hole(name), str::to_owned)
+        // An empty value is a placeholder, which something fills in before it is used.
+        self.get(name).filter(|it| !it.is_empty()).map_or_else(|| hole(name), str::to_owned)
+    }
+
+    /// The places of the assignments that the value being put together draws on.
+    pub fn drawn_on(&self) -> Vec<Span> {
+        self.drawn.0.clone()
     }
 
     /// Whether the value that is being put together draws on a secret.

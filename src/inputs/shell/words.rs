@@ -102,7 +102,9 @@ impl<'i> Interpreter<'i, '_, '_> {
         );
         let value = self.parameter(name);
         match (operation, self.shell.variables.elements(name)) {
-            ("[*]" | "[@]", Some(elements)) => elements.join(" "),
+            ("[*]" | "[@]", Some(elements)) if !self.shell.variables.has("IFS") => {
+                elements.join(" ")
+            }
             ("" | "[0]", _) => value,
             ("%/*", _) if value.starts_with('/') => {
                 value.rsplit_once('/').map_or(value.clone(), |it| it.0.to_owned())

@@ -50,12 +50,18 @@ impl<'a> Config<'a> {
     pub fn is_open_ended(&self) -> bool {
         self.inputs.as_ref().is_some_and(|it| it.1.fields().is_none())
             || self.includes.len() < self.body.blocks_of("include").count()
-            || self
-                .body
-                .blocks_of("terraform")
-                .any(|it| it.nested("extra_arguments").any(passes_variables))
+            || self.passes_more()
+    }
+
+    /// Whether it hands Terraform flags or files, which outrank its inputs.
+    pub fn passes_more(&self) -> bool {
+        self.body
+            .blocks_of("terraform")
+            .any(|it| it.nested("extra_arguments").any(passes_variables))
             || self.body.blocks_of("generate").any(|it| {
-                it.value("path").and_then(Expr::as_text).is_none_or(|it| it.contains(".tfvars"))
+                it.value("path")
+                    .and_then(Expr::as_text)
+                    .is_none_or(|it| it.contains(".tfvars") || it.contains("override"))
             })
     }
 

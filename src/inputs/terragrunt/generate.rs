@@ -1,6 +1,6 @@
 //! `generate` blocks, which write declarations into a module just before Terraform runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::model::Generated;
 use crate::source::paths;
@@ -13,6 +13,22 @@ pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
         path.extension().is_some_and(|it| it == "hcl") && !paths::file_name(path).starts_with('.')
     };
     let read = |path: &PathBuf| documents.sources.read(&path.canonicalize().ok()?).ok();
+    // Terragrunt also copies a unit's own files over its module.
+    for unit in files
+        .iter()
+        .filter(|it| it.ends_with(super::UNIT_FILE))
+        .filter(|it| read(it).is_some_and(|it| it.text.contains("source")))
+    {
+        let beside =
+            paths::parent(unit).read_dir().into_iter().flatten().flatten().map(|it| it.path());
+        let mut own: Vec<_> =
+            beside.filter(|it| it.extension().is_some_and(|it| it == "tf")).collect();
+        own.sort();
+        let copied = own.iter().filter_map(read).filter(|_| has_other_source(documents, unit));
+        generated
+            .blocks
+            .extend(copied.flat_map(|it| documents.parse(it).body.blocks.iter().cloned()));
+    }
     for file in files
         .iter()
         .filter(is_terragrunt)
@@ -26,7 +42,7 @@ pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
             let names = contents
                 .descendants()
                 .into_iter()
-                .flat_map(|it| it.args_of("file").or(it.args_of("templatefile"))?.first());
+                .filter_map(|it| it.args_of("file").or(it.args_of("templatefile"))?.first());
             let named = names.filter_map(|it| {
                 file.text[it.span.range()].trim_end_matches(['"', ')']).rsplit(['"', '}']).next()
             });
@@ -48,4 +64,12 @@ pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
         }
     }
     generated
+}
+
+/// Whether the unit at `path` runs a module from another directory than its own.
+pub fn has_other_source(documents: &Documents, path: &Path) -> bool {
+    let Ok(unit) = documents.sources.read(path) else { return false };
+    let mut sources =
+        documents.parse(unit).body.blocks_of("terraform").filter_map(|it| it.value("source"));
+    sources.any(|it| !matches!(it.as_text(), Some("." | "./" | ".//")))
 }

@@ -6,7 +6,7 @@ mod generate;
 use std::path::{Path, PathBuf};
 
 use config::Config;
-pub use generate::generated;
+pub use generate::{generated, has_other_source};
 use rustc_hash::FxHashMap;
 
 use super::tfvars::{self, VariableFile};
@@ -67,6 +67,7 @@ pub(super) fn units<'a>(
         let is_open_ended = config.chain().any(Config::is_open_ended);
         environments.push(Environment {
             is_open_ended,
+            may_be_overridden: config.chain().any(Config::passes_more),
             is_deployment: true,
             ..Environment::new(root, Some((*path).clone()), assignments, tie)
         });
@@ -147,7 +148,10 @@ fn dependencies<'a>(
         });
         let guards: Vec<_> = guards.map(|it| it.span).collect();
         found.extend(all.into_iter().filter_map(|expr| {
-            let (outputs, output) = expr.as_attr()?;
+            let (outputs, output) = match &expr.kind {
+                ExprKind::Index(outputs, key) => (&**outputs, key.as_text()?),
+                _ => expr.as_attr().map(|(outputs, it)| (outputs, it.name.as_str()))?,
+            };
             let (root, name) =
                 outputs.as_attr().filter(|it| it.1.name == "outputs")?.0.as_attr()?;
             let declared = unit
@@ -160,17 +164,9 @@ fn dependencies<'a>(
             })?;
             let &(module, tie) = modules.get(dir.as_deref()?)?;
             let mocks = block.value("mock_outputs").and_then(Expr::as_object).unwrap_or_default();
-            let mock = mocks.iter().map(|it| &it.key).find(|it| it.as_text() == Some(&output.name));
+            let mock = mocks.iter().map(|it| &it.key).find(|it| it.as_text() == Some(output));
             let is_caught = guards.iter().any(|it| it.contains(expr.span));
-            Some(Dependency {
-                expr,
-                name: &name.name,
-                output: &output.name,
-                module,
-                tie,
-                mock,
-                is_caught,
-            })
+            Some(Dependency { expr, name: &name.name, output, module, tie, mock, is_caught })
         }));
     }
     found

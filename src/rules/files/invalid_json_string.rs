@@ -36,7 +36,7 @@ fn mistake(text: &str) -> Option<String> {
     let is_placeholder = line
         .as_bytes()
         .get(error.column().saturating_sub(1))
-        .is_some_and(|it| b"<$%@/#".contains(it));
+        .is_some_and(|it| b"<$%@/#._".contains(it));
     let is_stream = error.to_string().starts_with("trailing characters")
         && serde_json::Deserializer::from_str(text)
             .into_iter::<serde::de::IgnoredAny>()
@@ -56,6 +56,7 @@ fn check_string<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         ExprKind::String(text) => (text.to_string(), cx.text(expr.span).starts_with("<<")),
         ExprKind::Template(parts) if matches!(parts.first(), Some(Part::Text(text, _)) if text.trim_start().starts_with(['{', '['])) =>
         {
+            check_collections(cx, parts);
             let Some(text) = with_stand_ins(cx, parts) else { return };
             (text, cx.text(expr.span).starts_with("<<"))
         }
@@ -69,6 +70,24 @@ fn check_string<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
             format!("this looks like JSON, but is not valid: {reason}"),
         )
         .help(HELP);
+    }
+}
+
+/// A list or map where JSON has a value. Terraform does not encode it, but fails.
+fn check_collections<'a>(cx: &Ctx<'_, 'a>, parts: &'a [Part]) {
+    for pair in parts.windows(2) {
+        let [Part::Text(before, _), Part::Interpolation(inner)] = pair else { continue };
+        if before.trim_end().ends_with("\":") && cx.value(inner).ty().is_collection() {
+            cx.report(
+                inner.span,
+                format!("{} cannot be put into JSON text as it is", cx.value(inner).noun()),
+            )
+            .explains(inner.span)
+            .help(format!(
+                "write `jsonencode({})`, or build the whole value with `jsonencode`",
+                cx.snippet(inner)
+            ));
+        }
     }
 }
 

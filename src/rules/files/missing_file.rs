@@ -2,7 +2,21 @@ use crate::diag::Severity;
 use crate::eval::{Fault, FaultKind, Reach};
 use crate::rules::Ctx;
 
-rule!("missing-file", Correctness, Error, [Fault(check)]);
+rule!("missing-file", Correctness, Error, [Fault(check), Module(check_sources)]);
+
+fn check_sources(cx: &Ctx) {
+    let is_whole =
+        !cx.module.is_partial && !cx.may_be_snippets() && !cx.inputs.is_run_by_terragrunt(cx.id);
+    for (call, dir) in cx.module.dangling_calls.iter().filter(|it| {
+        is_whole
+            && it.1.starts_with(&cx.project.root)
+            && !cx.project.is_ignored(&it.1.join("main.tf"))
+    }) {
+        let Some(source) = cx.module.decl(*call).value("source") else { continue };
+        cx.report(source.span, format!("the module directory `{}` does not exist", cx.path(dir)))
+            .severity(Severity::Warning);
+    }
+}
 
 fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
     let (Some(site), [operand]) = (fault.context.site, &*fault.operands) else { return };
@@ -28,7 +42,10 @@ fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
     // `file("ERROR: ...")` in one arm of a conditional is a way to stop with a message.
     let is_message = operand.value.as_str().is_some_and(|it| it.contains(' '))
         && !fault.context.guards.is_empty();
+    let is_written_first = !missing.is_beside_module
+        && cx.inputs.mentions_file(crate::source::paths::file_name(&missing.path));
     if is_message
+        || is_written_first
         || missing.is_ignored
         || (fault.reach == Reach::Maybe && !missing.is_beside_module)
         || cx.inputs.is_run_by_terragrunt(cx.id) && missing.neighbour.is_none()

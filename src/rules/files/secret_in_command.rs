@@ -33,12 +33,13 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         "which Terraform prints to its log"
     };
     let code = cx.code(secret);
+    let passed = if read.span.contains(secret.span) { cx.snippet(read) } else { code.clone() };
     let name = secret
         .as_attr()
         .map_or("SECRET".to_owned(), |it| it.1.name.to_uppercase().replace('-', "_"));
     cx.report(read.span, format!("`{code}` is put into a command line, {exposure}"))
         .label(secret.span, if is_marked { "sensitive" } else { "looks like a secret, and is not marked sensitive" })
-        .help(format!("pass it beside the command, and write `${name}` in it:\nenvironment = {{\n  {name} = {code}\n}}"));
+        .help(format!("pass it beside the command, and write `${name}` in it:\nenvironment = {{\n  {name} = {passed}\n}}"));
 }
 
 /// The read in `expr` that brings a secret into its text, and the secret itself.
@@ -74,9 +75,11 @@ fn find_secret<'a>(cx: &Ctx<'_, 'a>, expr: &'a Expr, depth: usize) -> Option<(&'
         _ => {
             let mut found = None;
             expr.for_each_child(&mut |child, _| {
-                found = found.or_else(|| find_secret(cx, child, depth))
+                found = found.or_else(|| find_secret(cx, child, depth));
             });
-            found
+            // What encodes a secret has to move along with it.
+            let is_encoder = expr.as_call().is_some_and(|it| it.name().contains("encode"));
+            found.map(|(read, secret)| (if is_encoder { expr } else { read }, secret))
         }
     }
 }

@@ -40,9 +40,9 @@ fn check_doubled(cx: &Ctx, sighting: &Sighting) {
     let SightingKind::Template(template) = sighting.kind else { return };
     let file = cx.project.sources().file(template.span.file);
     let first_line = file.text[file.content_start()..].lines().next().unwrap_or_default();
-    if !(first_line.starts_with("#!") && first_line.contains("sh"))
-        && !file.name().split('.').any(|it| it == "sh")
-    {
+    let is_script = (first_line.starts_with("#!") && first_line.contains("sh"))
+        || file.name().split('.').any(|it| it == "sh");
+    if !is_script {
         return;
     }
     let texts = match &template.kind {
@@ -60,11 +60,7 @@ fn check_doubled(cx: &Ctx, sighting: &Sighting) {
                 .take_while(|it| it.is_ascii_alphanumeric() || *it == '_')
                 .collect();
             // Only a variable that the script sets; otherwise it may be for make, compose or systemd.
-            if !name.is_empty()
-                && file.text.lines().any(|line| {
-                    line.trim_start().trim_start_matches("export ").starts_with(&format!("{name}="))
-                })
-            {
+            if !name.is_empty() && super::is_set_for(&file.text, &name) {
                 let place =
                     Span::new(span.file, span.start() + at..span.start() + at + 2 + name.len());
                 let mut finding = cx.report(

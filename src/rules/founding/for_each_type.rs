@@ -1,6 +1,6 @@
 use crate::eval::{Fault, FaultKind, Operand, Usage};
 use crate::rules::Ctx;
-use crate::value::{Repetition, Type, Value};
+use crate::value::{Nullable, OriginKind, Repetition, Type, Value};
 
 rule!("for-each-type", Correctness, Error, [Fault(check)]);
 
@@ -41,6 +41,13 @@ fn remedy(cx: &Ctx, fault: &Fault, operand: &Operand, holds_null: bool) -> Strin
         _ if operand.value.ty().is_primitive() => {
             "to repeat a number of times, or to switch the block on and off, use `count`".to_owned()
         }
+        _ if element.awaits_apply().is_some()
+            || element.origin_kind() == Some(OriginKind::Resource) =>
+        {
+            format!(
+                "keys must be known before apply, so use positions: `for_each = {{ for i, x in {code} : i => x }}`"
+            )
+        }
         Type::String => format!("write `for_each = toset({code})`"),
         Type::Number | Type::Bool => {
             format!("write `for_each = toset([for x in {code} : tostring(x)])`")
@@ -62,7 +69,10 @@ fn remedy(cx: &Ctx, fault: &Fault, operand: &Operand, holds_null: bool) -> Strin
 fn key(cx: &Ctx, object: &Value) -> String {
     let varies = |name: &&str| {
         object.field(name).is_some_and(|it| {
-            it.ty().is_primitive() && !it.is_known() && it.awaits_apply().is_none()
+            it.ty().is_primitive()
+                && !it.is_known()
+                && it.awaits_apply().is_none()
+                && it.nullable() != Nullable::Expected
         })
     };
     let mut names: Vec<_> = cx

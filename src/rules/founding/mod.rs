@@ -13,7 +13,7 @@ use crate::value::{Type, Unified, Value, unify};
 /// The type to declare for a variable that holds values like `sample` and is used as in `uses`.
 fn type_to_declare(sample: Option<&Value>, uses: &[&CollectionUse]) -> Type {
     let wanted = uses.iter().find_map(|it| it.wanted.clone());
-    match (sample.map(declarable).filter(Type::is_collection), wanted) {
+    match (sample.filter(|it| it.ty().is_collection()).map(declarable), wanted) {
         (Some(Type::List(element)), Some(Type::Set(_))) => Type::Set(element),
         (Some(sample), Some(wanted)) if sample.has_dynamic() && sample.kind() == wanted.kind() => {
             wanted
@@ -37,6 +37,7 @@ fn declarable(value: &Value) -> Type {
     let is_uniform = types.iter().all(|ty| *ty == types[0]);
     let element = match unify(&types.iter().collect::<Vec<_>>()) {
         Unified::Exact(ty) if is_uniform || value.fields().is_none() => ty,
+        Unified::Never if !types.is_empty() && value.fields().is_none() => return Type::Dynamic,
         _ => Type::Dynamic,
     };
     match value.fields() {

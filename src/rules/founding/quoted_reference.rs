@@ -29,16 +29,14 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
         })
     };
     match &expr.kind {
-        ExprKind::String(text) if is_reference(cx, scope, text, true) => {
-            if !is_prose_or_key() {
-                cx.report(expr.span, format!("`{text}` is in quotes, so it is plain text"))
-                    .label(expr.span, "not a reference")
-                    .help(if cx.file_name(expr.span).contains(".json") {
-                        format!("write `\"${{{text}}}\"`")
-                    } else {
-                        format!("remove the quotes: `{text}`")
-                    });
-            }
+        ExprKind::String(text) if is_reference(cx, scope, text, true) && !is_prose_or_key() => {
+            cx.report(expr.span, format!("`{text}` is in quotes, so it is plain text"))
+                .label(expr.span, "not a reference")
+                .help(if cx.file_name(expr.span).contains(".json") {
+                    format!("write `\"${{{text}}}\"`")
+                } else {
+                    format!("remove the quotes: `{text}`")
+                });
         }
         ExprKind::String(text) => check_braces(cx, scope, text, expr.span),
         ExprKind::Template(parts) => parts.iter().for_each(|part| {
@@ -50,8 +48,15 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
     }
 }
 
-/// Finds `{var.x}`, `$(var.x)` and `var.x}`.
+/// Finds `{var.x}`, `$(var.x)`, `var.x}` and `dir/module.m.out`.
 fn check_braces(cx: &Ctx, scope: &Scope, text: &str, span: Span) {
+    // Within a path or an ARN, a long address can be nothing else.
+    let segments = text.split(['/', ':']).filter(|it| {
+        it.matches('.').count() > 1 && it.contains('_') && !text.contains(char::is_whitespace)
+    });
+    for path in segments.filter(|it| is_reference(cx, scope, it, false)) {
+        report_part(cx, span, path, "");
+    }
     for (end, closer) in text.match_indices(['}', ')']) {
         let before =
             text[..end].trim_end_matches(|it: char| it.is_alphanumeric() || "_-.".contains(it));
@@ -63,17 +68,16 @@ fn check_braces(cx: &Ctx, scope: &Scope, text: &str, span: Span) {
             !before.ends_with("${") && !before.ends_with("{{") && !before.ends_with([' ', '#', '@'])
         };
         if is_slip && is_reference(cx, scope, path, false) {
-            let written = cx.text(span);
-            let place = written.find(&format!("{path}{closer}")).map_or(span, |at| {
-                Span::new(span.file, span.start() + at..span.start() + at + path.len())
-            });
-            cx.report(
-                place,
-                format!("`{path}` stands in a string without `${{`, so it is plain text"),
-            )
-            .help(format!("write `${{{path}}}`"));
+            report_part(cx, span, path, closer);
         }
     }
+}
+
+fn report_part(cx: &Ctx, text: Span, path: &str, closer: &str) {
+    let start = cx.text(text).find(&format!("{path}{closer}")).map(|at| text.start() + at);
+    let place = start.map_or(text, |start| Span::new(text.file, start..start + path.len()));
+    cx.report(place, format!("`{path}` stands in a string without `${{`, so it is plain text"))
+        .help(format!("write `${{{path}}}`"));
 }
 
 fn is_reference(cx: &Ctx, scope: &Scope, text: &str, is_whole: bool) -> bool {

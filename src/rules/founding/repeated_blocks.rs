@@ -78,11 +78,8 @@ fn report(cx: &Ctx, blocks: &[&Block]) {
             varying.iter().map(|name| format!("{name} = {}", value(block, name))).collect();
         let _ = writeln!(dynamic, "    {{ {} }},", fields.join(", "));
     }
-    dynamic += &if is_read {
-        format!("  ]\n  iterator = {iterator}\n  content {{\n")
-    } else {
-        "  ]\n  content {\n".to_owned()
-    };
+    let renaming = if is_read { format!("  iterator = {iterator}\n") } else { String::new() };
+    let _ = write!(dynamic, "  ]\n{renaming}  content {{\n");
     let width = names.iter().map(|it| it.chars().count()).max().unwrap_or(0);
     for name in &names {
         let expr = if varying.contains(&name) {

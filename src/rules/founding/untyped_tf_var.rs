@@ -77,8 +77,7 @@ fn report<'a>(
         return false;
     }
     let ty = type_to_declare(sample.as_ref().or(default.as_ref()), &uses);
-    let is_certain =
-        environment.tie == Tie::Sure && assignment.is_certain && uses.iter().any(|it| it.is_fatal);
+    let is_certain = environment.surely_uses(assignment) && uses.iter().any(|it| it.is_fatal);
     let message = format!(
         "`{}` has no type, so {} reaches it as one string",
         decl.address,
@@ -98,7 +97,13 @@ fn report<'a>(
     for it in uses.iter().take(3) {
         finding.label(it.expr.span, it.consequence);
     }
-    let effect = if ty == Type::Dynamic { ", or a more exact type" } else { "" };
+    let is_unparsable =
+        ty.is_collection() && !looks_like_collection && assignment.parsed(cx.program).is_err();
+    let effect = match () {
+        () if ty == Type::Dynamic => ", or a more exact type",
+        () if is_unparsable => ", and write the value in Terraform's notation",
+        () => "",
+    };
     finding.help(format!(
         "add `type = {ty}`{effect}; Terraform parses such a value only for a variable with a type"
     ));

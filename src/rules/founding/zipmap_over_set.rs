@@ -29,7 +29,11 @@ fn check(cx: &Ctx, call: &Sighting, args: &[Value]) {
     if (is_trivial && !has_duplicates) || keys.equals(values) == Truth::Yes {
         return;
     }
-    let mut finding = cx.report(call.expr.span, message);
+    let collapsed = (0..2)
+        .find_map(|at| collapse(cx, call, at))
+        .map(|it| format!("; {it}"))
+        .unwrap_or_default();
+    let mut finding = cx.report(call.expr.span, format!("{message}{collapsed}"));
     finding.explains(call.expr.span);
     let mut declared = Vec::new();
     for (at, (expr, value)) in [(key_expr, keys), (value_expr, values)].into_iter().enumerate() {
@@ -37,7 +41,11 @@ fn check(cx: &Ctx, call: &Sighting, args: &[Value]) {
         finding.label(expr.span, "sorted, without duplicates").labels(passage(cx, call, expr, set));
         finding.label(
             set.at,
-            format!("it becomes a set here{}", collapse(cx, call, at).unwrap_or_default()),
+            if collapse(cx, call, at).is_some() {
+                "it becomes a set here, and loses duplicates"
+            } else {
+                "it becomes a set here"
+            },
         );
         declared.extend(cx.text(set.at).strip_prefix("set(").map(|rest| format!("list({rest}")));
     }
@@ -97,6 +105,6 @@ fn collapse(cx: &Ctx, call: &Sighting, argument: usize) -> Option<String> {
         let value = args.get(argument).filter(|it| !it.is_hidden())?;
         let (dropped, kept) = (value.order().set()?.dropped as usize, value.length().exact()?);
         (dropped > 0)
-            .then(|| format!(", and duplicates collapse: {} written, {kept} kept", kept + dropped))
+            .then(|| format!("duplicates collapse: {} written, {kept} kept", kept + dropped))
     })
 }

@@ -8,7 +8,7 @@ rule!(
     "invalid-variable-value",
     Correctness,
     Error,
-    [Module(check_defaults), Assignment(check_file)]
+    [Module(check_defaults), Assignment(check_file), Project(check_blocks)]
 );
 
 const CONSTANT_HELP: &str =
@@ -38,6 +38,23 @@ fn check_defaults(cx: &Ctx) {
     }
 }
 
+fn check_blocks(cx: &Reporter) {
+    for block in cx
+        .inputs
+        .variable_files
+        .iter()
+        .flat_map(|it| &it.body.blocks)
+        .filter(|it| it.broken.is_none())
+    {
+        let help = if block.labels.is_empty() {
+            format!("write `{} = {{`", block.kind())
+        } else {
+            "declarations belong in `.tf` files; here write `name = value`".to_owned()
+        };
+        cx.report(block.header(), "a variable file holds no blocks").help(help);
+    }
+}
+
 fn check_file<'a>(
     cx: &Reporter<'_, 'a>,
     assignment: &Assignment<'a>,
@@ -59,7 +76,7 @@ fn check_file<'a>(
         assignment.span,
         format!("`{}` cannot take this value: {}", recipient.decl.address, describe(&refusal)),
     );
-    finding.severity(recipient.severity(assignment));
+    finding.severity(recipient.severity(cx, assignment));
     match refusal {
         Refusal::Reference(span) | Refusal::Call(span) | Refusal::Fails(span) => {
             finding.label(span, "here").help(CONSTANT_HELP)

@@ -17,6 +17,7 @@ use super::{Ctx, Reporter};
 use crate::diag::{Label, Severity};
 use crate::inputs::{Assignment, Environment, Refusal, Tie};
 use crate::model::{Decl, DeclKind, Site};
+use crate::source::Span;
 use crate::syntax::Expr;
 use crate::value::Constraint;
 
@@ -55,11 +56,18 @@ fn holds_for<'r, 'a, T>(
 
 impl Recipient<'_, '_> {
     /// The severity of a value that Terraform refuses.
-    fn severity(&self, assignment: &Assignment) -> Severity {
-        let is_certain = self.environment.tie == Tie::Sure
-            && assignment.is_certain
-            && self.environment.overrides(assignment).is_none();
-        if is_certain { Severity::Error } else { Severity::Warning }
+    fn severity(&self, cx: &Reporter, assignment: &Assignment) -> Severity {
+        // An empty value is often a placeholder, and a variable may be changed out of sight.
+        let is_written_out = assignment.as_expr().is_some()
+            || assignment.value_span == Span::NOWHERE
+            || (assignment.as_text() != Some("")
+                && assignment.parts.is_empty()
+                && !cx.text(assignment.value_span).contains('$'));
+        if self.environment.surely_uses(assignment) && is_written_out {
+            Severity::Error
+        } else {
+            Severity::Warning
+        }
     }
 
     fn label(&self, cx: &Reporter) -> Label {

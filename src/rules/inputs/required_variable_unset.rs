@@ -1,6 +1,9 @@
+use std::path::Path;
+
 use crate::inputs::{Environment, Tie};
 use crate::model::{Decl, DeclKind};
 use crate::rules::Ctx;
+use crate::source::paths;
 
 rule!("required-variable-unset", Suspicious, Warning, [Module(check)]);
 
@@ -19,7 +22,13 @@ fn check(cx: &Ctx) {
             .iter()
             .filter_map(|decl| Some((*decl, siblings().find_map(|it| it.effective(decl.name()))?)))
             .collect();
-        let missing: Vec<_> = given.iter().filter(|it| !is_set(it.0)).collect();
+        // `prod.secrets.tfvars` goes with `prod.tfvars`.
+        let is_in_companion = |decl: &Decl| {
+            siblings()
+                .any(|it| stem(it) == stem(environment) && it.effective(decl.name()).is_some())
+        };
+        let missing: Vec<_> =
+            given.iter().filter(|it| !is_set(it.0) && !is_in_companion(it.0)).collect();
         // A file that shares little with its siblings is a layer, and no environment of its own.
         let is_sibling = |other: &&Environment| {
             shared(environment, other) * 2
@@ -46,6 +55,11 @@ fn check(cx: &Ctx) {
             .help(format!("set `{}` here too, or give it a default", decl.name()));
         }
     }
+}
+
+fn stem<'e>(environment: &'e Environment) -> Option<(&'e Path, &'e str)> {
+    let source = environment.source.as_deref()?;
+    Some((source.parent()?, paths::file_name(source).split('.').next()?))
 }
 
 fn shared(a: &Environment, b: &Environment) -> usize {

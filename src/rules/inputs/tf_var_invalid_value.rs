@@ -46,7 +46,13 @@ fn check<'a>(
         Constraint::Map(_) | Constraint::Object(_) => "`{ key = \"value\" }`",
         _ => "`[\"a\", \"b\"]`",
     };
+    let text = assignment.as_text().unwrap_or_default();
     let help = match refusal {
+        _ if variable.constraint.is_primitive() && text != text.trim() => Some("remove the blank or line break beside it; in a Makefile, blanks before a comment count".to_owned()),
+        Refusal::Syntax if text.contains("\\/") => Some("write `/` without the backslash, as the text is not read as JSON".to_owned()),
+        Refusal::Reference(_) | Refusal::Syntax if matches!((assignment.channel, &variable.constraint), (Channel::Terragrunt { .. }, Constraint::Any)) => {
+            Some("terragrunt passes a string without quotes: wrap it in `jsonencode`".to_owned())
+        }
         Refusal::Mismatch(mismatch)
             if !mismatch.path.is_empty()
                 || matches!(mismatch.reason, crate::value::Reason::MissingAttributes(_)) =>
@@ -62,5 +68,8 @@ fn check<'a>(
             "Terraform must get {example}; in a shell, put single quotes around the whole value"
         )),
     };
-    finding.severity(recipient.severity(assignment)).labels([recipient.label(cx)]).maybe_help(help);
+    finding
+        .severity(recipient.severity(cx, assignment))
+        .labels([recipient.label(cx)])
+        .maybe_help(help);
 }

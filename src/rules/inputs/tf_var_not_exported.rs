@@ -29,6 +29,10 @@ fn check<'a>(
             "each step has its own shell",
             format!("write `echo \"TF_VAR_{name}=...\" >> \"$GITHUB_ENV\"`, or set it under `env`"),
         ),
+        Some(Loss::OtherShell) => (
+            "it is set only for another command or shell",
+            "export it in the shell that runs the plan".to_owned(),
+        ),
         Some(Loss::Prefix) | None => return,
     };
     // The same line may reach Terraform by another way.

@@ -30,11 +30,9 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
         return;
     }
     // An environment outlives the command that it was set for, so any root may be meant.
-    let is_for_another = || {
-        assignment.channel == Channel::Environment
-            && cx.project.module_ids().any(|id| declares(id) && cx.inputs.is_root(cx.project, id))
-    };
-    if is_declared || is_for_another() {
+    let is_elsewhere =
+        || cx.project.module_ids().any(|id| declares(id) && cx.inputs.is_root(cx.project, id));
+    if is_declared || (assignment.channel == Channel::Environment && is_elsewhere()) {
         return;
     }
     let meant = environments.iter().find_map(|environment| {
@@ -60,7 +58,7 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
         assignment.span,
         format!("{} matches no variable of the root module{consequence}", assignment.noun()),
     );
-    if is_fatal && environments.iter().all(|it| it.tie == Tie::Sure) {
+    if is_fatal && !is_elsewhere() && environments.iter().all(|it| it.tie == Tie::Sure) {
         finding.severity(Severity::Error);
     }
     match (meant, child) {

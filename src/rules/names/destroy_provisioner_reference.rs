@@ -34,7 +34,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Reference<'a>) 
 }
 
 /// `self.input.key` where `input` never had that key.
-fn check_stored<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Reference<'a>) -> () {
+fn check_stored<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Reference<'a>) {
     let Some(store) = scope.step_after(reference.expr) else { return };
     let Some(((_, argument), read)) = store.as_attr().zip(scope.step_after(store)) else { return };
     let written = match (scope.decl.address.type_name, argument.name.as_str()) {

@@ -50,7 +50,11 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
         }
         _ => return,
     };
-    cx.report(reference.expr.span, message).severity(cx.reference_severity(scope)).maybe_help(help);
+    let mut finding = cx.report(reference.expr.span, message);
+    if matches!(reference.target, Target::Builtin(..)) {
+        finding.explains(reference.expr.span);
+    }
+    finding.severity(cx.reference_severity(scope)).maybe_help(help);
 }
 
 /// One finding stands for all, as the declarations are probably added when the files are used.

@@ -1,9 +1,9 @@
-use crate::model::Scope;
+use crate::model::{Form, Named, Scope};
 use crate::rules::Ctx;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Truth, Type, Value};
 
-rule!("constant-comparison", Suspicious, Warning, [Expr(check)]);
+rule!("constant-comparison", Suspicious, Warning, [Expr(check), Expr(check_foregone)]);
 
 fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     let (sides, outcome) = match &expr.kind {
@@ -47,6 +47,45 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     .label(sides[0].span, format!("this is {}", if is_search { first.noun() } else { kind(&a) }))
     .label(sides[1].span, format!("this is {}", kind(&b)))
     .help(help);
+}
+
+/// A test for null of what was just put together, or for a length below zero.
+fn check_foregone<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
+    let ExprKind::Binary(op, sides) = &expr.kind else { return };
+    let ([tested, other], code) = (&**sides, || cx.snippet(&sides[0]));
+    if matches!(op, BinaryOp::GreaterOrEqual | BinaryOp::Less)
+        && tested.args_of("length").is_some()
+        && cx.text(other.span) == "0"
+    {
+        cx.report(
+            expr.span,
+            format!("this is always {}, as no length is negative", *op != BinaryOp::Less),
+        )
+        .help(format!(
+            "write `{} {} 0`",
+            code(),
+            if *op == BinaryOp::Less { "==" } else { ">" }
+        ));
+    }
+    if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) || !matches!(other.kind, ExprKind::Null)
+    {
+        return;
+    }
+    let Some(Named::Decl(address)) = Named::of(tested) else { return };
+    let Some(Form::Local(local)) = cx.module.find(address).map(|it| it.form) else { return };
+    let is_built = matches!(local.value.kind, ExprKind::For(_))
+        || local
+            .value
+            .as_call()
+            .is_some_and(|it| matches!(it.name(), "merge" | "concat" | "flatten" | "zipmap"));
+    if is_built && cx.value(tested).is_never_null() {
+        cx.report(
+            expr.span,
+            format!("this is always {}, as `{address}` is never null", *op == BinaryOp::NotEqual),
+        )
+        .label(local.key.span, "this is always a collection, if perhaps an empty one")
+        .help(format!("test `length({})`, or test the inputs that it is made from", code()));
+    }
 }
 
 fn are_never_equal(a: &Value, b: &Value) -> bool {

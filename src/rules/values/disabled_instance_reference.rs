@@ -1,8 +1,11 @@
+use crate::diag::Severity;
 use crate::eval::{Fault, FaultKind};
+use crate::model::{Named, Place, Scope};
 use crate::rules::Ctx;
+use crate::syntax::{Expr, ExprKind};
 use crate::value::OriginKind;
 
-rule!("disabled-instance-reference", Correctness, Error, [Fault(check)]);
+rule!("disabled-instance-reference", Correctness, Error, [Fault(check), Expr(check_filtered)]);
 
 fn check(cx: &Ctx, fault: &Fault) {
     let (FaultKind::Index, [base, _]) = (&fault.kind, &*fault.operands) else { return };
@@ -15,5 +18,48 @@ fn check(cx: &Ctx, fault: &Fault) {
                 "read it only under the condition that creates it, or write `try({}..., null)`",
                 cx.snippet(fault.expr)
             ));
+    }
+}
+
+/// `other[each.key]`, where `other` repeats over only a part of the same collection.
+fn check_filtered<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
+    let (ExprKind::Index(base, key), Some(own)) = (&expr.kind, scope.decl.value("for_each")) else {
+        return;
+    };
+    let (Some(Named::Decl(address)), Some(Named::Builtin("each", "key"))) =
+        (Named::of(base), Named::of(key))
+    else {
+        return;
+    };
+    let Some(ExprKind::For(theirs)) =
+        cx.module.find(address).and_then(|it| it.value("for_each")).map(|it| &it.kind)
+    else {
+        return;
+    };
+    let keeps_keys = theirs
+        .head
+        .key
+        .as_ref()
+        .is_some_and(|it| theirs.key.as_ref().and_then(Expr::as_name) == Some(&it.name));
+    let is_guard = |it: &&Expr| {
+        matches!(it.kind, ExprKind::Conditional(_) | ExprKind::For(_) | ExprKind::Binary(..))
+            || it.args_of("try").or(it.args_of("can")).is_some()
+    };
+    let is_guarded = scope.ancestors.iter().any(is_guard) || scope.within(Place::Dynamic).is_some();
+    // With known elements, evaluation has the exact answer.
+    let is_same_open_source = cx.text(theirs.head.collection.span) == cx.text(own.span)
+        && cx.value(own).fields().is_none();
+    if let Some(filter) =
+        theirs.filter.as_ref().filter(|_| keeps_keys && is_same_open_source && !is_guarded)
+    {
+        cx.report(
+            expr.span,
+            format!("`{address}` has no instance for a key that its filter drops"),
+        )
+        .explains(expr.span)
+        .severity(Severity::Warning)
+        .label(filter.span, "this drops some keys")
+        .label(own.span, "this keeps them all")
+        .help(format!("write `for_each = {address}`, or use the same filter"));
     }
 }

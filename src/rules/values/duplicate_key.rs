@@ -33,8 +33,12 @@ fn check_for(cx: &Ctx, fault: &Fault) {
         ));
 }
 
-fn check_object<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
-    check_literal(cx, expr, |key| cx.value(key).as_name().cloned());
+fn check_object<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
+    // In a resource's JSON, a key may repeat to give several blocks.
+    let is_json = cx.file_name(expr.span).contains(".json");
+    if !is_json || scope.decl.kind() == DeclKind::Local {
+        check_literal(cx, expr, |key| cx.value(key).as_name().cloned());
+    }
 }
 
 fn check_defaults(cx: &Ctx) {
@@ -67,6 +71,17 @@ fn check_literal<'a>(
             continue;
         };
         if let Some(earlier) = seen.insert(name, item) {
+            if cx.file_name(expr.span).contains(".json") {
+                cx.report(
+                    item.key.span,
+                    format!(
+                        "the key {} is repeated, which JSON files must not do",
+                        cx.code(&item.key)
+                    ),
+                )
+                .label(earlier.key.span, "first here");
+                continue;
+            }
             let is_harmless = cx.text(earlier.value.span) == cx.text(item.value.span);
             cx.report(
                 item.key.span,

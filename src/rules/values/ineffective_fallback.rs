@@ -6,11 +6,25 @@ use crate::value::{Nullable, OriginKind, Type, Value};
 
 rule!("ineffective-fallback", Suspicious, Warning, [Expr(check_call), Caught(check_arm)]);
 
-fn check_call<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
+fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     let Some(call) = expr.as_call() else { return };
     let (read, fallback, value) = match (call.name(), &*call.args) {
         ("try", [read, fallback, ..]) if cannot_fail(cx, read) => {
             (cx.snippet(read), fallback, cx.value(read))
+        }
+        ("can", [read])
+            if cannot_fail(cx, read)
+                && cx.value(read).facts().is_some()
+                && cx.value(read).nullable() == Nullable::Expected =>
+        {
+            let code = cx.snippet(read);
+            cx.report(
+                expr.span,
+                format!("`can` is true even when `{code}` is not set, as null is no failure"),
+            )
+            .labels(evidence::origin(&cx.value(read)))
+            .help(format!("write `{code} != null`"));
+            return;
         }
         ("lookup", [object, key, fallback]) => {
             let (declared, Some(name)) = (cx.value(object), key.as_text()) else { return };
@@ -33,6 +47,10 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
         }
         _ => return,
     };
+    let user = scope
+        .ancestors
+        .last()
+        .filter(|it| matches!(it.kind, ExprKind::For(_) | ExprKind::Attr(..)));
     if value.facts().is_some()
         && value.nullable() == Nullable::Expected
         && !cx.value(fallback).is_null()
@@ -41,6 +59,8 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
             expr.span,
             format!("`{}` gives null when `{read}` is not set, never its fallback", call.name()),
         )
+        .explains(expr.span)
+        .explains(user.map_or(expr.span, |it| it.span))
         .label(fallback.span, "never used")
         .labels(evidence::origin(&value))
         .help(format!(
@@ -52,8 +72,11 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
 
 /// An object whose attributes a `type` fixes, so that no input can add one.
 fn is_declared_object(value: &Value) -> bool {
+    // Objects that are joined from data may just happen to lack an attribute that is optional.
+    let is_data = value.facts().is_some_and(|it| it.possible.is_some());
     matches!(value.ty(), Type::Object(_))
-        && (value.facts().is_some() || value.origin_kind() == Some(OriginKind::Outputs))
+        && ((value.facts().is_some() && !is_data)
+            || value.origin_kind() == Some(OriginKind::Outputs))
 }
 
 /// Whether `read` is a name, or attributes of objects that are not meant to be null.
@@ -78,11 +101,32 @@ fn cannot_fail<'a>(cx: &Ctx<'_, 'a>, read: &'a Expr) -> bool {
 
 /// A read that `try` or `can` always finds failing.
 fn check_arm(cx: &Ctx, fault: &Fault) {
-    let (FaultKind::Attribute(name), [base], Some(catcher)) =
-        (&fault.kind, &*fault.operands, fault.caught_by.and_then(Expr::as_call))
-    else {
-        return;
+    let Some(catcher) = fault.caught_by.and_then(Expr::as_call) else { return };
+    let impossible = match (&fault.kind, &*fault.operands) {
+        (FaultKind::Index, [_, key]) if key.value.ty().is_collection() => {
+            Some((key, "cannot be a key"))
+        }
+        (FaultKind::Index, [set, _]) if set.value.ty().is_set() => Some((set, "cannot be indexed")),
+        (FaultKind::Attribute(_), [base])
+            if !base.value.ty().is_keyed()
+                && base.value.origin_kind() == Some(OriginKind::Input) =>
+        {
+            Some((base, "has no attributes"))
+        }
+        _ => None,
     };
+    if let Some((operand, reason)) = impossible {
+        cx.report(
+            fault.expr.span,
+            format!(
+                "this always fails, as {} {reason}, and `{}` hides that",
+                operand.value.ty().noun(),
+                catcher.name()
+            ),
+        )
+        .labels(cx.evidence(operand));
+    }
+    let (FaultKind::Attribute(name), [base]) = (&fault.kind, &*fault.operands) else { return };
     if is_declared_object(&base.value) {
         let member = if base.value.origin_kind() == Some(OriginKind::Outputs) {
             "output"

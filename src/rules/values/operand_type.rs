@@ -32,7 +32,9 @@ fn check(cx: &Ctx, fault: &Fault) {
         Usage::Unary(UnaryOp::Negate) => ("`-` needs a number".to_owned(), None),
         Usage::Condition => ("a condition needs a bool".to_owned(), Some(as_test)),
         Usage::Interpolation => {
-            let join = if value.ty().is_keyed() {
+            let join = if value.ty().is_keyed()
+                || value.element().is_some_and(|it| it.ty().is_collection())
+            {
                 String::new()
             } else {
                 format!("`join(\", \", {code})` or ")

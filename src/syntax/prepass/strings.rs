@@ -108,7 +108,7 @@ impl Prepass<'_> {
             ("for", _) => self.frame.directives.push(("%{ for }", range)),
             ("else", Some("%{ if }")) => {}
             ("endif", Some("%{ if }")) | ("endfor", Some("%{ for }")) => {
-                drop(self.frame.directives.pop())
+                _ = self.frame.directives.pop();
             }
             ("else" | "endif" | "endfor", Some(_)) => return self.require_directives_ended(),
             ("else" | "endif" | "endfor", None) => return Err((range, Problem::Unopened("%{"))),

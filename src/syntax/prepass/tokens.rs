@@ -28,7 +28,7 @@ impl Prepass<'_> {
         let rest = self.rest();
         match rest {
             [b' ' | b'\t', ..] => {
-                self.at += rest.iter().take_while(|it| matches!(it, b' ' | b'\t')).count()
+                self.at += rest.iter().take_while(|it| matches!(it, b' ' | b'\t')).count();
             }
             [b'\r', b'\n', ..] => self.fill(1, b' '),
             [b'\n', ..] => return self.line_break(),
@@ -234,7 +234,7 @@ impl Prepass<'_> {
         match self.frame.context {
             _ if self.frame.questions.pop().is_some() => self.advance(1, Last::Operator),
             Context::Object if self.frame.value.is_none() && self.frame.last == Last::Operand => {
-                self.begin_value()
+                self.begin_value();
             }
             Context::ListFor | Context::ObjectFor => self.advance(1, Last::Keyword),
             Context::Interpolation => {
@@ -252,7 +252,7 @@ impl Prepass<'_> {
         match self.frame.context {
             Context::Body => return self.fail(1, Problem::CommaInBody),
             Context::ListFor | Context::ObjectFor | Context::Interpolation => {
-                self.frame.last = Last::Keyword
+                self.frame.last = Last::Keyword;
             }
             _ if self.frame.last == Last::Nothing => {
                 return self.fail(1, Problem::Expected("a value before this comma"));
@@ -309,7 +309,7 @@ impl Prepass<'_> {
                 return Err((self.last_token(), Problem::Expected("a value on the same line")));
             }
             (_, Last::Operator | Last::Dot) => {
-                self.suspect(self.last_token(), Problem::Expected("something after this"))
+                self.suspect(self.last_token(), Problem::Expected("something after this"));
             }
             _ => {}
         }

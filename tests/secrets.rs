@@ -1,0 +1,100 @@
+//! A secret never appears in any output, though the finding beside it does.
+
+mod support;
+
+use support::{Project, Run};
+
+const SECRET: &str = "zq9secret";
+
+fn assert_hidden(files: &[(&str, &str)], environment: &[(&str, &str)]) {
+    let project = Project::new(files);
+    for format in ["pretty", "compact", "json"] {
+        let args = ["check", "--verbose", "--ignore", "unused-declaration", "--format", format];
+        let run = Run::of(project.command(&args).envs(environment.iter().copied()));
+        assert_eq!(run.code, 1, "{files:?}");
+        assert!(!format!("{}{}", run.stdout, run.stderr).contains(SECRET), "{}", run.stdout);
+    }
+}
+
+fn module(ty: &str, is_sensitive: bool) -> String {
+    format!(
+        "variable \"v\" {{\n  type = {ty}\n  sensitive = {is_sensitive}\n}}\noutput \"o\" {{\n  sensitive = true\n  value = {{ a = 1 }}[tostring(var.v)]\n}}\n"
+    )
+}
+
+#[test]
+fn values_of_sensitive_variables() {
+    let sources = [
+        ("terraform.tfvars", "v = \"zq9secret\"\n"),
+        ("terraform.tfvars", "v = \"zq9secret\\q\"\n"),
+        ("terraform.tfvars", "v = 'zq9secret'\n"),
+        ("terraform.tfvars", "V = \"zq9secret\"\n"),
+        ("terraform.tfvars.json", "{\"v\": \"zq9secret\",}"),
+        ("run.sh", "export TF_VAR_v=zq9secret\nterraform plan\n"),
+        ("run.sh", "P=zq9secret; terraform plan -var v=$P\n"),
+        ("Makefile", "export TF_VAR_v = zq9secret\nplan:\n\tterraform plan\n"),
+        ("compose.yaml", "services:\n  tf:\n    environment:\n      - TF_VAR_v=zq9secret\n"),
+        ("terragrunt.hcl", "inputs = {\n  v = \"zq9secret\"\n}\n"),
+    ];
+    for source in sources {
+        for ty in ["string", "number"] {
+            assert_hidden(&[("main.tf", &module(ty, true)), source], &[]);
+        }
+    }
+}
+
+#[test]
+fn keys_of_a_sensitive_map() {
+    let main = "variable \"v\" {\n  type = map(number)\n  sensitive = true\n}\n";
+    assert_hidden(&[("main.tf", main), ("terraform.tfvars", "v = { zq9secret = \"a\" }\n")], &[]);
+}
+
+#[test]
+fn values_from_dotenv_files_and_the_environment() {
+    for ty in ["string", "number"] {
+        let main = module(ty, false);
+        assert_hidden(
+            &[("main.tf", &main), (".env", "OTHER=zq9secret\nTF_VAR_v=zq9secret\n")],
+            &[],
+        );
+        assert_hidden(
+            &[
+                ("main.tf", &main),
+                (".env", "P=zq9secret\n"),
+                ("run.sh", ". ./.env\nexport TF_VAR_v=$P\nterraform plan\n"),
+            ],
+            &[],
+        );
+        assert_hidden(&[("main.tf", &main)], &[("TF_VAR_v", SECRET)]);
+    }
+}
+
+#[test]
+fn secrets_written_in_a_configuration() {
+    let call = "module \"m\" {\n  source = \"./m\"\n  v = \"zq9secret\"\n}\n";
+    assert_hidden(&[("main.tf", call), ("m/main.tf", &module("number", true))], &[]);
+    assert_hidden(
+        &[(
+            "main.tf",
+            "variable \"v\" {\n  type = number\n  sensitive = true\n  default = \"zq9secret\"\n}\n",
+        )],
+        &[],
+    );
+    assert_hidden(&[("main.tf", "locals {\n  a = sensitive(\"zq9secret\") + 1\n}\n")], &[]);
+}
+
+#[test]
+fn the_environment_is_read_unless_turned_off() {
+    let project = Project::new(&[(
+        "main.tf",
+        "variable \"ips\" {}\nresource \"terraform_data\" \"a\" {\n  for_each = var.ips\n}\n",
+    )]);
+    let rule = |args: &[&str]| {
+        Run::of(project.command(args).env("TF_VAR_ips", "{a=\"zq9secret\"}"))
+            .findings()
+            .remove(0)
+            .rule
+    };
+    assert_eq!(rule(&["check", "--format", "json"]), "untyped-tf-var");
+    assert_eq!(rule(&["check", "--format", "json", "--no-env"]), "untyped-collection-variable");
+}
