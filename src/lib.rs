@@ -1,4 +1,4 @@
-//! A linter for Terraform and `OpenTofu` that infers types and values.
+//! A linter for Terraform and OpenTofu that infers types and values.
 //!
 //! The interface is the `tfsift` command. Each module below imports only from those above it.
 

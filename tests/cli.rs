@@ -161,3 +161,19 @@ fn eval_prints_what_is_known() {
         assert!(run.code == 1 && run.stderr.contains(words), "{}", run.stderr);
     }
 }
+
+#[test]
+fn a_value_that_triples_at_each_step_is_given_up() {
+    let steps = (0..24).map(|at| {
+        let next = at + 1;
+        format!("  c{next} = var.v ? {{ a = local.c{at}, b = local.c{at} }} : {{ a = local.c{at}, c = local.c{at} }}")
+    });
+    let steps = steps.collect::<Vec<_>>().join("\n");
+    let text = format!(
+        "locals {{\n  c0 = {{ a = var.v }}\n  bad = upper([])\n{steps}\n}}\nvariable \"v\" {{}}\n"
+    );
+    assert_eq!(
+        Project::new(&[("main.tf", &text)]).places(&["--select", "correctness"]),
+        ["main.tf:3 function-argument-type"]
+    );
+}

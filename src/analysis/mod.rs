@@ -15,6 +15,7 @@ use crate::diag::Severity;
 use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Record, Run};
 use crate::inputs::Inputs;
 use crate::model::{ModuleId, Site};
+use crate::syntax::Expr;
 use crate::value::Value;
 
 pub struct Analysis<'a> {
@@ -43,6 +44,7 @@ impl<'a> Analysis<'a> {
             working_dir,
             baseline: None,
             only: None,
+            enters_calls: true,
         };
         let open = program.run(&run);
         let mut analysis = Self {
@@ -75,7 +77,7 @@ impl<'a> Analysis<'a> {
         }
         // With particular inputs, an unknown guard may be tied to the very value that fails.
         let is_intrinsic = world.basis == Basis::Open && fault.context.callers.is_empty();
-        (is_intrinsic && self.fails_every_time(fault) && !is_asked_for(fault))
+        (is_intrinsic && self.fails_every_time(fault) && !is_asked_for(&self.record, fault))
             .then_some(Severity::Warning)
     }
 
@@ -94,18 +96,19 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// Whether a guard looks up the very key that is missing, and so keeps the read from running.
-fn is_asked_for(fault: &Fault) -> bool {
+/// Whether a guard looks up a key that is missing too, and so keeps the read from running.
+fn is_asked_for(record: &Record, fault: &Fault) -> bool {
     let key = match (&fault.kind, &*fault.operands) {
         (FaultKind::Attribute(name), _) => Some(*name),
         (FaultKind::Index, [_, key]) => key.value.as_str(),
         _ => None,
     };
-    let mut lookups = fault
-        .context
-        .guards
-        .iter()
-        .flat_map(|it| it.descendants())
-        .filter_map(|it| it.args_of("lookup").or(it.args_of("contains"))?.get(1));
-    key.is_some() && lookups.any(|it| it.as_text() == key)
+    let guards = fault.context.guards.iter().flat_map(|it| it.descendants());
+    let mut lookups = guards.filter_map(|it| it.args_of("lookup").or(it.args_of("contains")));
+    key.is_some()
+        && lookups.any(|args| {
+            let Some(asked) = args.get(1).and_then(Expr::as_text) else { return false };
+            let fields = record.get(&args[0]).and_then(Value::possible_fields);
+            key == Some(asked) || fields.is_some_and(|it| it.get(asked).is_none())
+        })
 }

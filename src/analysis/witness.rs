@@ -249,6 +249,7 @@ impl<'a> Search<'_, 'a> {
                 bindings: &bindings,
                 baseline: Some(&self.board.analysis.values),
                 only,
+                enters_calls: false,
                 ..*self.run
             })
             .faults;

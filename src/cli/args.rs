@@ -4,7 +4,7 @@ use clap::{Parser, Subcommand};
 
 use crate::report::Format;
 
-/// Finds the mistakes in Terraform and `OpenTofu` that show only at plan, or never.
+/// Finds the mistakes in Terraform and OpenTofu that show only at plan, or never.
 ///
 /// Without a command, checks the working directory. Exits with 0 if there is no finding, with 1 if
 /// there is one, and with 2 if it could not run.

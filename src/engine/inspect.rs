@@ -54,6 +54,7 @@ pub fn inspect(
                     working_dir: Some(&dir),
                     baseline: None,
                     only: None,
+                    enters_calls: true,
                 });
                 let (value, faults) = program.evaluate_in(run.as_ref(), expr);
                 if !value.is_failed() {

@@ -74,7 +74,7 @@ fn configuration_in(dir: &Path) -> Vec<PathBuf> {
     files
 }
 
-/// The files as `OpenTofu` sees them, where `x.tofu` replaces `x.tf`. If each `.tofu` file has such
+/// The files as OpenTofu sees them, where `x.tofu` replaces `x.tf`. If each `.tofu` file has such
 /// a twin, the module is meant for both tools, and Terraform's view follows.
 fn views(files: &[PathBuf]) -> Vec<Vec<&PathBuf>> {
     let twin = |path: &PathBuf| {

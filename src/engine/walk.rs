@@ -22,7 +22,7 @@ pub(super) fn project_root(path: &Path, working_dir: &Path) -> PathBuf {
     marked.unwrap_or(if dir.starts_with(working_dir) { working_dir } else { dir }).to_owned()
 }
 
-/// Whether Terraform or `OpenTofu` reads a file of this name as configuration.
+/// Whether Terraform or OpenTofu reads a file of this name as configuration.
 pub(super) fn is_configuration(name: &str) -> bool {
     let stem = name.strip_suffix(".json").unwrap_or(name);
     !name.starts_with('.') && stem.rsplit_once('.').is_some_and(|it| matches!(it.1, "tf" | "tofu"))

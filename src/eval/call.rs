@@ -187,7 +187,13 @@ impl<'a> Evaluator<'a, '_> {
             self.doubt();
         }
         let result = match function.body {
-            Body::Fold(fold) if is_known => fold(&args)?,
+            Body::Fold(fold) if is_known => match args[0]
+                .as_name()
+                .filter(|_| matches!(function.name, "jsondecode" | "yamldecode"))
+            {
+                Some(text) => self.program.decode_once(expr, text, || fold(&args))?,
+                None => fold(&args)?,
+            },
             Body::Fold(_) | Body::Opaque => return Err(Rejection::Unmodelled),
             Body::Infer(infer) => infer(&args)?,
             Body::Impure => {

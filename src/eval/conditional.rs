@@ -67,6 +67,10 @@ impl<'a> Evaluator<'a, '_> {
         if let Some((reach, operands)) = mismatch.zip(operands) {
             return self.fail_with(reach, expr, FaultKind::Arms, operands).marked(marks.possible());
         }
+        if results.len() > 1 && !self.spend(results.iter().map(Value::size).sum()) {
+            let inside = results.iter().map(|it| it.deep_marks().possible()).collect();
+            return self.give_up(Type::Top).marked(marks).marked(inside);
+        }
         let result = Value::join_all(results).unwrap_or_else(|| Value::failed(Type::Top));
         result.awaiting(condition.awaits_apply()).marked(marks)
     }

@@ -71,6 +71,8 @@ pub struct Evaluator<'a, 'r> {
     pub(super) host: Option<&'r dyn Host>,
     pub(super) frame: Frame<'a>,
     pub(super) callers: Vec<Site>,
+    /// How many calls deep modules are evaluated.
+    pub(super) call_depth: usize,
     pub(super) template_calls: Vec<&'a Expr>,
     /// Where Terraform runs, if that is known.
     pub(super) working_dir: Option<&'r Path>,
@@ -100,6 +102,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             host: None,
             frame: Frame::default(),
             callers: Vec::new(),
+            call_depth: 0,
             template_calls: Vec::new(),
             working_dir: None,
             workspace: None,

@@ -21,6 +21,8 @@ pub struct Run<'r> {
     pub baseline: Option<&'r [Option<Value>]>,
     /// Limits the run to these declarations.
     pub only: Option<&'r [DeclId]>,
+    /// Whether called modules are evaluated too.
+    pub enters_calls: bool,
 }
 
 impl<'a> Program<'a> {
@@ -39,6 +41,7 @@ impl<'a> Program<'a> {
     fn start<'r>(&'r self, run: &Run<'r>) -> Evaluator<'a, 'r> {
         let mut evaluator = Evaluator::new(self);
         evaluator.working_dir = run.working_dir;
+        evaluator.call_depth = if run.enters_calls { MAX_CALL_DEPTH } else { 0 };
         evaluator.workspace.clone_from(&run.bindings.workspace);
         evaluator.frame.record = run.baseline.is_none().then(Record::default);
         evaluator.evaluate_module(run);
@@ -139,7 +142,7 @@ impl<'a> Evaluator<'a, '_> {
         let used = self.specialisations.entry(callee).or_default();
         *used += usize::from(is_live);
         let may_specialise = is_live && *used <= self.program.budget.specialisations;
-        let outputs = if self.callers.len() >= MAX_CALL_DEPTH || self.is_spent() {
+        let outputs = if self.callers.len() >= self.call_depth || self.is_spent() {
             Value::some(Type::Mapping).marked(Marks::HIDDEN)
         } else if may_specialise {
             self.outputs(site, callee, &bindings)
@@ -215,6 +218,7 @@ impl<'a> Evaluator<'a, '_> {
             working_dir: None,
             baseline: None,
             only: None,
+            enters_calls: true,
         });
         self.callers.pop();
         let values = std::mem::replace(&mut self.frame, caller).values;

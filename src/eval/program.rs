@@ -1,13 +1,18 @@
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::funcs::Folded;
 use super::stage::Stage;
 use super::{Budget, Variable};
 use crate::model::{DeclId, DeclKind, ModuleId, Project, Site};
+use crate::source::Name;
+use crate::syntax::{Expr, ExprId};
+use crate::value::{OriginKind, Value};
 
-/// The first Terraform release in which `&&` and `||` hide a failure on their other side.
-const SHORT_CIRCUIT_SINCE: [u64; 3] = [1, 12, 0];
+/// From this release of OpenTofu, and 1.12 of Terraform, `&&` and `||` hide a failure on their
+/// other side. A version constraint does not name the tool.
+const SHORT_CIRCUIT_SINCE: [u64; 3] = [1, 10, 0];
 
 /// A project, with what all evaluations of it share.
 pub struct Program<'a> {
@@ -16,6 +21,8 @@ pub struct Program<'a> {
     /// The functions whose calls are kept as sightings.
     pub(super) watched: Vec<&'static str>,
     modules: Vec<Shared<'a>>,
+    /// What each call has made of each text: data files are decoded in every world.
+    decoded: Mutex<FxHashMap<(ExprId, Name), Value>>,
 }
 
 #[derive(Default)]
@@ -31,6 +38,7 @@ impl<'a> Program<'a> {
             project,
             budget,
             watched,
+            decoded: Mutex::default(),
             modules: project.module_ids().map(|_| Shared::default()).collect(),
         }
     }
@@ -43,16 +51,30 @@ impl<'a> Program<'a> {
         variables.get(&site.decl)
     }
 
+    pub(super) fn decode_once(
+        &self,
+        call: &Expr,
+        text: &Name,
+        decode: impl FnOnce() -> Folded,
+    ) -> Folded {
+        let lock = || self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (call.id(), text.clone());
+        if let Some(value) = lock().get(&key) {
+            return Ok(value.clone());
+        }
+        let value = decode()?.made_at(call.span, OriginKind::Expression);
+        lock().insert(key, value.clone());
+        Ok(value)
+    }
+
     pub(super) fn stages(&self, id: ModuleId) -> &[Stage] {
         self.modules[id.0].stages.get_or_init(|| Stage::of_module(self.project.module(id)))
     }
 
     /// Assumed, unless `required_version` rules it out.
     pub(super) fn short_circuits(&self, id: ModuleId) -> bool {
-        *self.modules[id.0].short_circuits.get_or_init(|| {
-            let module = self.project.module(id);
-            // OpenTofu has done so since its 1.10, and a constraint does not name the tool.
-            module.admits_since(SHORT_CIRCUIT_SINCE) || module.admits_since([1, 10, 0])
-        })
+        *self.modules[id.0]
+            .short_circuits
+            .get_or_init(|| self.project.module(id).admits_since(SHORT_CIRCUIT_SINCE))
     }
 }

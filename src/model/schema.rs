@@ -1,4 +1,4 @@
-//! The arguments and blocks that the language's own blocks take, in Terraform or `OpenTofu`.
+//! The arguments and blocks that the language's own blocks take, in Terraform or OpenTofu.
 
 use super::Place;
 

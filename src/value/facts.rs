@@ -100,4 +100,16 @@ impl Facts {
     pub fn collection(length: Bounds, element: Option<Value>) -> Self {
         Self { length, element, ..Self::never_null() }
     }
+
+    /// Changes each named member once: doing it in both lists doubles the work at each level.
+    pub(super) fn change_members(&mut self, change: impl Fn(&str, &Value) -> Value) {
+        let sure = self.fields.with_values(self.fields.iter().map(|(name, it)| change(name, it)));
+        self.possible = self.possible.as_ref().map(|all| {
+            let changed = |(name, it): (&Name, &Value)| {
+                sure.get(name).cloned().unwrap_or_else(|| change(name, it))
+            };
+            all.with_values(all.iter().map(changed))
+        });
+        self.fields = sure;
+    }
 }

@@ -81,10 +81,7 @@ impl Value {
             _ => {
                 let mut facts = self.forgotten().facts().cloned().unwrap_or_default();
                 facts.element = facts.element.map(|it| it.blurred(member(None)));
-                facts.fields = (facts.fields.iter())
-                    .map(|(name, it)| (name.clone(), it.blurred(member(Some(name)))))
-                    .collect();
-                facts.possible = facts.possible.map(|all| all.map(|it| it.blurred(&Type::Top)));
+                facts.change_members(|name, it| it.blurred(member(Some(name))));
                 facts.length = self.length();
                 if self.ty().is_primitive() {
                     facts.length = Bounds::ANY;

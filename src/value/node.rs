@@ -55,12 +55,20 @@ impl Summary {
             Shape::Map(fields) => fields.values().for_each(|field| total.add(field, true)),
             Shape::Unknown(facts) => {
                 let present = facts.null == Nullable::Never;
+                let mut others = total;
                 facts.fields.values().for_each(|field| total.add(field, present));
-                if let Some(element) = &facts.element {
+                facts
+                    .possible
+                    .iter()
+                    .flat_map(Fields::values)
+                    .for_each(|field| others.add(field, false));
+                (total.size, total.depth) =
+                    (total.size.max(others.size), total.depth.max(others.depth));
+                total.marks |= others.marks;
+                // A tuple's type spells out each element.
+                let copies = if let Type::Tuple(items) = ty { items.len() } else { 1 };
+                for element in facts.element.iter().cycle().take(copies) {
                     total.add(element, present && facts.length.min > 0);
-                }
-                for member in facts.possible.iter().flat_map(Fields::values) {
-                    total.marks |= member.deep_marks().possible();
                 }
                 total.known = false;
                 total.failed |= facts.why == Why::Failed;
@@ -461,8 +469,7 @@ impl Value {
             (Shape::Map(fields), ty) => Self::new(ty.clone(), Shape::Map(fields.map(change))),
             _ => self.clone().refined(|facts| {
                 facts.element = facts.element.as_ref().map(&change);
-                facts.fields = facts.fields.map(&change);
-                facts.possible = facts.possible.as_ref().map(|it| it.map(&change));
+                facts.change_members(|_, it| change(it));
             }),
         };
         changed.tagged_like(self)

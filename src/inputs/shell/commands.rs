@@ -159,10 +159,10 @@ impl<'i> Interpreter<'i, '_, '_> {
                 self.shell.variables.note_unseen();
             }
             ("read" | "let" | "mapfile" | "readarray" | "getopts", _) => {
-                self.doubt_names(&arguments.join(" "))
+                self.doubt_names(&arguments.join(" "));
             }
             ("printf", Some(name)) if arguments.first() == Some(&"-v") => {
-                self.shell.variables.doubt(name)
+                self.shell.variables.doubt(name);
             }
             ("echo" | "printf", _) => self.echo(&words[1..]),
             _ => match self.functions.get_mut(name) {

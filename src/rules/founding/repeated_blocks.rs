@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use crate::model::{BlockScope, Place};
@@ -14,22 +15,24 @@ fn check(cx: &Ctx, scope: BlockScope) {
     if blocks.len() < cx.options.min_blocks || cx.file_name(scope.block.span).contains(".json") {
         return;
     }
-    for (at, first) in blocks.iter().enumerate() {
-        let kind = first.kind();
-        let is_first = blocks[..at].iter().all(|it| it.kind() != kind);
-        let is_generated =
-            blocks.iter().any(|it| it.kind() == "dynamic" && it.label(0) == Some(kind));
+    let mut by_type = BTreeMap::<_, Vec<_>>::new();
+    for block in blocks {
+        by_type
+            .entry(block.label(0).filter(|_| block.kind() == "dynamic").unwrap_or(block.kind()))
+            .or_default()
+            .push(block);
+    }
+    for (kind, siblings) in by_type {
+        let first = siblings[0];
         let can_be_dynamic = scope.place.inner(kind) == Place::Nested
             && scope.place.inner("dynamic") == Place::Dynamic;
-        if !is_first
-            || is_generated
-            || !can_be_dynamic
+        if !can_be_dynamic
             || POLICY_BLOCKS.contains(&kind)
             || scope.decl.address.type_name.ends_with("policy_document")
         {
             continue;
         }
-        let siblings: Vec<_> = scope.block.nested(kind).collect();
+
         let is_literal =
             siblings.iter().flat_map(|it| &it.body.attributes).all(|it| it.value.is_literal());
         let needed = cx.options.min_blocks * if is_literal { 1 } else { 2 };

@@ -20,6 +20,15 @@ fn loses_digits(text: &str) -> bool {
         && ((whole.len() > 1 && whole.starts_with('0')) || fraction.ends_with('0'))
 }
 
+/// Whether `name` is that of an amount, which reads the same with or without its zeros.
+fn is_amount(name: &str) -> bool {
+    let last_word = name.rsplit(['_', '-']).next().unwrap_or(name);
+    matches!(
+        last_word,
+        "percent" | "percentage" | "ratio" | "rate" | "price" | "threshold" | "weight"
+    )
+}
+
 /// Where the module puts the variable straight into a string.
 fn interpolation<'a>(module: &Module<'a>, variable: &Decl) -> Option<&'a Expr> {
     let mut uses = module
@@ -47,10 +56,17 @@ fn report_number(cx: &Reporter, number: &Expr, reason: String) {
 }
 
 fn check_written(cx: &Reporter, expr: &Expr, variable: &Decl, to: &Constraint) {
-    for (part, _) in
-        written_parts(expr, to).into_iter().filter(|it| matches!(it.1, Constraint::String))
-    {
-        report_number(cx, part, format!("`{}` takes a string here", variable.address));
+    let is_named_amount = |part: &Expr| {
+        let mut items = expr.descendants().into_iter().filter_map(Expr::as_object).flatten();
+        let key = items.find(|it| it.value.is(part)).and_then(|it| it.key.as_text());
+        is_amount(key.unwrap_or(variable.name()))
+    };
+    for (part, to) in written_parts(expr, to) {
+        let is_lossy = matches!((&part.kind, to), (ExprKind::Number(_), Constraint::String))
+            && loses_digits(&cx.text(part.span));
+        if is_lossy && !is_named_amount(part) {
+            report_number(cx, part, format!("`{}` takes a string here", variable.address));
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 use crate::diag::wording::{did_you_mean, related};
 use crate::inputs::{Assignment, Channel, Environment, Tie};
-use crate::model::DeclKind;
+use crate::model::{Decl, DeclKind};
 use crate::rules::Reporter;
 
 rule!("tfvars-undeclared-variable", Suspicious, Warning, [Assignment(check)]);
@@ -15,6 +15,11 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
     // A file that is not loaded by itself may also be passed to any module below it.
     let dir = crate::source::paths::parent(&cx.project.sources().file(assignment.span.file).path);
     let module = cx.project.module(environment.root);
+    // A directory that only sets up providers holds samples, and nothing runs there.
+    let is_setup = |it: &Decl| matches!(it.kind(), DeclKind::Provider | DeclKind::Settings);
+    if module.decls.iter().all(is_setup) {
+        return;
+    }
     let may_share = |id: &crate::model::ModuleId| {
         !is_automatic
             && !cx.project.is_library(*id)

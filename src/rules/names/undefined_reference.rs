@@ -6,6 +6,9 @@ use crate::syntax::ExprKind;
 
 rule!("undefined-reference", Correctness, Error, [Reference(check)]);
 
+/// Each suggestion compares a name with all that are declared.
+const MAX_SEARCHES: usize = 200;
+
 fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
     // `dynamic-iterator` speaks for a label that is used after its iterator was renamed.
     if scope.blocks.iter().any(|(place, block)| {
@@ -27,7 +30,12 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
                 .any(|id| cx.project.module(*id).dir != cx.module.dir);
             let place =
                 if is_shared { format!(" in {}", cx.module_name(cx.id)) } else { String::new() };
-            (format!("`{address}` is not declared{place}"), declared_instead(cx, scope, address))
+            (
+                format!("`{address}` is not declared{place}"),
+                (cx.module.undeclared < MAX_SEARCHES)
+                    .then(|| declared_instead(cx, scope, address))
+                    .flatten(),
+            )
         }
         Target::Builtin(root, name)
             if scope.defines(root) && !Named::attributes_of(root).contains(&name) =>
@@ -59,7 +67,9 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
 
 /// One finding stands for all, as the declarations are probably added when the files are used.
 fn report_snippets(cx: &Ctx, reference: Reference, address: Address) {
-    if !cx.has_reported() {
+    let is_declared_stock = (cx.path(&cx.module.dir).split('/'))
+        .any(|it| matches!(it, "mixins" | "snippets" | "fixtures"));
+    if !is_declared_stock && !cx.has_reported() {
         let others = match cx.module.undeclared.saturating_sub(1) {
             0 => String::new(),
             more => format!(", like {} in this directory", count(more, "other name")),
