@@ -88,7 +88,9 @@ pub(super) fn of_root<'a>(
         environments.iter().filter_map(|it| root.world(Basis::Inputs, Some(it))).collect();
     let complete: Vec<_> = environments.iter().filter(|it| root.is_complete(it)).collect();
     worlds.extend(complete.iter().filter_map(|it| root.world(Basis::Defaults, Some(it))));
-    if complete.is_empty() && !program.project.is_library(run.module) {
+    let may_run_on_defaults =
+        !program.project.is_library(run.module) && !inputs.has_unread_values(run.module);
+    if complete.is_empty() && may_run_on_defaults {
         worlds.extend(root.world(Basis::Defaults, None));
     }
     worlds

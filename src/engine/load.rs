@@ -28,12 +28,10 @@ pub(super) fn project<'a>(
             views(files)
                 .iter()
                 .map(|view| {
-                    Module::new(
-                        dir.clone(),
-                        view.par_iter().map(|it| read(documents, it)).collect(),
-                        generated,
-                        documents,
-                    )
+                    let files = view.par_iter().map(|it| read(documents, it)).collect();
+                    let mut module = Module::new(dir.clone(), files, generated, documents);
+                    module.is_partial |= has_unprepared_file(documents, dir);
+                    module
                 })
                 .collect()
         };
@@ -128,4 +126,24 @@ fn mark_fragments(
         module.is_fragment = is_link_target;
         module.is_partial |= is_link_target || is_overlay;
     }
+}
+
+/// Whether a file such as `main.tf.j2` or `secret.tf.gpg` adds declarations once it is prepared.
+fn has_unprepared_file(documents: &Documents, dir: &Path) -> bool {
+    let declares = |path: &Path| {
+        let starts = ["variable ", "locals ", "resource ", "data ", "module ", "output "];
+        let text = documents.sources.read(path).map_or("", |it| &it.text);
+        text.lines().any(|line| starts.iter().any(|it| line.starts_with(it)))
+    };
+    dir.read_dir().into_iter().flatten().flatten().any(|entry| {
+        let path = entry.path();
+        let is_unprepared = match paths::file_name(&path).rsplit_once(".tf.").map(|it| it.1) {
+            Some("enc" | "gpg" | "age" | "secret") => true,
+            Some(
+                "j2" | "jinja" | "jinja2" | "erb" | "tmpl" | "gotmpl" | "tpl" | "template" | "in",
+            ) => declares(&path),
+            _ => false,
+        };
+        is_unprepared && !path.with_extension("").exists()
+    })
 }

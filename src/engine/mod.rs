@@ -21,9 +21,9 @@ use crate::config::Settings;
 use crate::diag::{Diagnostic, Severity};
 use crate::eval::Program;
 use crate::inputs::{self, Given, Inputs};
-use crate::model::ModuleId;
+use crate::model::{ModuleId, Project};
 use crate::rules::{self, Finding};
-use crate::syntax::Documents;
+use crate::syntax::{Documents, Problem};
 
 /// hcl-edit and the evaluator recurse as deep as the text nests.
 const STACK_BYTES: usize = 256 << 20;
@@ -181,6 +181,7 @@ fn check_project<'a>(
         )
     };
     report.notes.extend(outdated.into_iter().map(skipped));
+    report.notes.extend(sealed_files(project, inputs, &modules));
     let results: Vec<_> =
         modules.par_iter().map(|id| catch_unwind(AssertUnwindSafe(|| check_module(id)))).collect();
     let mut findings: Vec<Finding> =
@@ -208,4 +209,23 @@ fn check_project<'a>(
     report.notes.extend(inputs.notes.iter().cloned());
     report.notes.dedup();
     report.files += selection.file_count;
+}
+
+/// The files that were passed over because the checkout does not hold their real text.
+fn sealed_files(
+    project: &Project,
+    inputs: &Inputs,
+    modules: &[ModuleId],
+) -> Vec<(PathBuf, String)> {
+    let own = modules.iter().flat_map(|id| &project.module(*id).files).map(|it| it.document);
+    let errors = own.chain(inputs.variable_files.iter().copied()).flat_map(|it| &it.errors);
+    errors
+        .filter(|it| matches!(it.problem, Problem::Sealed(_)))
+        .map(|it| {
+            (
+                project.sources().file(it.span.file).path.clone(),
+                format!("skipped, as {}", it.problem),
+            )
+        })
+        .collect()
 }

@@ -12,6 +12,8 @@ pub(super) enum Stage {
     Constant,
     /// Its type is known, but not its value.
     Typed,
+    /// The same, but for the parts that are declared `any`, which inputs fill in only at plan.
+    Loose,
     /// Nothing is known before the plan.
     Planned,
 }
@@ -22,7 +24,13 @@ impl Stage {
         for decl in module.evaluation_order() {
             stages[decl.id.index()] = match decl.form {
                 Form::Local(local) => Self::of(&local.value, module, &stages, &[]),
-                Form::Block(_) if decl.kind() == DeclKind::Variable => Self::Typed,
+                Form::Block(_) if decl.kind() == DeclKind::Variable => {
+                    let is_loose = |it: &&Expr| matches!(it.as_keyword(), Some("any"));
+                    match decl.value("type") {
+                        Some(ty) if !ty.descendants().iter().any(is_loose) => Self::Typed,
+                        _ => Self::Loose,
+                    }
+                }
                 _ => Self::Planned,
             };
         }
@@ -53,7 +61,7 @@ impl Stage {
             }
             _ => true,
         };
-        if stage == Self::Typed && !keeps_type { Self::Planned } else { stage }
+        if stage > Self::Constant && !keeps_type { Self::Planned } else { stage }
     }
 }
 
@@ -63,7 +71,13 @@ impl<'a> Evaluator<'a, '_> {
         let Some(id) = self.frame.module.filter(|_| self.template_calls.is_empty()) else {
             return Stage::Planned;
         };
-        Stage::of(expr, self.program.project.module(id), self.program.stages(id), &[])
+        // Only a run with open inputs keeps a record.
+        let is_open = self.frame.record.is_some();
+        match Stage::of(expr, self.program.project.module(id), self.program.stages(id), &[]) {
+            Stage::Loose if is_open => Stage::Typed,
+            Stage::Loose => Stage::Planned,
+            stage => stage,
+        }
     }
 
     /// Whether `terraform validate` reports the fault, whatever the inputs and the instances.

@@ -66,6 +66,7 @@ pub struct Inputs<'a> {
     pub(super) mentioned: FxHashSet<Name>,
     scripts: Vec<&'a SourceFile>,
     by_root: FxHashMap<ModuleId, Vec<usize>>,
+    unread: FxHashSet<ModuleId>,
 }
 
 impl<'a> Environment<'a> {
@@ -119,6 +120,10 @@ impl<'a> Inputs<'a> {
             notes: reader.notes,
             mentioned: reader.mentioned,
             scripts: reader.scripts,
+            unread: (variable_files.automatic.iter())
+                .filter(|(_, files)| files.iter().any(|it| !it.document.errors.is_empty()))
+                .map(|(id, _)| *id)
+                .collect(),
             ..Self::default()
         };
         for unit in terragrunt::units(program, files, &mut inputs) {
@@ -191,6 +196,11 @@ impl<'a> Inputs<'a> {
     pub fn is_root(&self, project: &Project, id: ModuleId) -> bool {
         !project.is_library(id)
             || self.of(id).any(|it| it.tie > Tie::Candidate && it.source.is_some())
+    }
+
+    /// Whether Terraform always loads a variable file for `root` that is encrypted or broken.
+    pub fn has_unread_values(&self, root: ModuleId) -> bool {
+        self.unread.contains(&root)
     }
 
     /// Whether terragrunt runs the module, in a copy to which it adds files.

@@ -84,6 +84,12 @@ fn mentions(text: &str) -> impl Iterator<Item = Name> {
         .map(Name::from)
 }
 
+/// The names that a sample of a variable file sets, as the real one probably does too.
+fn sampled_names(text: &str) -> impl Iterator<Item = Name> {
+    let names = text.lines().filter_map(|line| Some(line.split_once('=')?.0.trim_end()));
+    names.filter(|it| crate::value::is_identifier(it)).map(Name::from)
+}
+
 impl<'r> Reader<'r> {
     pub fn read_all(root: &'r Path, sources: &'r Sources, files: &[PathBuf]) -> Self {
         let mut reader = Self {
@@ -102,6 +108,9 @@ impl<'r> Reader<'r> {
                 continue;
             };
             reader.mentioned.extend(mentions(&file.text));
+            if file.name().contains(".tfvars.") {
+                reader.mentioned.extend(sampled_names(&file.text));
+            }
             reader.scripts.extend(
                 (file.text.contains("terraform") || file.text.contains("tofu")).then_some(file),
             );

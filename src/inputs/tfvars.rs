@@ -57,6 +57,28 @@ impl<'a> VariableFile<'a> {
         })
     }
 
+    /// Whether some tool renders it into a variable file, and Terraform never sees it as it is.
+    fn is_template(&self, project: &Project) -> bool {
+        let text = &project.sources().file(self.document.file).text;
+        !self.document.errors.is_empty()
+            && !is_automatic(paths::file_name(&self.path))
+            && [("{%", "%}"), ("{{ ", " }}")]
+                .iter()
+                .any(|it| text.contains(it.0) && text.contains(it.1))
+    }
+
+    /// Whether it lies beside `other` and sets none of the same names, as parts of one whole do.
+    pub fn complements(&self, other: &Self) -> bool {
+        let theirs = &other.document.body.attributes;
+        self.path.parent() == other.path.parent()
+            && self
+                .document
+                .body
+                .attributes
+                .iter()
+                .all(|own| theirs.iter().all(|it| it.name() != own.name()))
+    }
+
     pub fn is_shared_layer(&self) -> bool {
         paths::file_name(&self.path)
             .split(['.', '-', '_'])
@@ -80,6 +102,9 @@ impl<'a> VariableFiles<'a> {
         let mut found = Self::default();
         let candidates = paths.iter().filter(|it| is_variable_file(paths::file_name(it)));
         for file in candidates.filter_map(|path| VariableFile::read(project, path)) {
+            if file.is_template(project) {
+                continue;
+            }
             found.all.push(file.clone());
             let (dir, name) = (paths::parent(&file.path), paths::file_name(&file.path));
             let nearest = dir.ancestors().find_map(|dir| project.module_in(dir));

@@ -205,9 +205,10 @@ impl<'b, 'a> Builder<'b, 'a> {
                 let assignments =
                     beneath.chain([file]).flat_map(|it| it.assignments(false)).collect();
                 let source = Some(file.path.clone());
+                let is_part = is_alone || own.iter().any(|it| file.complements(it));
                 self.add(Environment {
-                    is_open_ended: is_alone,
-                    is_deployment: !is_alone,
+                    is_open_ended: is_part,
+                    is_deployment: !is_part,
                     ..Environment::new(root, source, assignments, Tie::Sure)
                 });
             }

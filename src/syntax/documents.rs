@@ -15,6 +15,28 @@ pub struct Document {
     pub lost_blocks: bool,
 }
 
+impl Document {
+    fn lost(file: &SourceFile, problem: Problem) -> Self {
+        let errors = vec![SyntaxError { span: file.span(0..0), problem }];
+        Self { file: file.id, body: Body::default(), errors, lost_blocks: true }
+    }
+}
+
+/// What keeps the real text out of a checkout, if anything does.
+fn seal(text: &str) -> Option<&'static str> {
+    const HEADERS: [(&str, &str); 6] = [
+        ("\0GITCRYPT\0", "encrypted with git-crypt"),
+        ("$ANSIBLE_VAULT;", "encrypted with Ansible Vault"),
+        ("U2FsdGVkX1", "encrypted with OpenSSL"),
+        ("-----BEGIN PGP MESSAGE", "encrypted with PGP"),
+        ("age-encryption.org/", "encrypted with age"),
+        ("version https://git-lfs.", "stored in Git LFS"),
+    ];
+    let is_sops = || text.starts_with('{') && text.contains("\"sops\":") && text.contains("\"ENC[");
+    let header = HEADERS.iter().find(|it| text.starts_with(it.0));
+    header.map(|it| it.1).or_else(|| is_sops().then_some("encrypted with SOPS"))
+}
+
 /// The syntax trees of one run. Each file is parsed once, however many modules use it.
 #[derive(Default)]
 pub struct Documents {
@@ -29,10 +51,11 @@ impl Documents {
     /// Parses a configuration, variable or terragrunt file, as its name demands.
     pub fn parse(&self, file: &SourceFile) -> &Document {
         self.bodies.get(&file.id).unwrap_or_else(|| {
-            let document = match file.name().strip_suffix(".json") {
-                Some(stem) if stem.ends_with(".tfvars") => json::parse_variables(file),
-                Some(_) => json::parse_configuration(file),
-                None => parse::parse_body(Text::file(file)),
+            let document = match (seal(&file.text), file.name().strip_suffix(".json")) {
+                (Some(seal), _) => Document::lost(file, Problem::Sealed(seal)),
+                (_, Some(stem)) if stem.ends_with(".tfvars") => json::parse_variables(file),
+                (_, Some(_)) => json::parse_configuration(file),
+                (_, None) => parse::parse_body(Text::file(file)),
             };
             self.bodies.insert(file.id, Box::new(document))
         })
@@ -41,14 +64,8 @@ impl Documents {
     /// Stands in for a file that could not be read.
     pub fn unreadable(&self, path: &Path, error: &ReadError) -> &Document {
         let file = self.sources.add(path, Vec::new());
-        let errors = vec![SyntaxError {
-            span: file.span(0..0),
-            problem: Problem::Unreadable(error.to_string()),
-        }];
-        self.bodies.insert(
-            file.id,
-            Box::new(Document { file: file.id, body: Body::default(), errors, lost_blocks: true }),
-        )
+        let document = Document::lost(file, Problem::Unreadable(error.to_string()));
+        self.bodies.insert(file.id, Box::new(document))
     }
 
     pub fn template(&self, file: &SourceFile) -> &Result<Expr, SyntaxError> {

@@ -18,6 +18,9 @@ pub enum Problem {
     Limit(&'static str),
     #[error("tfsift cannot read this file: {0}")]
     Unreadable(String),
+    /// The checkout holds a stand-in, and whoever runs Terraform has the real text.
+    #[error("it is {0}")]
+    Sealed(&'static str),
     #[error("this `{0}` is never closed")]
     Unclosed(&'static str),
     #[error("this string is not closed on its line")]
@@ -74,6 +77,10 @@ pub enum Problem {
 }
 
 impl SyntaxError {
+    /// Whether Terraform would refuse the text.
+    pub fn is_mistake(&self) -> bool {
+        !self.is_limit() && !matches!(self.problem, Problem::Sealed(_))
+    }
     pub fn is_limit(&self) -> bool {
         matches!(self.problem, Problem::Limit(_) | Problem::Unreadable(_))
     }

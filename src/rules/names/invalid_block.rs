@@ -1,11 +1,16 @@
 use crate::diag::Severity;
 use crate::diag::wording::{did_you_mean, nearest};
-use crate::model::{BlockScope, DeclKind, Place, Schema};
+use crate::model::{BlockScope, DeclKind, Place, Role, Schema};
 use crate::rules::Ctx;
-use crate::syntax::{Block, Ident};
+use crate::syntax::{Block, ExprKind, Ident};
 use crate::value::is_identifier;
 
-rule!("invalid-block", Correctness, Error, [Module(check_headers), Block(check_body)]);
+rule!(
+    "invalid-block",
+    Correctness,
+    Error,
+    [Module(check_headers), Block(check_body), Block(check_meta_arguments)]
+);
 
 const RESERVED_VARIABLES: [&str; 8] =
     ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals"];
@@ -124,6 +129,33 @@ fn check_body(cx: &Ctx, scope: BlockScope) {
                 .label(a.key.span, "set here")
                 .help("remove one of them");
         }
+    }
+}
+
+/// Terraform reads these by their form, without evaluating them.
+fn check_meta_arguments(cx: &Ctx, scope: BlockScope) {
+    let block = scope.block;
+    if let Some(list) = block.value("depends_on").filter(|it| {
+        scope.place.role("depends_on") == Role::Address && !matches!(it.kind, ExprKind::Tuple(_))
+    }) {
+        cx.report(list.span, "`depends_on` must be a list that is written out")
+            .maybe_help(list.root().as_name().map(|_| format!("write `[{}]`", cx.snippet(list))));
+    }
+    let choices = [("when", ["create", "destroy"]), ("on_failure", ["continue", "fail"])];
+    for (name, [a, b]) in choices.into_iter().filter(|_| scope.place == Place::Provisioner) {
+        if let Some(value) =
+            block.value(name).filter(|it| it.as_keyword().is_none_or(|it| it != a && it != b))
+        {
+            cx.report(value.span, format!("`{name}` must be `{a}` or `{b}`")).maybe_help(
+                value.as_keyword().and_then(|it| nearest(it, [a, b])).map(did_you_mean),
+            );
+        }
+    }
+    let mut lifecycles = block.nested("lifecycle").filter(|_| scope.place == Place::Resource);
+    if let Some((first, second)) = lifecycles.next().zip(lifecycles.next()) {
+        cx.report(second.header(), "a resource can have only one `lifecycle` block")
+            .label(first.header(), "the first one")
+            .help("move its arguments into the first");
     }
 }
 

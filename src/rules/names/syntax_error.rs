@@ -15,7 +15,7 @@ static LOOP: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 fn check(cx: &Reporter) {
-    for error in super::documents(cx).flat_map(|it| &it.errors).filter(|it| !it.is_limit()) {
+    for error in super::documents(cx).flat_map(|it| &it.errors).filter(|it| it.is_mistake()) {
         cx.report(error.span, error.problem.to_string()).maybe_help(remedy(cx, error));
     }
 }

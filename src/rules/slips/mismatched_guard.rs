@@ -1,7 +1,7 @@
 use crate::diag::wording::nearest;
 use crate::model::Scope;
 use crate::rules::Ctx;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{BinaryOp, Expr, ExprKind};
 
 rule!("mismatched-guard", Suspicious, Warning, [Expr(check)]);
 
@@ -51,7 +51,9 @@ fn check<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
         let is_blind = |it: &&Read| {
             it.expr.as_call().is_none() && tested.iter().all(|tested| tested.key != it.key)
         };
-        if let Some(twin) = used.iter().filter(is_blind).find(|it| are_twins(it.key, probe.key)) {
+        let guarded = reads_in(guarded_arms(parts));
+        if let Some(twin) = guarded.iter().filter(is_blind).find(|it| are_twins(it.key, probe.key))
+        {
             cx.report(
                 twin.expr.span,
                 format!("the condition tests `{}`, but `{}` is read", probe.key, twin.key),
@@ -59,6 +61,17 @@ fn check<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
             .label(probe.expr.span, "the key that is tested")
             .help("use the same key in both places");
         }
+    }
+}
+
+/// The arms that may rely on the tested key. To read its twin where it is absent is a fallback.
+fn guarded_arms(parts: &[Expr; 3]) -> &[Expr] {
+    let is_null = |it: &Expr| matches!(it.kind, ExprKind::Null);
+    match &parts[0].kind {
+        ExprKind::Binary(BinaryOp::Equal, sides) if sides.iter().any(is_null) => &parts[2..],
+        ExprKind::Binary(BinaryOp::NotEqual, sides) if sides.iter().any(is_null) => &parts[1..2],
+        _ if parts[0].args_of("can").or(parts[0].args_of("contains")).is_some() => &parts[1..2],
+        _ => &parts[1..],
     }
 }
 

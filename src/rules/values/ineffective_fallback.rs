@@ -1,7 +1,7 @@
 use crate::eval::{Fault, FaultKind};
 use crate::model::{Named, Scope};
 use crate::rules::{Ctx, evidence};
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Nullable, OriginKind, Type, Value};
 
 rule!("ineffective-fallback", Suspicious, Warning, [Expr(check_call), Caught(check_arm)]);
@@ -15,7 +15,8 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         ("can", [read])
             if cannot_fail(cx, read)
                 && cx.value(read).facts().is_some()
-                && cx.value(read).nullable() == Nullable::Expected =>
+                && cx.value(read).nullable() == Nullable::Expected
+                && !is_also_tested(cx, scope, read) =>
         {
             let code = cx.snippet(read);
             cx.report(
@@ -68,6 +69,21 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
             cx.snippet(fallback)
         ));
     }
+}
+
+/// Whether the condition around a `can` goes on to compare `read` with null.
+fn is_also_tested(cx: &Ctx, scope: &Scope, read: &Expr) -> bool {
+    let conjunctions = scope
+        .ancestors
+        .iter()
+        .rev()
+        .take_while(|it| matches!(it.kind, ExprKind::Binary(BinaryOp::And, _)));
+    conjunctions.flat_map(|it| it.descendants()).any(|it| match &it.kind {
+        ExprKind::Binary(BinaryOp::NotEqual, sides) => {
+            matches!(sides[1].kind, ExprKind::Null) && cx.text(sides[0].span) == cx.text(read.span)
+        }
+        _ => false,
+    })
 }
 
 /// An object whose attributes a `type` fixes, so that no input can add one.
