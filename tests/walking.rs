@@ -30,6 +30,14 @@ fn ignored_and_cached_directories_are_skipped_unless_named() {
 }
 
 #[test]
+fn a_submodule_that_is_not_checked_out_is_not_missing() {
+    let call = |name| format!("module \"{name}\" {{\n  source = \"./{name}/network\"\n}}\n");
+    let project = Project::new(&[("a.tf", &call("shared")), ("b.tf", &call("gone"))]);
+    std::fs::create_dir(project.path().join("shared")).unwrap();
+    assert_eq!(project.places(&[]), ["b.tf:2 missing-file"]);
+}
+
+#[test]
 fn an_ignored_file_still_belongs_to_its_module() {
     let project = Project::new(&[
         (".gitignore", "generated.tf\n"),

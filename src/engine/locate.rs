@@ -59,9 +59,11 @@ pub(super) fn dangling(module: &Module, call: &Decl) -> Option<PathBuf> {
         .value("source")?
         .as_text()
         .filter(|it| it.starts_with("./") || it.starts_with("../"))?;
-    Some(module.dir.join(source))
-        .filter(|it| !it.exists())
-        .map(|it| crate::source::paths::normalize(&it))
+    let missing = Some(module.dir.join(source)).filter(|it| !it.exists())?;
+    let missing = crate::source::paths::normalize(&missing);
+    // An empty directory is what git leaves for a submodule that is not checked out.
+    let mut nearest = missing.ancestors().find_map(|it| it.read_dir().ok())?;
+    nearest.next().is_some().then_some(missing)
 }
 
 /// What a past `init` downloaded for `call`, unless the call has changed since.

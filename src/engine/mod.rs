@@ -170,10 +170,8 @@ fn check_project<'a>(
             analysis.exhausted,
         )
     };
-    let (modules, outdated): (Vec<_>, Vec<_>) = selection
-        .modules
-        .iter()
-        .partition(|id| project.module(**id).admits_since(CURRENT_LANGUAGE_SINCE));
+    let (modules, outdated): (Vec<_>, Vec<_>) =
+        selection.modules.iter().partition(|id| project.admits_since(**id, CURRENT_LANGUAGE_SINCE));
     let skipped = |id: ModuleId| {
         (
             project.module(id).dir.clone(),

@@ -8,6 +8,7 @@ mod layout;
 mod module;
 mod overrides;
 mod project;
+mod providers;
 mod repository;
 mod schema;
 mod scope;

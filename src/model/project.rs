@@ -150,12 +150,13 @@ impl<'a> Project<'a> {
         let module = self.module(id);
         let inside = module.dir.strip_prefix(&self.root).unwrap_or(Path::new(""));
         let folder = inside.iter().rev().filter_map(|it| it.to_str()).find(|it| {
-            matches!(*it, "modules" | "module" | "examples" | "example" | "test" | "tests")
+            it.ends_with("modules")
+                || matches!(*it, "module" | "examples" | "example" | "test" | "tests")
         });
         !module.has_backend()
             && (!self.callers(id).is_empty()
                 || module.is_fragment
-                || folder.is_some_and(|it| it.starts_with("module"))
+                || folder.is_some_and(|it| it.contains("module"))
                 || module.dir.join("examples").is_dir())
     }
 }

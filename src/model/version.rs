@@ -37,6 +37,31 @@ pub fn admits(constraints: &str, version: Version) -> Option<bool> {
     })
 }
 
+impl super::Project<'_> {
+    /// Whether a release from `first` on may run the module, by itself or from one of its callers.
+    pub fn admits_since(&self, id: super::ModuleId, first: Version) -> bool {
+        let (mut pending, mut seen) = (vec![id], vec![id]);
+        let mut has_outdated_caller = false;
+        while let Some(id) = pending.pop() {
+            if !self.module(id).admits_since(first) {
+                has_outdated_caller = true;
+                continue;
+            }
+            let callers = self.callers(id);
+            if callers.is_empty() {
+                return true;
+            }
+            for caller in callers {
+                if !seen.contains(&caller.module) {
+                    seen.push(caller.module);
+                    pending.push(caller.module);
+                }
+            }
+        }
+        !has_outdated_caller
+    }
+}
+
 impl super::Module<'_> {
     /// Whether `required_version` lets any release from `first` on run the module.
     pub fn admits_since(&self, first: Version) -> bool {

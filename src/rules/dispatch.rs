@@ -7,7 +7,7 @@ use crate::analysis::{Analysis, Basis, Blame, World};
 use crate::diag::Severity;
 use crate::eval::{Context, Fault, FaultKind, Program, Reach, SightingKind};
 use crate::inputs::Inputs;
-use crate::model::{BlockScope, ModuleId, Reference, Role, Scope, Visitor};
+use crate::model::{BlockScope, Decl, DeclKind, Module, ModuleId, Reference, Role, Scope, Visitor};
 use crate::syntax::Expr;
 
 /// The functions whose calls some rule wants to see.
@@ -88,7 +88,20 @@ pub fn check_module<'a>(
             cx.ask_about(world, hook);
         }
     }
-    cx.reporter.findings.into_inner()
+    let mut findings = cx.reporter.findings.into_inner();
+    soften_in_idle_providers(cx.module, &mut findings);
+    findings
+}
+
+/// Terraform does not fail on a `provider` block until something uses it.
+fn soften_in_idle_providers(module: &Module, findings: &mut [Finding]) {
+    let idle = module.all(DeclKind::Provider).filter(|it| !module.uses_provider(it));
+    for block in idle.filter_map(Decl::block) {
+        let is_in_body = |span| block.span.contains(span) && !block.header().contains(span);
+        for finding in findings.iter_mut().filter(|it| is_in_body(it.primary.span)) {
+            finding.severity = finding.severity.min(Severity::Warning);
+        }
+    }
 }
 
 type Hooks = Vec<(&'static Rule, &'static Hook)>;

@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use crate::diag::Severity;
 use crate::eval::{Fault, FaultKind, Reach};
 use crate::rules::Ctx;
@@ -52,9 +54,15 @@ fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
     {
         return;
     }
+    // Keys and archives are made from files of like names, which are no sign of a slip.
+    let is_made = (missing.path.extension().and_then(|it| it.to_str()))
+        .is_some_and(|it| matches!(it, "cert" | "crt" | "pem" | "key" | "zip"));
+    let is_source =
+        |name: &&String| is_made && Path::new(name).extension() != missing.path.extension();
+    let neighbour = missing.neighbour.as_ref().filter(|it| !is_source(it));
     let help = anchored
         .filter(|_| missing.is_beside_module)
-        .or_else(|| missing.neighbour.as_ref().map(crate::diag::wording::did_you_mean));
+        .or_else(|| neighbour.map(crate::diag::wording::did_you_mean));
     // A variable's value may be a placeholder, or name a file that each user brings along.
     let open = cx.value(operand.expr);
     if help.is_none() && !open.is_known() && open.facts().is_none_or(|it| it.path.is_none()) {

@@ -21,8 +21,9 @@ fn check(cx: &Ctx, fault: &Fault) {
         }
         _ => return,
     };
-    let module = cx.project.module(fault.context.site.map_or(cx.id, |it| it.module));
-    if matches!(name, "list" | "map") && !module.admits_since([0, 15, 0]) {
+    let module = fault.context.site.map_or(cx.id, |it| it.module);
+    let is_current = |id| cx.project.admits_since(id, [0, 15, 0]);
+    if matches!(name, "list" | "map") && !(is_current(module) && is_current(cx.id)) {
         return;
     }
     // A call that can only fail, in one arm of a conditional, is a way to stop with a message.
