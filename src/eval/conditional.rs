@@ -17,7 +17,10 @@ impl<'a> Evaluator<'a, '_> {
         let taken = condition.as_bool().map(|flag| usize::from(!flag));
         let common = common_type(&arms[0].value, &arms[1].value);
         if condition.is_failed() {
-            return Value::failed(Type::Top);
+            return Value::failed(match common {
+                Unified::Exact(ty) if ty.is_primitive() => ty,
+                _ => Type::Top,
+            });
         }
         let is_sound = |arm: &Trial| arm.fails == Truth::No;
         // A result takes the marks of both arms, unless one fails.

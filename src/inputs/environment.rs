@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::read::Reader;
+use super::read::{Reader, writes_declarations};
 use super::tfvars::VariableFiles;
 use super::tie::Builder;
 use super::{Assignment, Channel, Dependency, terragrunt};
@@ -65,6 +65,8 @@ pub struct Inputs<'a> {
     /// Each name that follows `TF_VAR_` or `-var` anywhere, understood or not.
     pub(super) mentioned: FxHashSet<Name>,
     scripts: Vec<&'a SourceFile>,
+    /// The scripts that write configuration files.
+    writers: Vec<&'a SourceFile>,
     by_root: FxHashMap<ModuleId, Vec<usize>>,
     unread: FxHashSet<ModuleId>,
 }
@@ -119,6 +121,12 @@ impl<'a> Inputs<'a> {
         let mut inputs = Self {
             notes: reader.notes,
             mentioned: reader.mentioned,
+            writers: reader
+                .scripts
+                .iter()
+                .copied()
+                .filter(|it| writes_declarations(&it.text))
+                .collect(),
             scripts: reader.scripts,
             unread: (variable_files.automatic.iter())
                 .filter(|(_, files)| files.iter().any(|it| !it.document.errors.is_empty()))
@@ -212,6 +220,12 @@ impl<'a> Inputs<'a> {
     /// Whether some script or job may set the variable `name` of some module.
     pub fn mentions(&self, name: &str) -> bool {
         self.mentioned.contains(name)
+    }
+
+    /// Whether some script or job writes a `.tf` file, and has `name` in its text.
+    pub fn may_declare(&self, name: &str) -> bool {
+        let is_name = |it: char| it.is_alphanumeric() || "_-".contains(it);
+        self.writers.iter().any(|script| script.text.split(|it| !is_name(it)).any(|it| it == name))
     }
 
     /// Whether some script or job names a file like this, and so may write it.

@@ -84,6 +84,16 @@ fn mentions(text: &str) -> impl Iterator<Item = Name> {
         .map(Name::from)
 }
 
+/// Whether a script spells out declarations, and sends some output to a `.tf` file.
+pub(super) fn writes_declarations(text: &str) -> bool {
+    let is_configuration = |target: &str| {
+        let path = target.split_whitespace().next().unwrap_or_default();
+        Path::new(path.trim_matches(['"', '\''])).extension().is_some_and(|it| it == "tf")
+    };
+    ["locals {", "variable \"", "variable \\\""].iter().any(|it| text.contains(it))
+        && text.split('>').skip(1).any(is_configuration)
+}
+
 /// The names that a sample of a variable file sets, as the real one probably does too.
 fn sampled_names(text: &str) -> impl Iterator<Item = Name> {
     let names = text.lines().filter_map(|line| Some(line.split_once('=')?.0.trim_end()));

@@ -57,14 +57,21 @@ impl<'a> VariableFile<'a> {
         })
     }
 
-    /// Whether some tool renders it into a variable file, and Terraform never sees it as it is.
+    /// Whether a tool or a person first fills it in, so that Terraform never sees it as it is.
     fn is_template(&self, project: &Project) -> bool {
+        let name = paths::file_name(&self.path);
         let text = &project.sources().file(self.document.file).text;
-        !self.document.errors.is_empty()
-            && !is_automatic(paths::file_name(&self.path))
-            && [("{%", "%}"), ("{{ ", " }}")]
+        let has = |pairs: &[(&str, &str)]| {
+            pairs
                 .iter()
-                .any(|it| text.contains(it.0) && text.contains(it.1))
+                .any(|(open, close)| text.split_once(open).is_some_and(|it| it.1.contains(close)))
+        };
+        let is_broken = !self.document.errors.is_empty();
+        let is_sample = ["sample", "example", "template"].iter().any(|it| name.contains(it));
+        let has_blanks = || has(&[("\"<", ">\""), ("${", "}"), ("\"your", "\""), ("\"YOUR", "\"")]);
+        !is_automatic(name)
+            && ((is_broken && has(&[("{%", "%}"), ("{{ ", " }}")]))
+                || (is_sample && (is_broken || has_blanks())))
     }
 
     /// Whether it lies beside `other` and sets none of the same names, as parts of one whole do.

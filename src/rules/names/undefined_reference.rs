@@ -20,6 +20,11 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
     }
     let (message, help) = match reference.target {
         Target::Undeclared(address) if !cx.module.is_partial => {
+            if matches!(address.kind, DeclKind::Local | DeclKind::Variable)
+                && cx.inputs.may_declare(address.name)
+            {
+                return;
+            }
             if cx.may_be_snippets() {
                 return report_snippets(cx, reference, address);
             }
