@@ -1,6 +1,6 @@
 //! The ways in which each root module is run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -228,9 +228,13 @@ impl<'a> Inputs<'a> {
         self.writers.iter().any(|script| script.text.split(|it| !is_name(it)).any(|it| it == name))
     }
 
-    /// Whether some script or job names a file like this, and so may write it.
-    pub fn mentions_file(&self, name: &str) -> bool {
-        self.scripts.iter().any(|script| script.text.contains(name))
+    /// Whether a script or job that prepares a run in `dir` names a file, and so may write it.
+    pub fn mentions_file(&self, dir: &Path, name: &str) -> bool {
+        let prepares = |script: &SourceFile| {
+            script.path.starts_with(dir)
+                || ["terraform ", "tofu ", "terragrunt "].iter().any(|it| script.text.contains(it))
+        };
+        self.scripts.iter().any(|script| script.text.contains(name) && prepares(script))
     }
 
     /// Each assignment once, with all the environments that it is part of.

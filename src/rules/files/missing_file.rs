@@ -45,7 +45,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
     let is_message = operand.value.as_str().is_some_and(|it| it.contains(' '))
         && !fault.context.guards.is_empty();
     let is_written_first = !missing.is_beside_module
-        && cx.inputs.mentions_file(crate::source::paths::file_name(&missing.path));
+        && cx.inputs.mentions_file(&cx.module.dir, crate::source::paths::file_name(&missing.path));
     if is_message
         || is_written_first
         || missing.is_ignored
