@@ -14,7 +14,7 @@ pub use worlds::{Basis, World};
 use crate::diag::Severity;
 use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Record, Run};
 use crate::inputs::Inputs;
-use crate::model::{ModuleId, Site};
+use crate::model::{DeclId, ModuleId, Site};
 use crate::syntax::Expr;
 use crate::value::Value;
 
@@ -65,6 +65,11 @@ impl<'a> Analysis<'a> {
         let witnesses = witness::search(program, inputs, &analysis, &run);
         analysis.worlds.extend(witnesses);
         analysis
+    }
+
+    /// The value of a declaration while all inputs are open.
+    pub fn value_of(&self, decl: DeclId) -> Value {
+        self.values[decl.index()].clone().unwrap_or_else(Value::anything)
     }
 
     /// How to report a fault of `world`, or `None` if it may never happen.

@@ -73,10 +73,6 @@ impl<'a> Switchboard<'_, 'a> {
         self.program.variable(Site { module: self.id, decl: decl.id })?.default.as_ref()
     }
 
-    fn open(&self, decl: DeclId) -> Value {
-        self.analysis.values[decl.index()].clone().unwrap_or_else(Value::anything)
-    }
-
     /// The switches that decide `exprs`, which stand in the paired declarations.
     pub fn deciding(&self, exprs: &[(DeclId, &'a Expr)]) -> Vec<Switch<'a>> {
         let direct: Vec<_> = exprs
@@ -87,7 +83,7 @@ impl<'a> Switchboard<'_, 'a> {
         let locals = upstream.iter().filter(|id| self.module.decl(**id).kind() == DeclKind::Local);
         let mut inputs = vec![Input::Workspace];
         for read in direct.into_iter().chain(locals.flat_map(|id| self.module.uses(*id))) {
-            let is_object = matches!(self.open(read.target).ty(), Type::Object(_));
+            let is_object = matches!(self.analysis.value_of(read.target).ty(), Type::Object(_));
             let input = Input::Decl(read.target, read.member.filter(|_| is_object));
             inputs.extend((!inputs.contains(&input)).then_some(input));
         }
@@ -131,7 +127,9 @@ impl<'a> Switchboard<'_, 'a> {
             member
                 .map_or(Some(value.clone()), |name| value.field(name).filter(|_| !value.is_null()))
         };
-        let Some(open) = part(&self.open(id)).filter(|it| !it.is_known() && !it.is_hidden()) else {
+        let Some(open) =
+            part(&self.analysis.value_of(id)).filter(|it| !it.is_known() && !it.is_hidden())
+        else {
             return Vec::new();
         };
         let subject = member
@@ -207,8 +205,10 @@ impl<'a> Switchboard<'_, 'a> {
             Input::Workspace => bindings.workspace = Some(value.clone()),
             Input::Decl(id, None) => drop(bindings.variables.insert(id, value.clone())),
             Input::Decl(id, Some(member)) => {
-                let object =
-                    bindings.variables.entry(id).or_insert_with(|| self.open(id).not_null());
+                let object = bindings
+                    .variables
+                    .entry(id)
+                    .or_insert_with(|| self.analysis.value_of(id).not_null());
                 *object = object.clone().refined(|facts| {
                     facts.fields = facts
                         .fields

@@ -118,9 +118,7 @@ impl<'a> Visitor<'a> for Search<'_, 'a> {
                     .as_ref()
                     .is_some_and(|it| it.length().min == 0)
         });
-        if (target.is_none() && !takes_empty)
-            || scope.ancestors.iter().any(|it| it.args_of("try").or(it.args_of("can")).is_some())
-        {
+        if (target.is_none() && !takes_empty) || scope.is_caught() {
             return;
         }
         let reader = Conditions::of_expr(module, sources, scope, expr);

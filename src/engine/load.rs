@@ -25,12 +25,13 @@ pub(super) fn project<'a>(
     let mut seen: FxHashSet<_> = pending.keys().cloned().collect();
     while !pending.is_empty() {
         let load = |(dir, files): (&PathBuf, &Vec<PathBuf>)| -> Vec<_> {
+            let is_unprepared = has_unprepared_file(documents, dir);
             views(files)
                 .iter()
                 .map(|view| {
                     let files = view.par_iter().map(|it| read(documents, it)).collect();
                     let mut module = Module::new(dir.clone(), files, generated, documents);
-                    module.is_partial |= has_unprepared_file(documents, dir);
+                    module.is_partial |= is_unprepared;
                     module
                 })
                 .collect()

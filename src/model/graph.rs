@@ -90,6 +90,10 @@ impl<'a> Module<'a> {
         &self.uses[decl.0]
     }
 
+    pub fn all_uses(&self) -> impl Iterator<Item = &Use<'a>> {
+        self.uses.iter().flatten()
+    }
+
     /// The references of `decl` that lie inside `span`.
     pub fn uses_within(&self, decl: DeclId, span: Span) -> impl Iterator<Item = &Use<'a>> {
         self.uses(decl).iter().filter(move |it| span.contains(it.expr.span))

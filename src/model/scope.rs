@@ -78,6 +78,11 @@ impl<'a> Scope<'_, 'a> {
         self.blocks.iter().rev().find(|it| it.0 == place).map(|it| it.1)
     }
 
+    /// Whether this stands inside a `try` or `can`.
+    pub fn is_caught(&self) -> bool {
+        self.ancestors.iter().any(|it| it.is_catcher())
+    }
+
     /// Whether this is the `count` or `for_each` of the declaration itself.
     pub fn is_repetition(&self) -> bool {
         self.blocks.len() == 1 && matches!(self.attribute.name(), "count" | "for_each")

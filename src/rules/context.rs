@@ -10,7 +10,7 @@ use crate::diag::{Diagnostic, Severity, wording};
 use crate::eval::{Evaluator, Program, SightingKind, Variable};
 use crate::inputs::Inputs;
 use crate::model::{Decl, DeclKind, Module, ModuleId, Place, Project, Scope, Site};
-use crate::source::{Span, paths};
+use crate::source::{FileId, Span, paths};
 use crate::syntax::Expr;
 use crate::value::Value;
 
@@ -180,7 +180,15 @@ impl<'a> Ctx<'_, 'a> {
     }
 
     pub fn value_of(&self, decl: &Decl) -> Value {
-        self.analysis.values[decl.id.index()].clone().unwrap_or_else(Value::anything)
+        self.analysis.value_of(decl.id)
+    }
+
+    /// Whether `file` is also part of a module in another directory.
+    pub fn is_shared(&self, file: FileId) -> bool {
+        self.project
+            .modules_with(file)
+            .iter()
+            .any(|id| self.project.module(*id).dir != self.module.dir)
     }
 
     /// Whether the directory looks like a stock of files that some tool puts into other modules.

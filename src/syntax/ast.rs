@@ -196,6 +196,11 @@ impl Expr {
         self.as_call().filter(|call| call.name() == name).map(|call| &*call.args)
     }
 
+    /// Whether this is a `try` or `can`, which swallows the failures of its arguments.
+    pub fn is_catcher(&self) -> bool {
+        self.args_of("try").or(self.args_of("can")).is_some()
+    }
+
     pub fn as_object(&self) -> Option<&[Item]> {
         if let ExprKind::Object(items) = &self.kind { Some(items) } else { None }
     }

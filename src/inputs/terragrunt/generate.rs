@@ -18,13 +18,14 @@ pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
         .iter()
         .filter(|it| it.ends_with(super::UNIT_FILE))
         .filter(|it| read(it).is_some_and(|it| it.text.contains("source")))
+        .filter(|it| has_other_source(documents, it))
     {
         let beside =
             paths::parent(unit).read_dir().into_iter().flatten().flatten().map(|it| it.path());
         let mut own: Vec<_> =
             beside.filter(|it| it.extension().is_some_and(|it| it == "tf")).collect();
         own.sort();
-        let copied = own.iter().filter_map(read).filter(|_| has_other_source(documents, unit));
+        let copied = own.iter().filter_map(read);
         generated
             .blocks
             .extend(copied.flat_map(|it| documents.parse(it).body.blocks.iter().cloned()));

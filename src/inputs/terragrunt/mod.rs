@@ -142,10 +142,8 @@ fn dependencies<'a>(
     let mut found = Vec::new();
     for (inputs, _) in unit.chain().filter_map(|it| it.inputs.as_ref()) {
         let all = inputs.descendants();
-        let guards = all.iter().filter(|it| {
-            it.args_of("try").or(it.args_of("can")).is_some()
-                || matches!(it.kind, ExprKind::Conditional(_))
-        });
+        let guards =
+            all.iter().filter(|it| it.is_catcher() || matches!(it.kind, ExprKind::Conditional(_)));
         let guards: Vec<_> = guards.map(|it| it.span).collect();
         found.extend(all.into_iter().filter_map(|expr| {
             let (outputs, output) = match &expr.kind {

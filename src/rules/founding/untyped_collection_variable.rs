@@ -23,13 +23,7 @@ fn check(cx: &Ctx) {
             .variable(decl)
             .and_then(|it| it.default.as_ref())
             .filter(|it| it.ty().is_collection());
-        let is_read = || {
-            cx.module
-                .decls
-                .iter()
-                .flat_map(|it| cx.module.uses(it.id))
-                .any(|it| it.target == decl.id)
-        };
+        let is_read = || cx.module.all_uses().any(|it| it.target == decl.id);
         if has_source || (uses.is_empty() && !(default.is_some() && is_read())) {
             continue;
         }

@@ -43,12 +43,7 @@ fn sole_use<'a>(cx: &Ctx<'_, 'a>, expr: &Expr) -> Option<&'a Expr> {
     let Named::Decl(address) = Named::of(expr)? else { return None };
     let decl = cx.module.find(address)?;
     let Form::Local(local) = decl.form else { return None };
-    let uses = cx
-        .module
-        .decls
-        .iter()
-        .flat_map(|it| cx.module.uses(it.id))
-        .filter(|it| it.target == decl.id);
+    let uses = cx.module.all_uses().filter(|it| it.target == decl.id);
     (uses.count() == 1 && cx.project.modules_with(decl.span.file).len() == 1)
         .then_some(&local.value)
 }

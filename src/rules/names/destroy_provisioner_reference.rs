@@ -45,8 +45,7 @@ fn check_stored<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Referenc
     let (Some(stored), Some((_, key))) = (scope.decl.value(written), read.as_attr()) else {
         return;
     };
-    let is_guarded =
-        scope.ancestors.iter().any(|it| it.args_of("try").or(it.args_of("can")).is_some());
+    let is_guarded = scope.is_caught();
     if !is_guarded && cx.value(stored).keys().is_some_and(|keys| !keys.contains(&key.name.as_str()))
     {
         cx.report(read.span, format!("`{}` is never stored, so destroying fails", cx.code(read)))

@@ -28,11 +28,7 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
             if cx.may_be_snippets() {
                 return report_snippets(cx, reference, address);
             }
-            let is_shared = cx
-                .project
-                .modules_with(reference.expr.span.file)
-                .iter()
-                .any(|id| cx.project.module(*id).dir != cx.module.dir);
+            let is_shared = cx.is_shared(reference.expr.span.file);
             let place =
                 if is_shared { format!(" in {}", cx.module_name(cx.id)) } else { String::new() };
             (

@@ -18,7 +18,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     else {
         return;
     };
-    if scope.ancestors.iter().any(|it| it.args_of("try").or(it.args_of("can")).is_some()) {
+    if scope.is_caught() {
         return;
     }
     let wanted = if *op == BinaryOp::And { BinaryOp::NotEqual } else { BinaryOp::Equal };
@@ -45,7 +45,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
 fn unguarded_use<'a>(cx: &Ctx, expr: &'a Expr, code: &str) -> Option<&'a Expr> {
     let needed = match &expr.kind {
         ExprKind::Conditional(parts) => return unguarded_use(cx, &parts[0], code),
-        ExprKind::Call(call) if matches!(call.name(), "try" | "can") => return None,
+        _ if expr.is_catcher() => return None,
         ExprKind::Call(call) if NEED_VALUE.contains(&call.name()) => {
             &call.args[..call.args.len().min(2)]
         }

@@ -20,11 +20,7 @@ fn check(cx: &Ctx) {
             continue;
         };
         // Whoever gets the whole object, or shares the file, may read any attribute.
-        let is_shared = cx
-            .project
-            .modules_with(decl.span.file)
-            .iter()
-            .any(|id| cx.project.module(*id).dir != cx.module.dir);
+        let is_shared = cx.is_shared(decl.span.file);
         if reads.contains(&None) || is_shared || cx.project.generated.words.contains(decl.name()) {
             continue;
         }

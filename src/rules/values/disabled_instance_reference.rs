@@ -43,7 +43,7 @@ fn check_filtered<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         .is_some_and(|it| theirs.key.as_ref().and_then(Expr::as_name) == Some(&it.name));
     let is_guard = |it: &&Expr| {
         matches!(it.kind, ExprKind::Conditional(_) | ExprKind::For(_) | ExprKind::Binary(..))
-            || it.args_of("try").or(it.args_of("can")).is_some()
+            || it.is_catcher()
     };
     let is_guarded = scope.ancestors.iter().any(is_guard) || scope.within(Place::Dynamic).is_some();
     // With known elements, evaluation has the exact answer.

@@ -47,9 +47,5 @@ fn is_ignored(resource: &Block, name: &str) -> bool {
 fn is_trigger(cx: &Ctx, sighting: &Sighting) -> bool {
     let Some(site) = sighting.context.site else { return false };
     let module = cx.project.module(site.module);
-    module
-        .decls
-        .iter()
-        .flat_map(|it| module.uses(it.id))
-        .any(|it| it.target == site.decl && it.attribute.name().contains("trigger"))
+    module.all_uses().any(|it| it.target == site.decl && it.attribute.name().contains("trigger"))
 }
