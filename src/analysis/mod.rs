@@ -38,14 +38,8 @@ impl<'a> Analysis<'a> {
         // A module that is also called runs in its callers' directories too.
         let working_dir =
             (is_root && program.project.callers(id).is_empty()).then_some(module.dir.as_path());
-        let run = Run {
-            module: id,
-            bindings: &Bindings::default(),
-            working_dir,
-            baseline: None,
-            only: None,
-            enters_calls: true,
-        };
+        let bindings = Bindings::default();
+        let run = Run::whole(id, &bindings, working_dir);
         let open = program.run(&run);
         let mut analysis = Self {
             collection_uses: if is_root {

@@ -11,11 +11,10 @@ use args::{Args, Check, Command, Eval, Variables};
 use clap::Parser;
 
 use crate::config::{self, Settings};
-use crate::engine;
+use crate::engine::{self, Workspace};
 use crate::report::{Printer, printable};
 use crate::rules::Rule;
 use crate::source::paths;
-use crate::syntax::Documents;
 
 #[derive(Clone, Copy)]
 enum Outcome {
@@ -90,23 +89,20 @@ fn check(args: &Check) -> Result<Outcome, Error> {
         });
         settings.environment = environment.filter(|it| it.0.starts_with("TF_VAR_")).collect();
     }
-    let documents = Documents::default();
+    let mut workspace = Workspace::new()?;
     let here = [PathBuf::from(".")];
-    let report = engine::check(
-        &documents,
-        &settings,
-        if args.paths.is_empty() { &here } else { &args.paths },
-    )?;
+    let report =
+        workspace.check(&settings, if args.paths.is_empty() { &here } else { &args.paths })?;
     let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
     let printer =
-        Printer { sources: &documents.sources, working_dir: &settings.working_dir, has_colour };
+        Printer { sources: workspace.sources(), working_dir: &settings.working_dir, has_colour };
     print(|mut out| printer.print(args.format, &report, &mut out))?;
     let notes = report.notes.iter().filter(|_| args.verbose).map(|it| ("note", it));
     for (kind, (path, message)) in notes.chain(report.failures.iter().map(|it| ("error", it))) {
         tell(kind, &format!("{}: {message}", paths::relative(path, &settings.working_dir)));
     }
     // The process ends now, and freeing every tree would only delay that.
-    std::mem::forget(documents);
+    std::mem::forget(workspace);
     Ok(match (report.failures.is_empty(), report.findings.is_empty()) {
         (false, _) => Outcome::CouldNotRun,
         (true, false) => Outcome::Findings,
@@ -116,13 +112,7 @@ fn check(args: &Check) -> Result<Outcome, Error> {
 
 fn eval(args: &Eval) -> Result<Outcome, Error> {
     let settings = settings(&args.variables)?;
-    match engine::inspect(
-        &Documents::default(),
-        &settings,
-        &args.dir,
-        &args.expression,
-        !args.no_defaults,
-    ) {
+    match Workspace::new()?.evaluate(&settings, &args.dir, &args.expression, !args.no_defaults) {
         Ok(value) => {
             let text = format!("type: {}\nvalue: {}", value.type_text(), value.pretty(0));
             print(|out| writeln!(out, "{}", printable(&text))).map(|()| Outcome::Clean)

@@ -6,6 +6,8 @@ use crate::diag::wording;
 use crate::eval::Budget;
 use crate::rules::{Group, Options, Rule};
 
+pub const FILE_NAME: &str = "tfsift.toml";
+
 #[derive(Debug, thiserror::Error)]
 #[error("there is no rule or group `{name}`; {}", nearest.map_or("`tfsift rules` lists them".to_owned(), wording::did_you_mean))]
 pub struct UnknownRule {

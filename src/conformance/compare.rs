@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::{Batch, Case, Outcome, Scratch};
 use crate::config::Settings;
 use crate::diag::Severity;
-use crate::engine;
+use crate::engine::Workspace;
 use crate::eval::Budget;
 use crate::source::Span;
-use crate::syntax::Documents;
+
 use crate::value::{Constraint, Marks, Truth, Value};
 
 const LEAST_CAUGHT_PERCENT: usize = 97;
@@ -21,19 +21,16 @@ impl Scratch {
     /// For each case, the message of an error that tfsift finds in it.
     pub(super) fn errors(&self, cases: &[Case], budget: Budget) -> Vec<Option<String>> {
         let owners = self.write_locals(cases.iter().map(|it| it.expr.as_str()).enumerate());
-        let documents = Documents::default();
-        let report = engine::check(
-            &documents,
-            &Settings { budget, ..self.settings() },
-            &[PathBuf::from(".")],
-        )
-        .unwrap();
+        let mut workspace = Workspace::new().unwrap();
+        let report = workspace
+            .check(&Settings { budget, ..self.settings() }, &[PathBuf::from(".")])
+            .unwrap();
         assert!(report.failures.is_empty(), "tfsift panicked");
         let mut errors = vec![None; cases.len()];
         for finding in report.findings.iter().filter(|it| it.severity == Severity::Error) {
             let in_main = finding
                 .spans()
-                .map(|it| (documents.sources.file(it.file), it))
+                .map(|it| (workspace.sources().file(it.file), it))
                 .find(|it| it.0.name() == "main.tf");
             let (file, span) = in_main.unwrap_or_else(|| panic!("{}", finding.message));
             errors[owners[file.position(span.start()).line]] = Some(finding.message.clone());
@@ -43,14 +40,10 @@ impl Scratch {
     }
 
     pub(super) fn value(&self, expr: &str) -> Option<Value> {
-        engine::inspect(
-            &Documents::default(),
-            &self.settings(),
-            Path::new("."),
-            &format!("({expr})"),
-            false,
-        )
-        .ok()
+        Workspace::new()
+            .unwrap()
+            .evaluate(&self.settings(), Path::new("."), &format!("({expr})"), false)
+            .ok()
     }
 }
 

@@ -2,77 +2,64 @@
 
 use std::path::Path;
 
-use super::{Error, on_workers, resolve, walk, with_project};
+use super::selection::with_relatives;
+use super::workspace::Loaded;
+use super::{Error, Workspace, conceal, walk};
 use crate::config::Settings;
 use crate::eval::{Bindings, Program, Reach, Run};
 use crate::inputs::{Channel, Inputs, Tie};
 use crate::model::{DeclKind, Module, ModuleId, Named, Site};
-use crate::syntax::{Documents, Expr, Text, parse_expression};
+use crate::syntax::{Expr, Text, parse_expression};
 use crate::value::Value;
 
-/// The value of `text` in the module in `dir`, with its variable files and, if asked, its defaults.
-pub fn inspect(
-    documents: &Documents,
-    settings: &Settings,
-    dir: &Path,
-    text: &str,
-    with_defaults: bool,
-) -> Result<Value, Error> {
-    let dir = resolve(settings, dir)?;
-    let file = documents.sources.add(Path::new("expression"), text.into());
-    on_workers(|| {
-        let parsed = parse_expression(Text::file(file));
-        let expr = parsed.map_err(|it| {
-            Error::Expression(format!(
-                "at column {}: {}",
-                file.position(it.span.start()).column,
-                it.problem
-            ))
-        })?;
-        with_project(
-            documents,
-            settings,
-            &walk::project_root(&dir, &settings.working_dir),
-            std::slice::from_ref(&dir),
-            |program, inputs, _| {
-                let expr = program.project.documents.keep_expression(expr);
-                let id = program.project.module_in(&dir);
-                if let Some(unknown) = undeclared(id.map(|it| program.project.module(it)), expr) {
-                    return Err(Error::Expression(format!(
-                        "`{}` is not declared in `{}`",
-                        documents.sources.text(unknown.span),
-                        dir.display()
-                    )));
-                }
-                let bindings = id
-                    .map(|id| bindings(program, inputs, id, with_defaults))
-                    .transpose()?
-                    .unwrap_or_default();
-                let run = id.map(|module| Run {
-                    module,
-                    bindings: &bindings,
-                    working_dir: Some(&dir),
-                    baseline: None,
-                    only: None,
-                    enters_calls: true,
-                });
-                let (value, faults) = program.evaluate_in(run.as_ref(), expr);
-                if !value.is_failed() {
-                    return Ok(value);
-                }
-                // The expression's own failure comes last, after any in the module that it builds on.
-                let fault =
-                    faults.iter().rfind(|it| it.reach == Reach::Always && it.caught_by.is_none());
-                Err(Error::Expression(fault.map_or("the expression fails".to_owned(), |it| {
-                    format!(
-                        "`{}` fails: {}",
-                        crate::diag::wording::abridge(&documents.sources.text(it.expr.span), 80),
-                        it.summary()
-                    )
-                })))
-            },
-        )?
-    })
+impl Workspace {
+    /// The value of `text` in the module in `dir`, with its variable files and, if asked, its
+    /// defaults.
+    pub fn evaluate(
+        &mut self,
+        settings: &Settings,
+        dir: &Path,
+        text: &str,
+        with_defaults: bool,
+    ) -> Result<Value, Error> {
+        let dir = self.resolve(settings, dir)?;
+        let root = walk::project_root(&dir, &settings.working_dir);
+        self.run(|this| {
+            let work = |loaded: &Loaded| evaluate(loaded, &dir, text, with_defaults);
+            this.with_project(settings, &root, std::slice::from_ref(&dir), work)?
+        })
+    }
+}
+
+fn evaluate(loaded: &Loaded, dir: &Path, text: &str, with_defaults: bool) -> Result<Value, Error> {
+    let Loaded { program, inputs, .. } = *loaded;
+    let (project, sources) = (program.project, program.project.sources());
+    let file = sources.add(Path::new("expression"), text.into());
+    let expr = parse_expression(Text::file(file)).map_err(|it| {
+        let column = file.position(it.span.start()).column;
+        Error::Expression(format!("at column {column}: {}", it.problem))
+    })?;
+    let expr = project.documents.keep_expression(expr);
+    let id = project.module_in(dir);
+    if let Some(unknown) = undeclared(id.map(|it| project.module(it)), expr) {
+        let name = sources.text(unknown.span);
+        return Err(Error::Expression(format!("`{name}` is not declared in `{}`", dir.display())));
+    }
+    let involved = with_relatives(project, id.into_iter().collect());
+    involved.into_iter().for_each(|id| conceal::secrets(project, id));
+    let bindings = id.map(|id| bindings(program, inputs, id, with_defaults));
+    let bindings = bindings.transpose()?.unwrap_or_default();
+    let run = id.map(|module| Run::whole(module, &bindings, Some(dir)));
+    let (value, faults) = program.evaluate_in(run.as_ref(), expr);
+    if !value.is_failed() {
+        return Ok(value);
+    }
+    // The expression's own failure comes last, after any in the module that it builds on.
+    let fault = faults.iter().rfind(|it| it.reach == Reach::Always && it.caught_by.is_none());
+    Err(Error::Expression(fault.map_or("the expression fails".to_owned(), |it| {
+        let code = crate::diag::wording::abridge(&sources.text(it.expr.span), 80);
+        format!("`{code}` fails: {}", it.summary())
+    })))
 }
 
 fn undeclared<'e>(module: Option<&Module>, expr: &'e Expr) -> Option<&'e Expr> {

@@ -1,150 +1,159 @@
-//! Turns a listing into modules, and follows their calls to directories that were not listed.
+//! Reads the files of a listing, and follows module calls to directories that were not listed.
 
-use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::locate::{Locator, dangling};
-use super::walk::{Listing, is_configuration};
-use crate::model::{DeclKind, Generated, Module, ModuleFile, Project};
-use crate::source::{ReadError, paths};
-use crate::syntax::Documents;
+use super::walk::{Directory, Entry, Listing};
+use crate::inputs;
+use crate::model::{DeclKind, Folder, FolderFile, Generated, Repository};
+use crate::source::paths;
+use crate::syntax::{Documents, skim};
 
-pub(super) fn project<'a>(
-    root: &Path,
+struct Loader<'l, 'a> {
+    repository: &'l Repository,
+    documents: &'a Documents,
+    generated: &'a Generated,
+    listed: FxHashSet<&'l OsStr>,
+}
+
+pub(super) fn folders<'a>(
+    repository: &Repository,
     documents: &'a Documents,
     generated: &'a Generated,
     listing: &Listing,
-) -> Project<'a> {
-    let locator = Locator::new(root);
-    let mut modules: Vec<Module> = Vec::new();
-    let mut calls = FxHashMap::default();
-    let mut pending = listing.modules.clone();
-    let mut seen: FxHashSet<_> = pending.keys().cloned().collect();
-    while !pending.is_empty() {
-        let load = |(dir, files): (&PathBuf, &Vec<PathBuf>)| -> Vec<_> {
-            let is_unprepared = has_unprepared_file(documents, dir);
-            views(files)
-                .iter()
-                .map(|view| {
-                    let files = view.par_iter().map(|it| read(documents, it)).collect();
-                    let mut module = Module::new(dir.clone(), files, generated, documents);
-                    module.is_partial |= is_unprepared;
-                    module
-                })
-                .collect()
-        };
-        let loaded: Vec<_> = pending.par_iter().flat_map(load).collect();
-        pending = BTreeMap::new();
-        for mut module in loaded {
-            module.dangling_calls = module
-                .all(DeclKind::Module)
-                .filter_map(|call| Some((call.id, dangling(&module, call)?)))
-                .collect();
-            for call in module.all(DeclKind::Module) {
-                let Some((dir, is_exact)) = locator.locate(&module, call) else { continue };
-                let files =
-                    if seen.insert(dir.clone()) { configuration_in(&dir) } else { Vec::new() };
-                pending.extend((!files.is_empty()).then(|| (dir.clone(), files)));
-                calls.insert((modules.len(), call.id), (dir, is_exact));
-            }
-            modules.push(module);
-        }
+) -> Vec<Folder<'a>> {
+    let dirs: Vec<_> = listing.dirs.iter().filter(|it| !it.1.files.is_empty()).collect();
+    let listed = listing.dirs.keys().map(|it| it.as_os_str()).collect();
+    let loader = Loader { repository, documents, generated, listed };
+    let mut folders: Vec<_> =
+        dirs.par_iter().flat_map_iter(|(dir, directory)| loader.load(dir, directory)).collect();
+
+    let (mut followed, mut seen) = (0, FxHashSet::default());
+    while followed < folders.len() {
+        let called = folders[followed..].iter().flat_map(|it| &it.may_call);
+        let unlisted = called.filter(|it| !loader.is_listed(it) && seen.insert((*it).clone()));
+        let unlisted: Vec<Arc<Path>> = unlisted.map(|it| it.as_path().into()).collect();
+        followed = folders.len();
+        folders.par_extend(
+            unlisted.par_iter().flat_map_iter(|dir| loader.load(dir, &Directory::unlisted(dir))),
+        );
     }
-    mark_fragments(
-        documents,
-        generated,
-        &mut modules,
-        &calls.values().map(|it| it.0.as_path()).collect(),
-    );
-    let ignore_files = listing.ignore_files.clone();
-    Project::new(root.to_owned(), documents, generated, modules, ignore_files, |module, call| {
-        calls.get(&(module.0, call)).cloned()
-    })
+    loader.mark_fragments(&mut folders, listing);
+    folders
 }
 
-fn configuration_in(dir: &Path) -> Vec<PathBuf> {
-    let entries = dir.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> =
-        entries.filter(|it| is_configuration(paths::file_name(it)) && !it.is_dir()).collect();
-    files.sort();
-    files
+impl<'a> Loader<'_, 'a> {
+    fn is_listed(&self, dir: &Path) -> bool {
+        self.listed.contains(dir.as_os_str())
+    }
+
+    fn load(&self, dir: &Arc<Path>, directory: &Directory) -> Vec<Folder<'a>> {
+        let is_partial = directory.precursors.iter().any(|it| self.adds_declarations(it));
+        let load = |view: Vec<&Entry>| {
+            let mut folder = Folder {
+                dir: Arc::clone(dir),
+                files: view.into_iter().map(|it| self.read(it)).collect(),
+                is_partial,
+                is_fragment: false,
+                may_call: Vec::new(),
+            };
+            let skimmed = (!directory.has_downloads).then(|| self.skim_calls(&folder)).flatten();
+            folder.may_call = skimmed.unwrap_or_else(|| self.calls(&folder));
+            folder
+        };
+        views(&directory.files).into_iter().filter(|it| !it.is_empty()).map(load).collect()
+    }
+
+    fn read(&self, entry: &Entry) -> FolderFile<'a> {
+        let sources = &self.documents.sources;
+        let read =
+            if entry.is_link { sources.open(&entry.path) } else { sources.read(&entry.path) };
+        FolderFile {
+            path: Arc::clone(&entry.path),
+            source: read.unwrap_or_else(|error| self.documents.unreadable(&entry.path, error)),
+            is_link: entry.is_link,
+            is_listed: !entry.is_ignored,
+        }
+    }
+
+    /// The listed directories that `folder` may call, or `None` if it takes parsing to tell.
+    fn skim_calls(&self, folder: &Folder) -> Option<Vec<PathBuf>> {
+        let mut sources = Vec::new();
+        for file in &folder.files {
+            sources.extend(skim::sources(file.source)?);
+        }
+        sources.sort_unstable();
+        sources.dedup();
+        let locate = |it| self.repository.locate_source(&folder.dir, it, |it| self.is_listed(it));
+        let dirs = sources.into_iter().filter_map(locate).map(|it| it.0);
+        dirs.filter(|it| self.is_listed(it) || it.is_dir())
+            .map(|dir| self.is_listed(&dir).then_some(dir))
+            .collect()
+    }
+
+    fn calls(&self, folder: &Folder<'a>) -> Vec<PathBuf> {
+        let module = folder.parse(self.documents, self.generated);
+        let locate = |call| self.repository.locate_call(&module, call, |it| self.is_listed(it));
+        module.all(DeclKind::Module).filter_map(locate).map(|it| it.0).collect()
+    }
+
+    /// Marks the directories that hold only a part of a module: files for others to link to, or for
+    /// terragrunt to generate from or to copy over its `source`.
+    fn mark_fragments(&self, folders: &mut [Folder<'a>], listing: &Listing) {
+        let links = folders.iter().flat_map(|it| &it.files).filter(|it| it.is_link);
+        let linked: FxHashSet<_> =
+            links.map(|it| it.source.id).chain(self.generated.files.iter().copied()).collect();
+        for at in 0..folders.len() {
+            let Folder { dir, files, .. } = &folders[at];
+            let is_link_target =
+                files.iter().all(|it| !it.is_link && linked.contains(&it.source.id));
+            let is_overlay = listing.dirs.get(dir).is_some_and(|it| it.has_terragrunt_unit)
+                && inputs::has_other_source(self.documents, &dir.join(inputs::UNIT_FILE));
+            let has_dir =
+                |dirs: &[PathBuf]| dirs.iter().any(|it| it.as_os_str() == dir.as_os_str());
+            let is_caller = |it: &Folder<'a>| has_dir(&it.may_call) && has_dir(&self.calls(it));
+            if (is_link_target || is_overlay) && !folders.iter().any(is_caller) {
+                (folders[at].is_fragment, folders[at].is_partial) = (is_link_target, true);
+            }
+        }
+    }
+
+    /// Whether a file such as `main.tf.j2` or `secret.tf.gpg` adds declarations once it is prepared.
+    fn adds_declarations(&self, path: &Path) -> bool {
+        let declares = || {
+            let starts = ["variable ", "locals ", "resource ", "data ", "module ", "output "];
+            let text = self.documents.sources.open(path).map_or("", |it| &it.text);
+            text.lines().any(|line| starts.iter().any(|it| line.starts_with(it)))
+        };
+        let is_unprepared = match paths::file_name(path).rsplit_once(".tf.").map(|it| it.1) {
+            Some("enc" | "gpg" | "age" | "secret") => true,
+            Some(
+                "j2" | "jinja" | "jinja2" | "erb" | "tmpl" | "gotmpl" | "tpl" | "template" | "in",
+            ) => declares(),
+            _ => false,
+        };
+        is_unprepared && !path.with_extension("").exists()
+    }
 }
 
 /// The files as OpenTofu sees them, where `x.tofu` replaces `x.tf`. If each `.tofu` file has such
 /// a twin, the module is meant for both tools, and Terraform's view follows.
-fn views(files: &[PathBuf]) -> Vec<Vec<&PathBuf>> {
-    let twin = |path: &PathBuf| {
-        let (stem, rest) = paths::file_name(path)
+fn views(files: &[Entry]) -> Vec<Vec<&Entry>> {
+    let twin = |file: &Entry| {
+        let (stem, rest) = paths::file_name(&file.path)
             .rsplit_once(".tofu")
             .filter(|it| matches!(it.1, "" | ".json"))?;
-        Some(path.with_file_name(format!("{stem}.tf{rest}")))
+        Some(file.path.with_file_name(format!("{stem}.tf{rest}")))
     };
     let twins: Vec<_> = files.iter().filter_map(twin).collect();
-    let mut views = vec![files.iter().filter(|it| !twins.contains(it)).collect()];
-    if !twins.is_empty() && twins.iter().all(|it| files.contains(it)) {
+    let is_replaced = |file: &Entry| twins.iter().any(|it| **it == *file.path);
+    let mut views = vec![files.iter().filter(|it| !is_replaced(it)).collect()];
+    if !twins.is_empty() && files.iter().filter(|it| is_replaced(it)).count() == twins.len() {
         views.push(files.iter().filter(|it| twin(it).is_none()).collect());
     }
     views
-}
-
-fn read<'a>(documents: &'a Documents, path: &Path) -> ModuleFile<'a> {
-    let resolved = if path.is_symlink() {
-        path.canonicalize().map_err(ReadError::from)
-    } else {
-        Ok(path.to_owned())
-    };
-    let document = match resolved.and_then(|it| documents.sources.read(&it)) {
-        Ok(file) => documents.parse(file),
-        Err(error) => documents.unreadable(path, &error),
-    };
-    ModuleFile { path: path.to_owned(), document }
-}
-
-/// Marks the directories that hold only a part of a module: files for others to link to, or for
-/// terragrunt to generate from or to copy over its `source`.
-fn mark_fragments(
-    documents: &Documents,
-    generated: &Generated,
-    modules: &mut [Module],
-    called: &FxHashSet<&Path>,
-) {
-    let is_link = |file: &ModuleFile| documents.sources.file(file.document.file).path != file.path;
-    let linked: FxHashSet<_> = modules
-        .iter()
-        .flat_map(|it| &it.files)
-        .filter(|it| is_link(it))
-        .map(|it| it.document.file)
-        .chain(generated.files.iter().copied())
-        .collect();
-    for module in modules.iter_mut().filter(|it| !called.contains(it.dir.as_path())) {
-        let is_link_target =
-            module.files.iter().all(|it| !is_link(it) && linked.contains(&it.document.file));
-        let is_overlay =
-            crate::inputs::has_other_source(documents, &module.dir.join("terragrunt.hcl"));
-        module.is_fragment = is_link_target;
-        module.is_partial |= is_link_target || is_overlay;
-    }
-}
-
-/// Whether a file such as `main.tf.j2` or `secret.tf.gpg` adds declarations once it is prepared.
-fn has_unprepared_file(documents: &Documents, dir: &Path) -> bool {
-    let declares = |path: &Path| {
-        let starts = ["variable ", "locals ", "resource ", "data ", "module ", "output "];
-        let text = documents.sources.read(path).map_or("", |it| &it.text);
-        text.lines().any(|line| starts.iter().any(|it| line.starts_with(it)))
-    };
-    dir.read_dir().into_iter().flatten().flatten().any(|entry| {
-        let path = entry.path();
-        let is_unprepared = match paths::file_name(&path).rsplit_once(".tf.").map(|it| it.1) {
-            Some("enc" | "gpg" | "age" | "secret") => true,
-            Some(
-                "j2" | "jinja" | "jinja2" | "erb" | "tmpl" | "gotmpl" | "tpl" | "template" | "in",
-            ) => declares(&path),
-            _ => false,
-        };
-        is_unprepared && !path.with_extension("").exists()
-    })
 }

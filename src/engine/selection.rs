@@ -1,19 +1,21 @@
 //! Which modules have to be evaluated, and which findings shown, for the paths that were named.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::walk::Listing;
+use super::walk::is_configuration;
+use super::workspace::Loaded;
 use crate::diag::Diagnostic;
-use crate::eval::Program;
-use crate::inputs::Inputs;
+use crate::inputs::UNIT_FILE;
 use crate::model::{DeclKind, ModuleId, Project, Site};
-use crate::source::{FileId, Sources, Span};
+use crate::source::{FileId, Sources, Span, paths};
 
+#[derive(Default)]
 pub(super) struct Selection<'s> {
-    targets: &'s [PathBuf],
+    targets: FxHashSet<&'s OsStr>,
     /// The configuration files at the targets, also those that are only linked from there.
     files: FxHashSet<FileId>,
     /// Configuration files that are read, but are nobody's concern: ignored or downloaded ones.
@@ -23,60 +25,73 @@ pub(super) struct Selection<'s> {
 }
 
 impl<'s> Selection<'s> {
-    pub fn new(
-        program: &Program,
-        inputs: &Inputs,
-        listing: &Listing,
-        targets: &'s [PathBuf],
-    ) -> Self {
-        let project = program.project;
-        let is_target = |path: &Path| targets.iter().any(|target| path.starts_with(target));
-        let (mut files, mut hidden, mut listed) =
-            (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
-        for module in project.module_ids().map(|id| project.module(id)) {
-            for file in &module.files {
-                let is_listed = listing.modules.contains_key(&module.dir)
-                    && !listing.ignored.contains(&file.path);
-                let id = file.document.file;
-                if is_listed { &mut listed } else { &mut hidden }.insert(id);
-                files.extend(
-                    (is_listed
-                        && (is_target(&file.path) || is_target(&project.sources().file(id).path)))
-                    .then_some(id),
-                );
+    pub fn new(loaded: &Loaded, targets: &'s [PathBuf]) -> Self {
+        let project = loaded.program.project;
+        let mut selection =
+            Self { targets: targets.iter().map(|it| it.as_os_str()).collect(), ..Self::default() };
+        selection.choose_files(project);
+
+        let mut wanted: BTreeSet<_> =
+            selection.files.iter().flat_map(|id| project.modules_with(*id)).copied().collect();
+        let nearest = |path: &Path| path.ancestors().find_map(|dir| project.module_in(dir));
+        wanted.extend(targets.iter().filter_map(|it| nearest(it)));
+        let others = targets.iter().filter(|it| !it.is_dir());
+        let others: Vec<_> = others.filter(|it| !is_configuration(paths::file_name(it))).collect();
+        if !others.is_empty() || targets.iter().any(|it| it.is_dir()) {
+            wanted.extend(selection.fed_modules(loaded));
+        }
+
+        let sources = &loaded.listing.sources;
+        let others = others.into_iter().filter(|it| sources.contains(it) || nearest(it).is_some());
+        let units = sources.iter().filter(|it| it.ends_with(UNIT_FILE) && selection.covers(it));
+        selection.file_count =
+            selection.files.len() + others.chain(units).collect::<FxHashSet<_>>().len();
+        selection.modules = with_relatives(project, wanted);
+        selection
+    }
+
+    /// Whether `path` is a target, or lies below one.
+    pub fn covers(&self, path: &Path) -> bool {
+        path.ancestors().any(|it| self.targets.contains(it.as_os_str()))
+    }
+
+    fn choose_files(&mut self, project: &Project) {
+        let mut listed = FxHashSet::default();
+        for folder in project.module_ids().map(|id| project.folder(id)) {
+            let is_covered = self.covers(&folder.dir);
+            for file in &folder.files {
+                let is_named = self.targets.contains(file.source.path.as_os_str());
+                if !file.is_listed && !is_named {
+                    self.hidden.insert(file.source.id);
+                    continue;
+                }
+                listed.insert(file.source.id);
+                if is_covered || is_named || (file.is_link && self.covers(&file.source.path)) {
+                    self.files.insert(file.source.id);
+                }
             }
         }
-        hidden.retain(|id| !listed.contains(id));
-        let mut wanted: BTreeSet<_> =
-            files.iter().flat_map(|id| project.modules_with(*id)).copied().collect();
-        // Any module may read a template or a data file; those of its own directory most likely do.
-        let is_source = |span: Span| {
-            span != Span::NOWHERE && is_target(&project.sources().file(span.file).path)
-        };
-        let fed = inputs.environments.iter().filter(|it| {
-            it.assignments.iter().any(|it| is_source(it.span))
-                || it.source.as_deref().is_some_and(is_target)
+        self.hidden.retain(|id| !listed.contains(id));
+    }
+
+    /// The root modules that get values from the targets.
+    fn fed_modules(&self, loaded: &Loaded) -> Vec<ModuleId> {
+        let (sources, environments) =
+            (loaded.program.project.sources(), &loaded.inputs.environments);
+        let spans = environments.iter().flat_map(|it| &it.assignments).map(|it| it.span);
+        let mut files: FxHashSet<_> =
+            spans.filter(|it| *it != Span::NOWHERE).map(|it| it.file).collect();
+        files.retain(|id| self.covers(&sources.file(*id).path));
+        let fed = environments.iter().filter(|it| {
+            it.assignments.iter().any(|it| files.contains(&it.span.file))
+                || it.source.as_deref().is_some_and(|it| self.covers(it))
         });
-        wanted.extend(fed.map(|it| it.root));
-        wanted.extend(
-            targets.iter().filter_map(|it| it.ancestors().find_map(|dir| project.module_in(dir))),
-        );
-        let others = targets.iter().filter(|it| {
-            listing.sources.contains(it)
-                || (it.is_file()
-                    && it.ancestors().any(|it| project.module_in(it).is_some())
-                    && !super::walk::is_configuration(crate::source::paths::file_name(it)))
-        });
-        let units =
-            listing.sources.iter().filter(|it| is_target(it) && it.ends_with("terragrunt.hcl"));
-        let file_count = files.len() + others.chain(units).collect::<FxHashSet<_>>().len();
-        Self { targets, files, hidden, file_count, modules: with_relatives(project, wanted) }
+        fed.map(|it| it.root).collect()
     }
 
     pub fn shows(&self, sources: &Sources, finding: &Diagnostic) -> bool {
         let touches = |span: Span| {
-            self.files.contains(&span.file)
-                || self.targets.iter().any(|it| sources.file(span.file).path.starts_with(it))
+            self.files.contains(&span.file) || self.covers(&sources.file(span.file).path)
         };
         finding.primary.span != Span::NOWHERE
             && !self.hidden.contains(&finding.primary.span.file)
@@ -84,20 +99,23 @@ impl<'s> Selection<'s> {
     }
 }
 
-/// Adds the callers, whose arguments matter, and then all callees, whose own faults are not the callers'.
-fn with_relatives(project: &Project, mut modules: BTreeSet<ModuleId>) -> Vec<ModuleId> {
-    let callers = |id: ModuleId| project.callers(id).iter().map(|it| it.module).collect::<Vec<_>>();
+/// Adds the callers, whose arguments matter, and then all callees, whose own faults are not the
+/// callers'. All of them get parsed on the way.
+pub(super) fn with_relatives(project: &Project, mut modules: BTreeSet<ModuleId>) -> Vec<ModuleId> {
+    let callers = |id: ModuleId| {
+        project.prepare(project.possible_callers(id));
+        project.callers(id).iter().map(|it| it.module).collect::<Vec<_>>()
+    };
     let callees = |id: ModuleId| {
-        project
-            .module(id)
-            .all(DeclKind::Module)
-            .filter_map(|it| project.exact_callee(Site { module: id, decl: it.id }))
-            .collect()
+        let calls = project.module(id).all(DeclKind::Module);
+        calls.filter_map(|it| project.exact_callee(Site { module: id, decl: it.id })).collect()
     };
     for relatives in [&callers as &dyn Fn(ModuleId) -> Vec<ModuleId>, &callees] {
-        let mut pending: Vec<_> = modules.iter().copied().collect();
-        while let Some(id) = pending.pop() {
-            pending.extend(relatives(id).into_iter().filter(|it| modules.insert(*it)));
+        let mut added: Vec<_> = modules.iter().copied().collect();
+        while !added.is_empty() {
+            project.prepare(&added);
+            added =
+                added.into_iter().flat_map(relatives).filter(|it| modules.insert(*it)).collect();
         }
     }
     modules.into_iter().collect()

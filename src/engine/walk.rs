@@ -2,50 +2,76 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashSet;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
+use crate::config::FILE_NAME;
 use crate::inputs;
 use crate::source::paths;
 
-const SKIPPED_DIRS: [&str; 3] = [".git", ".terraform", ".terragrunt-cache"];
+const DOWNLOADS: &str = ".terraform";
+const SKIPPED_DIRS: [&str; 3] = [".git", DOWNLOADS, ".terragrunt-cache"];
 
-/// The nearest folder upward with `.git` or `tfsift.toml`; else the working directory, if that
-/// holds `path`; else the folder of `path` itself.
-pub(super) fn project_root(path: &Path, working_dir: &Path) -> PathBuf {
+/// The folder that holds all that may bear on `path`.
+///
+/// In a repository that is the outermost folder with a configuration file, or else the repository.
+/// Outside one it is the nearest such folder; else the working directory, if that holds `path`;
+/// else the folder of `path` itself.
+pub fn project_root(path: &Path, working_dir: &Path) -> PathBuf {
     let dir = if path.is_dir() { path } else { paths::parent(path) };
-    let marked =
-        dir.ancestors().find(|it| it.join(".git").exists() || it.join("tfsift.toml").exists());
-    marked.unwrap_or(if dir.starts_with(working_dir) { working_dir } else { dir }).to_owned()
+    let repository = paths::repository(dir);
+    let mut marked = (dir.ancestors())
+        .take_while(|it| repository.is_none_or(|repository| it.starts_with(repository)))
+        .filter(|it| it.join(FILE_NAME).exists());
+    let marked = if repository.is_some() { marked.last() } else { marked.next() };
+    let unmarked = if dir.starts_with(working_dir) { working_dir } else { dir };
+    marked.or(repository).unwrap_or(unmarked).to_owned()
 }
 
 /// Whether Terraform or OpenTofu reads a file of this name as configuration.
-pub(super) fn is_configuration(name: &str) -> bool {
+pub fn is_configuration(name: &str) -> bool {
     let stem = name.strip_suffix(".json").unwrap_or(name);
     !name.starts_with('.') && stem.rsplit_once('.').is_some_and(|it| matches!(it.1, "tf" | "tofu"))
 }
 
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub path: Arc<Path>,
+    pub is_link: bool,
+    pub is_ignored: bool,
+}
+
+/// What one directory holds for a module.
+#[derive(Clone, Default)]
+pub(super) struct Directory {
+    /// Its configuration files, ignored ones included: Terraform reads those too.
+    pub files: Vec<Entry>,
+    /// Files such as `main.tf.j2`, from which a tool may make more.
+    pub precursors: Vec<PathBuf>,
+    pub has_terragrunt_unit: bool,
+    /// Whether `terraform init` has run here.
+    pub has_downloads: bool,
+}
+
 #[derive(Default)]
 pub(super) struct Listing {
-    /// The configuration files of each directory, ignored ones included: Terraform reads those too.
-    pub modules: BTreeMap<PathBuf, Vec<PathBuf>>,
-    /// Files that may pass values to Terraform, likewise.
+    /// Every directory that was entered.
+    pub dirs: BTreeMap<Arc<Path>, Directory>,
+    /// Files that may pass values to Terraform, ignored ones included.
     pub sources: Vec<PathBuf>,
-    /// The listed files that `.gitignore` excludes.
-    pub ignored: FxHashSet<PathBuf>,
+    /// tfsift's own configuration files.
+    pub settings: Vec<PathBuf>,
     pub unreadable: Vec<(PathBuf, String)>,
     pub ignore_files: Vec<Gitignore>,
 }
 
-fn ignore_file(dir: &Path) -> Option<Gitignore> {
-    let files: Vec<_> = [".git/info/exclude", ".gitignore"]
-        .map(|it| dir.join(it))
-        .into_iter()
-        .filter(|it| it.is_file())
-        .collect();
+fn ignore_file(dir: &Path, is_root: bool) -> Option<Gitignore> {
+    let names = [".git/info/exclude", ".gitignore"].into_iter().skip(usize::from(!is_root));
+    let files: Vec<_> = names.map(|it| dir.join(it)).filter(|it| it.is_file()).collect();
     let mut builder = (!files.is_empty()).then(|| GitignoreBuilder::new(dir))?;
     for file in files {
         // A line that is no valid pattern is skipped, as git does.
@@ -54,67 +80,124 @@ fn ignore_file(dir: &Path) -> Option<Gitignore> {
     builder.build().ok()
 }
 
+impl Directory {
+    /// Lists a directory that the walk did not enter.
+    pub fn unlisted(dir: &Path) -> Self {
+        let mut directory = Self::default();
+        for entry in WalkDir::new(dir).min_depth(1).max_depth(1).into_iter().flatten() {
+            directory.add(&entry, || true);
+        }
+        directory.sort();
+        directory
+    }
+
+    fn add(&mut self, entry: &DirEntry, is_ignored: impl FnOnce() -> bool) {
+        let name = entry.file_name().to_str().unwrap_or_default();
+        match name {
+            DOWNLOADS => self.has_downloads = true,
+            _ if entry.file_type().is_dir() => {}
+            inputs::UNIT_FILE => self.has_terragrunt_unit = true,
+            _ if is_configuration(name) => self.files.push(Entry {
+                path: entry.path().into(),
+                is_link: entry.path_is_symlink(),
+                is_ignored: is_ignored(),
+            }),
+            _ if name.contains(".tf.") => self.precursors.push(entry.path().to_owned()),
+            _ => {}
+        }
+    }
+
+    fn sort(&mut self) {
+        self.files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    }
+}
+
+/// A directory whose entries are being listed.
+struct Open {
+    path: Arc<Path>,
+    directory: Directory,
+    ignore_file: Option<Gitignore>,
+}
+
 impl Listing {
-    /// Walks `root`. What is named in `targets` is listed even if it is ignored.
-    pub fn of(root: &Path, targets: &[PathBuf]) -> Self {
+    /// Walks `root`. It enters an ignored directory only on the way to one of `targets`, and adds
+    /// the `unsaved` files that the disk does not have.
+    pub fn of(root: &Path, targets: &[PathBuf], unsaved: &FxHashSet<PathBuf>) -> Self {
         let mut listing = Self::default();
-        // The ignore files of the directories above the current entry, each with its depth.
-        let mut active: Vec<(usize, usize)> = Vec::new();
-        let mut entries = WalkDir::new(root).sort_by_file_name().into_iter();
+        let mut open: Vec<Open> = Vec::new();
+        let mut entries = WalkDir::new(root).into_iter();
         while let Some(entry) = entries.next() {
             let entry = match entry {
                 Ok(entry) => entry,
                 Err(error) => {
-                    let reason = error
-                        .io_error()
-                        .map_or_else(|| error.to_string(), |it| it.kind().to_string());
-                    listing.unreadable.push((
-                        error.path().unwrap_or(root).to_owned(),
-                        format!("cannot read the directory: {reason}"),
-                    ));
+                    listing.add_unreadable(root, &error);
                     continue;
                 }
             };
-            let (path, name, is_dir) =
-                (entry.path(), paths::file_name(entry.path()), entry.file_type().is_dir());
-            if !is_dir && !is_configuration(name) && !inputs::is_source(path) {
-                continue;
+            open.drain(entry.depth().min(open.len())..).for_each(|it| listing.close(it));
+            let (path, is_dir) = (entry.path(), entry.file_type().is_dir());
+            let name = entry.file_name().to_str().unwrap_or_default();
+            let is_ignored = (is_dir || is_configuration(name)) && is_ignored(&open, path, is_dir);
+            if let Some(parent) = open.last_mut() {
+                parent.directory.add(&entry, || is_ignored);
             }
-            active.retain(|&(depth, _)| depth < entry.depth());
-            let verdict = active
-                .iter()
-                .rev()
-                .map(|it| listing.ignore_files[it.1].matched(path, is_dir))
-                .find(|it| !it.is_none());
-            let is_excluded = matches!(verdict, Some(Match::Ignore(_)))
-                || (is_dir && SKIPPED_DIRS.contains(&name));
-            let is_ignored = is_excluded && !targets.iter().any(|it| it.starts_with(path));
-            if is_dir && is_ignored {
+            if !is_dir {
+                listing.add_other(path, name);
+            } else if (is_ignored || SKIPPED_DIRS.contains(&name))
+                && !targets.iter().any(|it| it.starts_with(path))
+            {
                 entries.skip_current_dir();
-            } else if is_dir {
-                active.extend(
-                    ignore_file(path).map(|file| listing.add_ignore_file(entry.depth(), file)),
-                );
             } else {
-                listing.add_file(path, is_ignored);
+                let ignore_file = ignore_file(path, open.is_empty());
+                open.push(Open { path: path.into(), directory: Directory::default(), ignore_file });
             }
         }
+        open.into_iter().for_each(|it| listing.close(it));
+        unsaved.iter().filter(|it| it.starts_with(root)).for_each(|it| listing.add_unsaved(it));
+        listing.dirs.values_mut().for_each(Directory::sort);
+        listing.sources.sort();
+        listing.unreadable.sort();
         listing
     }
 
-    fn add_ignore_file(&mut self, depth: usize, file: Gitignore) -> (usize, usize) {
-        self.ignore_files.push(file);
-        (depth, self.ignore_files.len() - 1)
+    /// Whether the walk has come to `path`, or to the directory that holds it.
+    pub fn reaches(&self, path: &Path) -> bool {
+        self.dirs.contains_key(if path.is_dir() { path } else { paths::parent(path) })
     }
 
-    fn add_file(&mut self, path: &Path, is_ignored: bool) {
-        if is_configuration(paths::file_name(path)) {
-            self.modules.entry(paths::parent(path).to_owned()).or_default().push(path.to_owned());
-        } else {
+    fn close(&mut self, open: Open) {
+        self.ignore_files.extend(open.ignore_file);
+        self.dirs.insert(open.path, open.directory);
+    }
+
+    fn add_unreadable(&mut self, root: &Path, error: &walkdir::Error) {
+        let reason = error.io_error().map_or_else(|| error.to_string(), |it| it.kind().to_string());
+        let path = error.path().unwrap_or(root).to_owned();
+        self.unreadable.push((path, format!("cannot read the directory: {reason}")));
+    }
+
+    fn add_other(&mut self, path: &Path, name: &str) {
+        if name == FILE_NAME {
+            self.settings.push(path.to_owned());
+        } else if !is_configuration(name) && inputs::is_source(path) {
             self.sources.push(path.to_owned());
         }
-        if is_ignored {
-            self.ignored.insert(path.to_owned());
-        }
     }
+
+    fn add_unsaved(&mut self, path: &Path) {
+        if path.symlink_metadata().is_ok() {
+            return;
+        }
+        let name = paths::file_name(path);
+        let directory = self.dirs.entry(paths::parent(path).into()).or_default();
+        let entry = Entry { path: path.into(), is_link: false, is_ignored: false };
+        directory.files.extend(is_configuration(name).then_some(entry));
+        self.add_other(path, name);
+    }
+}
+
+fn is_ignored(open: &[Open], path: &Path, is_dir: bool) -> bool {
+    let files = open.iter().rev().filter_map(|it| it.ignore_file.as_ref());
+    let verdict = files.map(|it| it.matched(path, is_dir)).find(|it| !it.is_none());
+    matches!(verdict, Some(Match::Ignore(_)))
 }

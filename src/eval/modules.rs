@@ -25,6 +25,13 @@ pub struct Run<'r> {
     pub enters_calls: bool,
 }
 
+impl<'r> Run<'r> {
+    /// Evaluates everything, called modules included.
+    pub fn whole(module: ModuleId, bindings: &'r Bindings, working_dir: Option<&'r Path>) -> Self {
+        Self { module, bindings, working_dir, baseline: None, only: None, enters_calls: true }
+    }
+}
+
 impl<'a> Program<'a> {
     pub fn run(&self, run: &Run) -> Evaluation<'a> {
         let Evaluator { frame: Frame { values, record, .. }, found, .. } = self.start(run);
@@ -212,14 +219,7 @@ impl<'a> Evaluator<'a, '_> {
     fn outputs(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {
         let caller = std::mem::take(&mut self.frame);
         self.callers.push(call);
-        self.evaluate_module(&Run {
-            module: callee,
-            bindings,
-            working_dir: None,
-            baseline: None,
-            only: None,
-            enters_calls: true,
-        });
+        self.evaluate_module(&Run::whole(callee, bindings, None));
         self.callers.pop();
         let values = std::mem::replace(&mut self.frame, caller).values;
         let module = self.program.project.module(callee);

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::read::{Reader, writes_declarations};
 use super::tfvars::VariableFiles;
 use super::tie::Builder;
-use super::{Assignment, Channel, Dependency, terragrunt};
+use super::{Assignment, Channel, Dependency, Scripts, dotenv, terragrunt};
 use crate::eval::Program;
 use crate::model::{ModuleId, Project};
 use crate::source::{Name, SourceFile, Span};
@@ -112,22 +111,22 @@ impl<'a> Environment<'a> {
 
 impl<'a> Inputs<'a> {
     /// Reads the sources among `files`, and conceals the secret values in them.
-    pub fn read(program: &Program<'a>, files: &[PathBuf], given: &Given) -> Self {
-        let project = program.project;
-        let reader = Reader::read_all(&project.root, project.sources(), files);
+    pub fn read(
+        program: &Program<'a>,
+        scripts: &Scripts,
+        files: &[PathBuf],
+        given: &Given,
+    ) -> Self {
+        let (project, sources) = (program.project, program.project.sources());
+        scripts.dotenv_files.iter().for_each(|id| dotenv::conceal(sources, sources.file(*id)));
         let variable_files = VariableFiles::find(project, files);
         let mut builder = Builder::new(project, &variable_files);
-        reader.invocations.iter().for_each(|invocation| builder.add_invocation(invocation));
+        scripts.invocations.iter().for_each(|invocation| builder.add_invocation(invocation));
         let mut inputs = Self {
-            notes: reader.notes,
-            mentioned: reader.mentioned,
-            writers: reader
-                .scripts
-                .iter()
-                .copied()
-                .filter(|it| writes_declarations(&it.text))
-                .collect(),
-            scripts: reader.scripts,
+            notes: scripts.notes.clone(),
+            mentioned: scripts.mentioned.clone(),
+            writers: scripts.writers.iter().map(|id| sources.file(*id)).collect(),
+            scripts: scripts.runners.iter().map(|id| sources.file(*id)).collect(),
             unread: (variable_files.automatic.iter())
                 .filter(|(_, files)| files.iter().any(|it| !it.document.errors.is_empty()))
                 .map(|(id, _)| *id)
@@ -157,13 +156,15 @@ impl<'a> Inputs<'a> {
     }
 
     fn conceal(&self, project: &Project) {
-        let secret_names: FxHashSet<_> = (project.module_ids())
-            .flat_map(|id| project.module(id).all(crate::model::DeclKind::Variable))
-            .filter(|it| it.is_secret())
-            .map(crate::model::Decl::name)
-            .collect();
+        if self.environments.is_empty() && self.variable_files.is_empty() {
+            return;
+        }
+        let secret_names = project.secret_names();
         let conceal = |span: &Span| project.sources().conceal(*span);
-        for assignment in self.environments.iter().flat_map(|it| &it.assignments) {
+        let mut seen = FxHashSet::default();
+        let assignments = self.environments.iter().flat_map(|it| &it.assignments);
+        for assignment in assignments.filter(|it| seen.insert((&it.name, it.value_span, &it.parts)))
+        {
             // A misspelt name still holds the secret.
             let is_meant = |name: &&str| {
                 name.eq_ignore_ascii_case(&assignment.name)
@@ -172,7 +173,7 @@ impl<'a> Inputs<'a> {
             let is_declared = || {
                 self.environments
                     .iter()
-                    .any(|it| project.module(it.root).variable(&assignment.name).is_some())
+                    .any(|it| project.variable(it.root, &assignment.name).is_some())
             };
             if secret_names.contains(assignment.name.as_str())
                 || (secret_names.iter().any(is_meant) && !is_declared())

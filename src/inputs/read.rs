@@ -5,10 +5,24 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::{Invocation, compose, dockerfile, dotenv, github, gitlab, make, shell};
-use crate::source::{Name, SourceFile, Sources, paths};
+use crate::source::{FileId, Name, SourceFile, Sources, paths};
 
 /// A reader fails with the reason why its file cannot be understood.
 type ReadFile = fn(&mut Reader, &SourceFile) -> Result<(), String>;
+
+/// What the scripts, jobs and environment files of a project say, whatever its modules hold.
+#[derive(Default)]
+pub struct Scripts {
+    pub(super) invocations: Vec<Invocation>,
+    /// Those that were skipped, and why.
+    pub(super) notes: Vec<(PathBuf, String)>,
+    pub(super) mentioned: FxHashSet<Name>,
+    /// Those that run Terraform or speak of it.
+    pub(super) runners: Vec<FileId>,
+    /// Those of them that write configuration files.
+    pub(super) writers: Vec<FileId>,
+    pub(super) dotenv_files: Vec<FileId>,
+}
 
 pub(super) struct Reader<'r> {
     pub root: &'r Path,
@@ -17,9 +31,7 @@ pub(super) struct Reader<'r> {
     /// Files that another file loads, and which so mean what that one makes of them.
     pub loaded: FxHashSet<PathBuf>,
     pub notes: Vec<(PathBuf, String)>,
-    pub mentioned: FxHashSet<Name>,
-    /// The files that run Terraform or speak of it.
-    pub scripts: Vec<&'r SourceFile>,
+    dotenv_files: Vec<FileId>,
 }
 
 fn reader_for(path: &Path) -> Option<ReadFile> {
@@ -85,7 +97,7 @@ fn mentions(text: &str) -> impl Iterator<Item = Name> {
 }
 
 /// Whether a script spells out declarations, and sends some output to a `.tf` file.
-pub(super) fn writes_declarations(text: &str) -> bool {
+fn writes_declarations(text: &str) -> bool {
     let is_configuration = |target: &str| {
         let path = target.split_whitespace().next().unwrap_or_default();
         Path::new(path.trim_matches(['"', '\''])).extension().is_some_and(|it| it == "tf")
@@ -100,16 +112,16 @@ fn sampled_names(text: &str) -> impl Iterator<Item = Name> {
     names.filter(|it| crate::value::is_identifier(it)).map(Name::from)
 }
 
-impl<'r> Reader<'r> {
-    pub fn read_all(root: &'r Path, sources: &'r Sources, files: &[PathBuf]) -> Self {
-        let mut reader = Self {
+impl Scripts {
+    pub fn read(root: &Path, sources: &Sources, files: &[PathBuf]) -> Self {
+        let mut scripts = Self::default();
+        let mut reader = Reader {
             root,
             sources,
             invocations: Vec::new(),
             loaded: FxHashSet::default(),
             notes: Vec::new(),
-            mentioned: FxHashSet::default(),
-            scripts: Vec::new(),
+            dotenv_files: Vec::new(),
         };
         for path in files {
             let Some((read, file)) =
@@ -117,13 +129,7 @@ impl<'r> Reader<'r> {
             else {
                 continue;
             };
-            reader.mentioned.extend(mentions(&file.text));
-            if file.name().contains(".tfvars.") {
-                reader.mentioned.extend(sampled_names(&file.text));
-            }
-            reader.scripts.extend(
-                (file.text.contains("terraform") || file.text.contains("tofu")).then_some(file),
-            );
+            scripts.skim(file);
             let before = reader.invocations.len();
             if may_matter(&file.text)
                 && let Err(reason) = read(&mut reader, file)
@@ -132,16 +138,32 @@ impl<'r> Reader<'r> {
                 reader.notes.push((path.clone(), reason));
             }
         }
-        let loaded = &reader.loaded;
-        reader.invocations.retain(|it| !loaded.contains(&it.source));
-        reader
+        let Reader { mut invocations, loaded, notes, dotenv_files, .. } = reader;
+        invocations.retain(|it| !loaded.contains(&it.source));
+        Self { invocations, notes, dotenv_files, ..scripts }
     }
 
-    fn open(&self, path: &Path) -> Option<&'r SourceFile> {
-        let resolved = path.canonicalize().ok().filter(|it| it.starts_with(self.root))?;
+    fn skim(&mut self, file: &SourceFile) {
+        if file.text.contains("TF_VAR_") || file.text.contains("-var") {
+            self.mentioned.extend(mentions(&file.text));
+        }
+        if file.name().contains(".tfvars.") {
+            self.mentioned.extend(sampled_names(&file.text));
+        }
+        if file.text.contains("terraform") || file.text.contains("tofu") {
+            self.runners.push(file.id);
+            self.writers.extend(writes_declarations(&file.text).then_some(file.id));
+        }
+    }
+}
+
+impl<'r> Reader<'r> {
+    fn open(&mut self, path: &Path) -> Option<&'r SourceFile> {
+        let resolved = Some(paths::resolve(path)).filter(|it| it.starts_with(self.root))?;
         let file = self.sources.read(&resolved).ok()?;
         if [paths::file_name(path), file.name()].into_iter().any(dotenv::is_dotenv) {
             dotenv::conceal(self.sources, file);
+            self.dotenv_files.push(file.id);
         }
         Some(file)
     }

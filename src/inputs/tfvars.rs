@@ -38,7 +38,7 @@ pub(super) struct VariableFile<'a> {
 
 impl<'a> VariableFile<'a> {
     pub fn read(project: &Project<'a>, path: &Path) -> Option<Self> {
-        let file = project.sources().read(&path.canonicalize().ok()?).ok()?;
+        let file = project.sources().open(path).ok()?;
         Some(Self { path: path.to_owned(), document: project.documents.parse(file) })
     }
 
@@ -115,18 +115,21 @@ impl<'a> VariableFiles<'a> {
             found.all.push(file.clone());
             let (dir, name) = (paths::parent(&file.path), paths::file_name(&file.path));
             let nearest = dir.ancestors().find_map(|dir| project.module_in(dir));
-            let Some(id) = nearest.filter(|id| !project.module(*id).is_fragment) else { continue };
-            let module = project.module(id);
+            let Some(id) = nearest.filter(|id| !project.folder(*id).is_fragment) else { continue };
+            let module = project.folder(id);
             let attributes = &file.document.body.attributes;
-            let declared =
-                attributes.iter().filter(|it| module.variable(it.name()).is_some()).count();
+            let is_mostly_declared = || {
+                let declared =
+                    attributes.iter().filter(|it| project.variable(id, it.name()).is_some());
+                declared.count() * 2 >= attributes.len().max(1)
+            };
             let is_for_backend = file
                 .path
                 .strip_prefix(&module.dir)
                 .is_ok_and(|it| it.to_string_lossy().contains("backend"));
-            if module.dir == dir && is_automatic(name) {
+            if *module.dir == *dir && is_automatic(name) {
                 found.automatic.entry(id).or_default().push(file);
-            } else if declared > 0 && declared * 2 >= attributes.len() && !is_for_backend {
+            } else if !is_for_backend && is_mostly_declared() {
                 found.nearby.entry(id).or_default().push(file);
             }
         }

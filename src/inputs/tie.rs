@@ -74,7 +74,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         }
         let (places, tie) = self.places(invocation);
         for (root, filling) in places {
-            let dir = &self.project.module(root).dir;
+            let dir = &self.project.folder(root).dir;
             // Each way to fill the holes in the names of variable files is an environment.
             let mut layers = vec![(filling, Vec::new())];
             for argument in &invocation.arguments {
@@ -117,7 +117,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             .roots
             .iter()
             .copied()
-            .filter(|id| self.project.module(*id).dir.starts_with(beside))
+            .filter(|id| self.project.folder(*id).dir.starts_with(beside))
             .collect();
         let candidates = if below.is_empty() || is_anywhere { &self.roots } else { &below };
         let tie = if candidates.len() == 1 { Tie::Likely } else { Tie::Candidate };
@@ -158,7 +158,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         files: &[Option<VariableFile<'a>>],
     ) {
         let last = files.iter().flatten().next_back();
-        let dir = &self.project.module(root).dir;
+        let dir = &self.project.folder(root).dir;
         // A file inside a candidate shows that the command is run there too.
         let tie = if last.is_some_and(|it| it.path.starts_with(dir)) {
             tie.max(Tie::Likely)
@@ -259,7 +259,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         let named: Vec<_> =
             given.dirs.iter().filter_map(|dir| self.project.module_in(dir)).collect();
         let is_below = |id: &ModuleId| {
-            given.dirs.iter().any(|dir| self.project.module(*id).dir.starts_with(dir))
+            given.dirs.iter().any(|dir| self.project.folder(*id).dir.starts_with(dir))
         };
         let targets = if named.is_empty() {
             self.roots.iter().copied().filter(is_below).collect()

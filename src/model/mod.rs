@@ -3,8 +3,10 @@
 mod address;
 mod cycles;
 mod declare;
+mod folder;
 mod graph;
 mod layout;
+mod locate;
 mod module;
 mod overrides;
 mod project;
@@ -16,8 +18,10 @@ pub mod version;
 
 pub use address::{Address, DeclKind, Named};
 pub use cycles::Cycle;
+pub use folder::{Folder, FolderFile};
 pub use graph::Use;
 pub use layout::{Place, Role, iterator_name};
+pub use locate::is_local_source;
 pub use module::{Decl, DeclId, Form, Generated, Module, ModuleFile};
 pub use project::{ModuleId, Project, Site};
 pub use repository::Repository;

@@ -1,4 +1,5 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -38,7 +39,7 @@ pub struct Decl<'a> {
 #[derive(Debug)]
 pub struct ModuleFile<'a> {
     /// Where the module has it, which for a link is not where its text is.
-    pub path: PathBuf,
+    pub path: Arc<Path>,
     pub document: &'a Document,
 }
 
@@ -65,8 +66,7 @@ pub struct Module<'a> {
     pub is_partial: bool,
     /// Whether it only holds files that other modules link to.
     pub is_fragment: bool,
-    /// The calls whose local `source` leads to nothing.
-    pub dangling_calls: Vec<(DeclId, PathBuf)>,
+
     /// How many different addresses it refers to without declaring them.
     pub undeclared: usize,
     /// What each declaration refers to.
@@ -180,11 +180,5 @@ impl<'a> Module<'a> {
                 file.document.errors.is_empty() && file.document.body.attributes.is_empty()
             })
             && self.top_level_blocks().all(|block| DeclKind::of_block(block.kind()).is_some())
-    }
-
-    /// Whether it says where to keep its state, as only a root module can.
-    pub fn has_backend(&self) -> bool {
-        let settings = self.all(DeclKind::Settings).filter_map(Decl::block);
-        settings.flat_map(|it| &it.body.blocks).any(|it| matches!(it.kind(), "backend" | "cloud"))
     }
 }

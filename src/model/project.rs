@@ -1,13 +1,16 @@
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use elsa::sync::FrozenMap;
 use ignore::gitignore::Gitignore;
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::components;
-use super::{Decl, DeclId, Generated, Module, Repository};
-use crate::source::{FileId, Sources};
-use crate::syntax::Documents;
+use super::{Decl, DeclId, DeclKind, Folder, Generated, Module, Repository};
+use crate::source::{FileId, SourceFile, Sources};
+use crate::syntax::{Documents, skim};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ModuleId(pub usize);
@@ -27,79 +30,91 @@ pub struct Callee {
     pub is_exact: bool,
 }
 
+/// What is worked out about a module when it is first asked for.
+#[derive(Default)]
+struct Slot<'a> {
+    module: OnceLock<Module<'a>>,
+    callees: OnceLock<FxHashMap<DeclId, Callee>>,
+    callers: OnceLock<Vec<Site>>,
+    has_backend: OnceLock<bool>,
+    is_library: OnceLock<bool>,
+    may_be_called_by: Vec<ModuleId>,
+    /// Shared by modules that call each other.
+    group: usize,
+}
+
 /// The modules of one run, and the calls between them.
 pub struct Project<'a> {
     pub root: PathBuf,
-    pub repository: Repository,
+    pub repository: &'a Repository,
     pub documents: &'a Documents,
     pub generated: &'a Generated,
-    ignore_files: Vec<Gitignore>,
-    modules: Vec<Module<'a>>,
-    by_dir: FxHashMap<PathBuf, ModuleId>,
+    ignore_files: &'a [Gitignore],
+    folders: &'a [Folder<'a>],
+    slots: Vec<Slot<'a>>,
+    by_dir: FxHashMap<&'a OsStr, ModuleId>,
     by_file: FxHashMap<FileId, Vec<ModuleId>>,
-    callees: FxHashMap<Site, Callee>,
-    callers: Vec<Vec<Site>>,
     pub(super) output_inputs: FrozenMap<Site, Vec<&'a str>>,
 }
 
 impl<'a> Project<'a> {
-    /// `locate` gives the directory that a call's `source` means, and whether exactly so.
     pub fn new(
-        root: PathBuf,
+        repository: &'a Repository,
         documents: &'a Documents,
         generated: &'a Generated,
-        modules: Vec<Module<'a>>,
-        ignore_files: Vec<Gitignore>,
-        locate: impl Fn(ModuleId, DeclId) -> Option<(PathBuf, bool)>,
+        folders: &'a [Folder<'a>],
+        ignore_files: &'a [Gitignore],
     ) -> Self {
-        let mut by_dir = FxHashMap::default();
-        let mut by_file = FxHashMap::<_, Vec<_>>::default();
-        for (index, module) in modules.iter().enumerate() {
-            by_dir.entry(module.dir.clone()).or_insert(ModuleId(index));
-            for file in module.files.iter().filter(|_| !module.is_fragment) {
-                by_file.entry(file.document.file).or_default().push(ModuleId(index));
-            }
-        }
-        let mut calls = Vec::new();
-        let mut edges = vec![Vec::new(); modules.len()];
-        for (index, module) in modules.iter().enumerate() {
-            for call in module.all(super::DeclKind::Module) {
-                let Some((dir, is_exact)) = locate(ModuleId(index), call.id) else { continue };
-                let Some(&callee) = by_dir.get(&dir) else { continue };
-                calls.push((
-                    Site { module: ModuleId(index), decl: call.id },
-                    Callee { module: callee, is_exact },
-                ));
-                edges[index].push(callee.0);
-            }
-        }
-        // Calls among modules that call each other are left unresolved, so that nothing recurses.
-        let mut group = vec![0; modules.len()];
-        for (number, members) in components(&edges).iter().enumerate() {
-            for &member in members {
-                group[member] = number;
-            }
-        }
-        calls.retain(|(site, callee)| group[site.module.0] != group[callee.module.0]);
-        let mut callers = vec![Vec::new(); modules.len()];
-        for (site, callee) in &calls {
-            callers[callee.module.0].push(*site);
-        }
-        let callees = calls.into_iter().collect();
-        let repository = Repository::at(&root);
-        Self {
-            root,
+        let mut project = Self {
+            root: repository.root.clone(),
             repository,
             documents,
             generated,
             ignore_files,
-            modules,
-            by_dir,
-            by_file,
-            callees,
-            callers,
+            folders,
+            slots: folders.iter().map(|_| Slot::default()).collect(),
+            by_dir: FxHashMap::default(),
+            by_file: FxHashMap::default(),
             output_inputs: FrozenMap::new(),
+        };
+        for (index, folder) in folders.iter().enumerate() {
+            project.by_dir.entry(folder.dir.as_os_str()).or_insert(ModuleId(index));
+            for file in folder.files.iter().filter(|_| !folder.is_fragment) {
+                project.by_file.entry(file.source.id).or_default().push(ModuleId(index));
+            }
         }
+        project.link();
+        project
+    }
+
+    fn link(&mut self) {
+        let may_call = |folder: &Folder| {
+            let callees = folder.may_call.iter().filter_map(|dir| self.module_in(dir));
+            callees.map(|id| id.0).collect()
+        };
+        let mut edges: Vec<Vec<usize>> = self.folders.iter().map(may_call).collect();
+        // Only real calls make a cycle.
+        for &member in components(&edges).iter().filter(|it| it.len() > 1).flatten() {
+            edges[member] = self.calls(ModuleId(member)).map(|it| it.1.module.0).collect();
+        }
+        for (group, members) in components(&edges).iter().enumerate() {
+            members.iter().for_each(|&member| self.slots[member].group = group);
+        }
+        for (caller, callees) in edges.iter().enumerate() {
+            for &callee in callees {
+                let callers = &mut self.slots[callee].may_be_called_by;
+                callers.extend(Some(ModuleId(caller)).filter(|it| callers.last() != Some(it)));
+            }
+        }
+    }
+
+    fn calls(&self, id: ModuleId) -> impl Iterator<Item = (DeclId, Callee)> {
+        let module = self.module(id);
+        module.all(DeclKind::Module).filter_map(move |call| {
+            let is_known = |dir: &Path| self.module_in(dir).is_some();
+            let (dir, is_exact) = self.repository.locate_call(module, call, is_known)?;
+            Some((call.id, Callee { module: self.module_in(&dir)?, is_exact }))
+        })
     }
 
     pub fn sources(&self) -> &'a Sources {
@@ -113,19 +128,60 @@ impl<'a> Project<'a> {
     }
 
     pub fn module_ids(&self) -> impl ExactSizeIterator<Item = ModuleId> + Clone + use<> {
-        (0..self.modules.len()).map(ModuleId)
+        (0..self.folders.len()).map(ModuleId)
     }
 
+    pub fn folder(&self, id: ModuleId) -> &'a Folder<'a> {
+        &self.folders[id.0]
+    }
+
+    /// Parses the module, if nothing has asked for it yet.
     pub fn module(&self, id: ModuleId) -> &Module<'a> {
-        &self.modules[id.0]
+        self.slots[id.0]
+            .module
+            .get_or_init(|| self.folder(id).parse(self.documents, self.generated))
+    }
+
+    /// Parses these modules on all threads.
+    pub fn prepare(&self, ids: &[ModuleId]) {
+        ids.par_iter().for_each(|&id| {
+            self.folder(id).files.par_iter().for_each(|it| _ = self.documents.parse(it.source));
+            self.callees(id);
+        });
     }
 
     pub fn decl(&self, site: Site) -> &Decl<'a> {
         self.module(site.module).decl(site.decl)
     }
 
+    /// A module's variable. The module stays unparsed if its text does not have the name.
+    pub fn variable(&self, id: ModuleId, name: &str) -> Option<&Decl<'a>> {
+        let may_declare = self.slots[id.0].module.get().is_some()
+            || self.generated.blocks.iter().any(|it| it.label(0) == Some(name))
+            || self.folder(id).may_name(name);
+        may_declare.then(|| self.module(id).variable(name)).flatten()
+    }
+
+    /// The names of the sensitive and ephemeral variables of all modules.
+    pub fn secret_names(&self) -> FxHashSet<&'a str> {
+        const FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
+        let may_declare = |file: &SourceFile| {
+            FLAGS.iter().any(|flag| skim::may_switch_on(file, flag))
+                && skim::may_have_block(file, "variable")
+        };
+        let blocks = self
+            .folders
+            .par_iter()
+            .flat_map_iter(|it| it.blocks_where(self.documents, may_declare));
+        let secrets = blocks.filter(|block| {
+            block.kind() == "variable" && FLAGS.iter().any(|flag| block.flag(flag) == Some(true))
+        });
+        secrets.filter_map(|block| block.label(0)).collect()
+    }
+
+    /// The module in `dir`, which must have its links resolved.
     pub fn module_in(&self, dir: &Path) -> Option<ModuleId> {
-        self.by_dir.get(dir).copied()
+        self.by_dir.get(dir.as_os_str()).copied()
     }
 
     /// The modules that hold `file`, directly or through a link.
@@ -133,30 +189,56 @@ impl<'a> Project<'a> {
         self.by_file.get(&file).map_or(&[], Vec::as_slice)
     }
 
+    /// Calls among modules that call each other are left unresolved, so that nothing recurses.
+    fn callees(&self, id: ModuleId) -> &FxHashMap<DeclId, Callee> {
+        let slot = &self.slots[id.0];
+        slot.callees.get_or_init(|| {
+            self.calls(id).filter(|it| self.slots[it.1.module.0].group != slot.group).collect()
+        })
+    }
+
     pub fn callee(&self, call: Site) -> Option<Callee> {
-        self.callees.get(&call).copied()
+        self.callees(call.module).get(&call.decl).copied()
     }
 
     pub fn exact_callee(&self, call: Site) -> Option<ModuleId> {
         self.callee(call).filter(|callee| callee.is_exact).map(|callee| callee.module)
     }
 
+    /// The modules that call this one, and perhaps others. It takes no parsing.
+    pub fn possible_callers(&self, id: ModuleId) -> &[ModuleId] {
+        &self.slots[id.0].may_be_called_by
+    }
+
     pub fn callers(&self, id: ModuleId) -> &[Site] {
-        &self.callers[id.0]
+        self.slots[id.0].callers.get_or_init(|| {
+            let calls = self.possible_callers(id).iter().flat_map(|&module| {
+                let calls = self.module(module).all(DeclKind::Module);
+                calls.map(move |call| Site { module, decl: call.id })
+            });
+            calls.filter(|call| self.callee(*call).is_some_and(|it| it.module == id)).collect()
+        })
+    }
+
+    /// Whether the module says where to keep its state, as only a root module can.
+    pub fn has_backend(&self, id: ModuleId) -> bool {
+        *self.slots[id.0].has_backend.get_or_init(|| self.folder(id).has_backend(self.documents))
     }
 
     /// Whether the module is meant to be called, rather than run.
     pub fn is_library(&self, id: ModuleId) -> bool {
-        let module = self.module(id);
-        let inside = module.dir.strip_prefix(&self.root).unwrap_or(Path::new(""));
-        let folder = inside.iter().rev().filter_map(|it| it.to_str()).find(|it| {
-            it.ends_with("modules")
-                || matches!(*it, "module" | "examples" | "example" | "test" | "tests")
-        });
-        !module.has_backend()
-            && (!self.callers(id).is_empty()
-                || module.is_fragment
+        *self.slots[id.0].is_library.get_or_init(|| {
+            let Folder { dir, is_fragment, .. } = self.folder(id);
+            let inside = dir.strip_prefix(&self.root).unwrap_or(Path::new(""));
+            let folder = inside.iter().rev().filter_map(|it| it.to_str()).find(|it| {
+                it.ends_with("modules")
+                    || matches!(*it, "module" | "examples" | "example" | "test" | "tests")
+            });
+            let looks_like_one = *is_fragment
                 || folder.is_some_and(|it| it.contains("module"))
-                || module.dir.join("examples").is_dir())
+                || dir.join("examples").is_dir()
+                || !self.callers(id).is_empty();
+            looks_like_one && !self.has_backend(id)
+        })
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Debug, Default)]
 pub struct Repository {
-    root: PathBuf,
+    pub root: PathBuf,
     /// Each remote, as `host/owner/name`.
     remotes: Vec<String>,
 }
@@ -23,7 +23,8 @@ fn split(url: &str) -> (String, &str) {
 
 impl Repository {
     pub fn at(root: &Path) -> Self {
-        let config = std::fs::read_to_string(root.join(".git/config")).unwrap_or_default();
+        let config = crate::source::read_bytes(&root.join(".git/config")).unwrap_or_default();
+        let config = String::from_utf8_lossy(&config);
         let urls = config
             .lines()
             .filter_map(|line| line.split_once('='))
@@ -33,7 +34,7 @@ impl Repository {
 
     /// The directory that `source` names, if it points into this repository.
     pub fn locate(&self, source: &str) -> Option<PathBuf> {
-        let (repository, path) = split(source);
+        let (repository, path) = (!self.remotes.is_empty()).then(|| split(source))?;
         self.remotes.contains(&repository).then(|| self.root.join(path.trim_start_matches('/')))
     }
 }

@@ -76,6 +76,8 @@ pub struct Reporter<'c, 'a> {
     pub program: &'c Program<'a>,
     pub inputs: &'c Inputs<'a>,
     pub options: &'c Options,
+    /// The modules whose findings are wanted.
+    pub modules: &'c [ModuleId],
     pub(super) rule: Cell<Option<&'static Rule>>,
     pub(super) findings: RefCell<Vec<Finding>>,
 }
@@ -150,7 +152,7 @@ impl<'a> Reporter<'_, 'a> {
 
     /// How to speak of a module: by its directory.
     pub fn module_name(&self, id: ModuleId) -> String {
-        match self.path(&self.project.module(id).dir).as_str() {
+        match self.path(&self.project.folder(id).dir).as_str() {
             "." => "the top-level module".to_owned(),
             dir => format!("the module in `{dir}`"),
         }
@@ -188,7 +190,7 @@ impl<'a> Ctx<'_, 'a> {
         self.project
             .modules_with(file)
             .iter()
-            .any(|id| self.project.module(*id).dir != self.module.dir)
+            .any(|id| *self.project.folder(*id).dir != *self.module.dir)
     }
 
     /// Whether the directory looks like a stock of files that some tool puts into other modules.
@@ -198,7 +200,8 @@ impl<'a> Ctx<'_, 'a> {
                 || matches!(name, "mixins" | "snippets" | "templates")
         };
         let has_settings = self.module.all(DeclKind::Settings).next().is_some();
-        let is_used = !self.project.callers(self.id).is_empty() || self.module.has_backend();
+        let is_used =
+            !self.project.callers(self.id).is_empty() || self.project.has_backend(self.id);
         !is_used
             && (self.path(&self.module.dir).split('/').any(is_stock)
                 || (!has_settings && self.module.undeclared > MAX_SLIPS))

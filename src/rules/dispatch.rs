@@ -18,79 +18,78 @@ pub fn watched_functions(rules: &[&Rule]) -> Vec<&'static str> {
         .collect()
 }
 
-fn reporter<'c, 'a>(
-    program: &'c Program<'a>,
-    inputs: &'c Inputs<'a>,
-    options: &'c Options,
-) -> Reporter<'c, 'a> {
-    Reporter {
-        project: program.project,
-        program,
-        inputs,
-        options,
-        rule: Cell::new(None),
-        findings: RefCell::default(),
-    }
+/// Runs rules on a project.
+pub struct Checker<'c, 'a> {
+    pub rules: &'c [&'static Rule],
+    pub program: &'c Program<'a>,
+    pub inputs: &'c Inputs<'a>,
+    pub options: &'c Options,
+    /// The modules whose findings are wanted, sorted.
+    pub modules: &'c [ModuleId],
 }
 
-pub fn check_project<'a>(
-    rules: &[&'static Rule],
-    program: &Program<'a>,
-    inputs: &Inputs<'a>,
-    options: &Options,
-) -> Vec<Finding> {
-    let reporter = reporter(program, inputs, options);
-    let assignments = inputs.assignments();
-    for (rule, hook) in hooks(rules, |_| true) {
-        reporter.rule.set(Some(rule));
-        match hook {
-            Hook::Project(check) => check(&reporter),
-            Hook::Assignment(check) => {
-                assignments
-                    .iter()
-                    .for_each(|(it, environments)| check(&reporter, it, environments));
+impl<'c, 'a> Checker<'c, 'a> {
+    fn reporter(&self) -> Reporter<'c, 'a> {
+        let Self { program, inputs, options, modules, .. } = *self;
+        Reporter {
+            project: program.project,
+            program,
+            inputs,
+            options,
+            modules,
+            rule: Cell::new(None),
+            findings: RefCell::default(),
+        }
+    }
+
+    pub fn check_project(&self) -> Vec<Finding> {
+        let reporter = self.reporter();
+        let mut assignments = self.inputs.assignments();
+        assignments.retain(|it| it.1.iter().any(|it| self.modules.binary_search(&it.root).is_ok()));
+        for (rule, hook) in hooks(self.rules, |_| true) {
+            reporter.rule.set(Some(rule));
+            match hook {
+                Hook::Project(check) => check(&reporter),
+                Hook::Assignment(check) => {
+                    assignments
+                        .iter()
+                        .for_each(|(it, environments)| check(&reporter, it, environments));
+                }
+                _ => {}
             }
-            _ => {}
         }
+        reporter.findings.into_inner()
     }
-    reporter.findings.into_inner()
-}
 
-pub fn check_module<'a>(
-    rules: &[&'static Rule],
-    program: &Program<'a>,
-    inputs: &Inputs<'a>,
-    options: &Options,
-    id: ModuleId,
-    analysis: &Analysis<'a>,
-) -> Vec<Finding> {
-    let cx = Ctx {
-        reporter: reporter(program, inputs, options),
-        id,
-        module: program.project.module(id),
-        analysis,
-    };
-    let mut walk = Walk {
-        cx: &cx,
-        blocks: hooks(rules, |it| matches!(it, Hook::Block(_))),
-        expressions: hooks(rules, |it| matches!(it, Hook::Expr(_))),
-        references: hooks(rules, |it| matches!(it, Hook::Reference(_))),
-    };
-    for decl in &cx.module.decls {
-        cx.module.walk(decl, &mut walk);
-    }
-    for (rule, hook) in hooks(rules, |_| true) {
-        cx.rule.set(Some(rule));
-        if let Hook::Module(check) = hook {
-            check(&cx);
+    pub fn check_module(&self, id: ModuleId, analysis: &Analysis<'a>) -> Vec<Finding> {
+        let cx = Ctx {
+            reporter: self.reporter(),
+            id,
+            module: self.program.project.module(id),
+            analysis,
+        };
+        let mut walk = Walk {
+            cx: &cx,
+            blocks: hooks(self.rules, |it| matches!(it, Hook::Block(_))),
+            expressions: hooks(self.rules, |it| matches!(it, Hook::Expr(_))),
+            references: hooks(self.rules, |it| matches!(it, Hook::Reference(_))),
+        };
+        for decl in &cx.module.decls {
+            cx.module.walk(decl, &mut walk);
         }
-        for world in &analysis.worlds {
-            cx.ask_about(world, hook);
+        for (rule, hook) in hooks(self.rules, |_| true) {
+            cx.rule.set(Some(rule));
+            if let Hook::Module(check) = hook {
+                check(&cx);
+            }
+            for world in &analysis.worlds {
+                cx.ask_about(world, hook);
+            }
         }
+        let mut findings = cx.reporter.findings.into_inner();
+        soften_in_idle_providers(cx.module, &mut findings);
+        findings
     }
-    let mut findings = cx.reporter.findings.into_inner();
-    soften_in_idle_providers(cx.module, &mut findings);
-    findings
 }
 
 /// Terraform does not fail on a `provider` block until something uses it.

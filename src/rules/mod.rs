@@ -27,6 +27,6 @@ mod values;
 
 use context::{Ctx, Reporter};
 pub use context::{Finding, Options};
-pub use dispatch::{check_module, check_project, watched_functions};
+pub use dispatch::{Checker, watched_functions};
 use rule::Hook;
 pub use rule::{Group, Rule};

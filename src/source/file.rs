@@ -47,6 +47,10 @@ impl SourceFile {
         super::paths::file_name(&self.path)
     }
 
+    pub fn is_json(&self) -> bool {
+        self.path.extension().is_some_and(|it| it == "json")
+    }
+
     /// The offset of the first character after any byte order mark.
     pub fn content_start(&self) -> usize {
         if self.text.starts_with(BOM) { BOM.len_utf8() } else { 0 }
@@ -89,6 +93,10 @@ impl SourceFile {
         if !secrets.contains(&range) {
             secrets.push(range);
         }
+    }
+
+    pub(super) fn forget_secrets(&mut self) {
+        self.secrets = Mutex::default();
     }
 
     /// Text that may be shown: each byte of a secret is replaced by `*`.

@@ -1,4 +1,4 @@
-//! Path arithmetic that does not touch the disk.
+//! Path arithmetic.
 
 use std::path::{Component, Path, PathBuf};
 
@@ -23,6 +23,17 @@ pub fn normalize(path: &Path) -> PathBuf {
         }
     }
     normal
+}
+
+/// An absolute `path` with its links resolved, as far as it exists.
+pub fn resolve(path: &Path) -> PathBuf {
+    let resolve = |part: &Path| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?));
+    normalize(&path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned()))
+}
+
+/// The top of the git work tree that holds `path`.
+pub fn repository(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|it| it.join(".git").exists())
 }
 
 /// `path` as seen from `base`, with forward slashes. Both are absolute.

@@ -76,6 +76,15 @@ impl Body {
         self.attributes.iter().find(|attribute| attribute.name() == name)
     }
 
+    /// The attributes of this body and of the blocks in it, at any depth.
+    pub fn all_attributes(&self) -> impl Iterator<Item = &Attribute> {
+        let mut pending = vec![self];
+        let bodies = std::iter::from_fn(move || {
+            pending.pop().inspect(|body| pending.extend(body.blocks.iter().map(|it| &it.body)))
+        });
+        bodies.flat_map(|body| &body.attributes)
+    }
+
     pub fn blocks_of<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
         self.blocks.iter().filter(move |block| block.kind() == kind)
     }

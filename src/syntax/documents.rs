@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use elsa::sync::FrozenMap;
 
@@ -37,12 +37,13 @@ fn seal(text: &str) -> Option<&'static str> {
     header.map(|it| it.1).or_else(|| is_sops().then_some("encrypted with SOPS"))
 }
 
-/// The syntax trees of one run. Each file is parsed once, however many modules use it.
+/// The syntax trees. Each file is parsed once, however many modules use it.
 #[derive(Default)]
 pub struct Documents {
     pub sources: Sources,
     bodies: FrozenMap<FileId, Box<Document>>,
     templates: FrozenMap<FileId, Box<Result<Expr, SyntaxError>>>,
+    stand_ins: FrozenMap<(PathBuf, ReadError), Box<FileId>>,
     blocks: boxcar::Vec<Block>,
     expressions: boxcar::Vec<Expr>,
 }
@@ -62,10 +63,28 @@ impl Documents {
     }
 
     /// Stands in for a file that could not be read.
-    pub fn unreadable(&self, path: &Path, error: &ReadError) -> &Document {
-        let file = self.sources.add(path, Vec::new());
-        let document = Document::lost(file, Problem::Unreadable(error.to_string()));
-        self.bodies.insert(file.id, Box::new(document))
+    pub fn unreadable(&self, path: &Path, error: ReadError) -> &SourceFile {
+        let problem = Problem::Unreadable(error.to_string());
+        self.sources.file(*self.stand_ins.insert_with((path.to_owned(), error), || {
+            let file = self.sources.add(path, Vec::new());
+            self.bodies.insert(file.id, Box::new(Document::lost(file, problem)));
+            Box::new(file.id)
+        }))
+    }
+
+    /// As [`Sources::replace`], and drops the file's trees.
+    pub fn replace(&mut self, path: &Path, bytes: Option<Vec<u8>>) {
+        if let Some(id) = self.sources.replace(path, bytes) {
+            self.bodies.as_mut().remove(&id);
+            self.templates.as_mut().remove(&id);
+        }
+    }
+
+    /// Drops what only the last check had a use for.
+    pub fn start_over(&mut self) {
+        self.blocks.clear();
+        self.expressions.clear();
+        self.sources.forget_secrets();
     }
 
     pub fn template(&self, file: &SourceFile) -> &Result<Expr, SyntaxError> {

@@ -9,6 +9,7 @@ mod lower;
 mod parse;
 mod prepass;
 mod recovery;
+pub mod skim;
 mod template;
 
 pub use ast::{BinaryOp, Call, Expr, ExprId, ExprKind, For, Ident, Item, Loop, Part, UnaryOp};

@@ -107,7 +107,7 @@ fn passes_variables(extra: &Block) -> bool {
 impl<'a> Context<'_, 'a> {
     fn read(self, path: &Path) -> Result<Config<'a>, String> {
         let project = self.program.project;
-        let path = path.canonicalize().ok().filter(|it| {
+        let path = Some(paths::resolve(path)).filter(|it| {
             it.starts_with(&project.root) && self.reads.replace(self.reads.get() + 1) < MAX_READS
         });
         let file = project

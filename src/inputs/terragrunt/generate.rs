@@ -12,7 +12,7 @@ pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
     let is_terragrunt = |path: &&PathBuf| {
         path.extension().is_some_and(|it| it == "hcl") && !paths::file_name(path).starts_with('.')
     };
-    let read = |path: &PathBuf| documents.sources.read(&path.canonicalize().ok()?).ok();
+    let read = |path: &PathBuf| documents.sources.open(path).ok();
     // Terragrunt also copies a unit's own files over its module.
     for unit in files
         .iter()
@@ -69,7 +69,7 @@ pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
 
 /// Whether the unit at `path` runs a module from another directory than its own.
 pub fn has_other_source(documents: &Documents, path: &Path) -> bool {
-    let Ok(unit) = documents.sources.read(path) else { return false };
+    let Ok(unit) = documents.sources.open(path) else { return false };
     let mut sources =
         documents.parse(unit).body.blocks_of("terraform").filter_map(|it| it.value("source"));
     sources.any(|it| !matches!(it.as_text(), Some("." | "./" | ".//")))

@@ -17,7 +17,7 @@ use crate::source::paths;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::Value;
 
-pub(super) const UNIT_FILE: &str = "terragrunt.hcl";
+pub const UNIT_FILE: &str = "terragrunt.hcl";
 
 /// A read of `dependency.NAME.outputs.OUTPUT`.
 pub struct Dependency<'a> {
@@ -58,7 +58,7 @@ pub(super) fn units<'a>(
         let beside = files.iter().filter(|it| {
             it.parent() == path.parent() && tfvars::is_automatic(paths::file_name(it))
         });
-        let beside = beside.filter(|_| program.project.module(root).dir != paths::parent(path));
+        let beside = beside.filter(|_| *program.project.folder(root).dir != *paths::parent(path));
         assignments.extend(
             beside
                 .filter_map(|it| VariableFile::read(program.project, it))

@@ -9,13 +9,15 @@ rule!("missing-file", Correctness, Error, [Fault(check), Module(check_sources)])
 fn check_sources(cx: &Ctx) {
     let is_whole =
         !cx.module.is_partial && !cx.may_be_snippets() && !cx.inputs.is_run_by_terragrunt(cx.id);
-    for (call, dir) in cx.module.dangling_calls.iter().filter(|it| {
-        is_whole
-            && it.1.starts_with(&cx.project.root)
-            && !cx.project.is_ignored(&it.1.join("main.tf"))
-    }) {
-        let Some(source) = cx.module.decl(*call).value("source") else { continue };
-        cx.report(source.span, format!("the module directory `{}` does not exist", cx.path(dir)))
+    for call in cx.module.all(crate::model::DeclKind::Module).filter(|_| is_whole) {
+        let is_expected = |dir: &std::path::PathBuf| {
+            dir.starts_with(&cx.project.root) && !cx.project.is_ignored(&dir.join("main.tf"))
+        };
+        let is_found = cx.project.callee(cx.site(call)).is_some();
+        let missing =
+            (!is_found).then(|| cx.module.dangling_source(call)).flatten().filter(is_expected);
+        let Some((source, dir)) = call.value("source").zip(missing) else { continue };
+        cx.report(source.span, format!("the module directory `{}` does not exist", cx.path(&dir)))
             .severity(Severity::Warning);
     }
 }

@@ -48,7 +48,7 @@ fn is_for_this_root(cx: &Ctx, environment: &Environment, assignment: &Assignment
         .environments
         .iter()
         .filter(shares)
-        .filter_map(|it| cx.project.module(it.root).variable(&assignment.name));
+        .filter_map(|it| cx.project.variable(it.root, &assignment.name));
     environment.tie > Tie::Candidate || declarations.all(Decl::is_untyped)
 }
 

@@ -37,7 +37,7 @@ fn holds_for<'r, 'a, T>(
     test: impl Fn(Recipient<'r, 'a>) -> Option<T>,
 ) -> Option<(Recipient<'r, 'a>, T)> {
     let recipients = environments.iter().filter_map(|&environment| {
-        let decl = cx.project.module(environment.root).variable(&assignment.name)?;
+        let decl = cx.project.variable(environment.root, &assignment.name)?;
         Some(Recipient {
             environment,
             site: Site { module: environment.root, decl: decl.id },

@@ -24,7 +24,7 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
         !is_automatic
             && !cx.project.is_library(*id)
             && (!dir.starts_with(&module.dir)
-                || cx.project.module(*id).dir.starts_with(&module.dir))
+                || cx.project.folder(*id).dir.starts_with(&module.dir))
     };
     if environments.iter().any(|it| declares(it.root))
         || cx.project.module_ids().filter(may_share).any(declares)

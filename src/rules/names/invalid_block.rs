@@ -115,7 +115,7 @@ fn check_body(cx: &Ctx, scope: BlockScope) {
     let is_local = block
         .value("source")
         .and_then(|it| it.as_text())
-        .is_some_and(|it| it.starts_with("./") || it.starts_with("../"));
+        .is_some_and(crate::model::is_local_source);
     let pinned_path =
         (scope.place == Place::ModuleCall && is_local).then_some(["source", "version"]);
     for [first, second] in schema.conflict.into_iter().chain(pinned_path) {

@@ -21,8 +21,8 @@ mod unused_declaration;
 use super::Reporter;
 use crate::syntax::Document;
 
-/// Every configuration and variable file that has been parsed.
+/// The files of the modules that are checked, and all variable files.
 fn documents<'r>(cx: &'r Reporter) -> impl Iterator<Item = &'r Document> {
-    let files = cx.project.module_ids().flat_map(|id| &cx.project.module(id).files);
+    let files = cx.modules.iter().flat_map(|id| &cx.project.module(*id).files);
     files.map(|file| file.document).chain(cx.inputs.variable_files.iter().copied())
 }

@@ -22,7 +22,7 @@ fn check(cx: &Ctx) {
             continue;
         };
         // A module that nothing here runs or calls may be one that others call.
-        let is_run = cx.module.has_backend()
+        let is_run = cx.project.has_backend(cx.id)
             || cx.inputs.of(cx.id).any(|it| it.tie == crate::inputs::Tie::Sure)
             || cx.module.all(DeclKind::Provider).next().is_some();
         cx.report(

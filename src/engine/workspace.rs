@@ -1,0 +1,147 @@
+//! What one check leaves for the next: the files that were listed, read and parsed.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::walk::{Listing, is_configuration};
+use super::{Error, load};
+use crate::config::Settings;
+use crate::eval::Program;
+use crate::inputs::{self, Given, Inputs, Scripts};
+use crate::model::{Project, Repository};
+use crate::rules;
+use crate::source::{Sources, paths};
+use crate::syntax::Documents;
+
+/// hcl-edit and the evaluator recurse as deep as the text nests.
+const STACK_BYTES: usize = 256 << 20;
+
+/// What is known of a project without looking into its modules.
+struct Survey {
+    repository: Repository,
+    /// The paths for which ignored directories were entered.
+    targets: Vec<PathBuf>,
+    listing: Listing,
+    scripts: OnceLock<Scripts>,
+}
+
+pub struct Workspace {
+    documents: Documents,
+    /// By the root of each project.
+    surveys: BTreeMap<PathBuf, Survey>,
+    workers: Arc<ThreadPool>,
+}
+
+/// A project, ready to be evaluated.
+pub(super) struct Loaded<'l, 'a> {
+    pub program: &'l Program<'a>,
+    pub inputs: &'l Inputs<'a>,
+    pub listing: &'l Listing,
+}
+
+impl Workspace {
+    pub fn new() -> Result<Self, Error> {
+        let workers = Arc::new(ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?);
+        Ok(Self { documents: Documents::default(), surveys: BTreeMap::new(), workers })
+    }
+
+    pub fn documents(&self) -> &Documents {
+        &self.documents
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.documents.sources
+    }
+
+    /// Lays `bytes` over the file at `path`, which need not exist, or without them goes back to the
+    /// disk. The path must have its links resolved.
+    pub fn set_text(&mut self, path: &Path, bytes: Option<Vec<u8>>) {
+        let was_unsaved = self.sources().unsaved().contains(path);
+        if was_unsaved != bytes.is_some() && !path.exists() {
+            self.surveys.clear();
+        }
+        if !is_configuration(paths::file_name(path)) {
+            self.surveys.values_mut().for_each(|it| it.scripts = OnceLock::new());
+        }
+        self.documents.replace(path, bytes);
+    }
+
+    /// Takes note that something at or below `paths` was created, changed or removed on the disk.
+    pub fn refresh(&mut self, paths: &[PathBuf]) {
+        self.surveys.clear();
+        for path in self.sources().saved() {
+            if paths.iter().any(|it| path.starts_with(it)) {
+                self.documents.replace(&path, None);
+            }
+        }
+    }
+
+    /// The directories in which a change may change the findings.
+    pub fn directories(&self) -> impl Iterator<Item = &Path> {
+        self.surveys.values().flat_map(|it| it.listing.dirs.keys()).map(|it| &**it)
+    }
+
+    /// `path` with its links resolved.
+    pub(super) fn resolve(&self, settings: &Settings, path: &Path) -> Result<PathBuf, Error> {
+        let whole = settings.working_dir.join(path);
+        let unsaved =
+            || Some(paths::resolve(&whole)).filter(|it| self.sources().unsaved().contains(it));
+        whole.canonicalize().or_else(|error| {
+            unsaved().ok_or_else(|| Error::Path { path: path.to_owned(), source: error.into() })
+        })
+    }
+
+    /// Runs `work` as one check, on threads with stacks that are deep enough.
+    pub(super) fn run<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        self.documents.start_over();
+        Arc::clone(&self.workers).install(|| work(self))
+    }
+
+    /// Lists the project at `root`, unless an earlier listing reaches all of `targets`.
+    fn survey(&mut self, root: &Path, targets: &[PathBuf]) {
+        let known = self.surveys.get(root);
+        if known.is_some_and(|it| targets.iter().all(|target| it.listing.reaches(target))) {
+            return;
+        }
+        let targets = [known.map_or(&[][..], |it| &it.targets), targets].concat();
+        let listing = Listing::of(root, &targets, self.sources().unsaved());
+        let repository = Repository::at(root);
+        let survey = Survey { repository, targets, listing, scripts: OnceLock::new() };
+        self.surveys.insert(root.to_owned(), survey);
+    }
+
+    /// Takes in the whole project, so that a file's findings do not depend on how it was reached.
+    pub(super) fn with_project<T>(
+        &mut self,
+        settings: &Settings,
+        root: &Path,
+        targets: &[PathBuf],
+        work: impl for<'a> FnOnce(&Loaded<'_, 'a>) -> T,
+    ) -> Result<T, Error> {
+        self.survey(root, targets);
+        let variable_files = settings.variable_files.iter().map(|it| self.resolve(settings, it));
+        let dirs = targets.iter().map(|it| if it.is_dir() { it } else { paths::parent(it) });
+        let given = Given {
+            environment: settings.environment.clone(),
+            variables: settings.variables.clone(),
+            variable_files: variable_files.collect::<Result<_, _>>()?,
+            dirs: dirs.map(Path::to_owned).collect(),
+        };
+        let (documents, survey) = (&self.documents, &self.surveys[root]);
+        let Survey { repository, listing, scripts, .. } = survey;
+        let generated = inputs::generated(documents, &listing.sources);
+        let (folders, scripts) = rayon::join(
+            || load::folders(repository, documents, &generated, listing),
+            || scripts.get_or_init(|| Scripts::read(root, &documents.sources, &listing.sources)),
+        );
+        let project =
+            Project::new(repository, documents, &generated, &folders, &listing.ignore_files);
+        let watched = rules::watched_functions(&settings.rules);
+        let program = Program::new(&project, settings.budget, watched);
+        let inputs = Inputs::read(&program, scripts, &listing.sources, &given);
+        Ok(work(&Loaded { program: &program, inputs: &inputs, listing }))
+    }
+}

@@ -1,0 +1,68 @@
+//! A module before it is parsed. A check of one file parses only the modules that it has to.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Generated, Module, ModuleFile};
+use crate::source::SourceFile;
+use crate::syntax::{Block, Documents, skim};
+
+#[derive(Clone)]
+pub struct FolderFile<'a> {
+    /// Where the module has it, which for a link is not where its text is.
+    pub path: Arc<Path>,
+    pub source: &'a SourceFile,
+    pub is_link: bool,
+    /// Whether the walk came across it, and git does not ignore it.
+    pub is_listed: bool,
+}
+
+#[derive(Clone)]
+pub struct Folder<'a> {
+    pub dir: Arc<Path>,
+    pub files: Vec<FolderFile<'a>>,
+    /// Whether a tool adds files to it before Terraform runs.
+    pub is_partial: bool,
+    /// Whether it only holds files that other modules link to.
+    pub is_fragment: bool,
+    /// The directories of all modules that it calls, and perhaps of others.
+    pub may_call: Vec<PathBuf>,
+}
+
+impl<'a> Folder<'a> {
+    pub fn parse(&self, documents: &'a Documents, generated: &'a Generated) -> Module<'a> {
+        let files = self.files.iter().map(|it| ModuleFile {
+            path: Arc::clone(&it.path),
+            document: documents.parse(it.source),
+        });
+        let mut module = Module::new(self.dir.to_path_buf(), files.collect(), generated, documents);
+        module.is_partial |= self.is_partial;
+        module.is_fragment = self.is_fragment;
+        module
+    }
+
+    pub fn may_name(&self, word: &str) -> bool {
+        self.files.iter().any(|it| skim::may_name(it.source, word))
+    }
+
+    /// The top-level blocks of those files that pass a quick look.
+    pub(super) fn blocks_where(
+        &self,
+        documents: &'a Documents,
+        passes: impl Fn(&SourceFile) -> bool,
+    ) -> impl Iterator<Item = &'a Block> {
+        let files = self.files.iter().filter(move |it| passes(it.source));
+        files.flat_map(|it| &documents.parse(it.source).body.blocks)
+    }
+
+    /// Whether it says where to keep its state, as only a root module can.
+    pub(super) fn has_backend(&self, documents: &'a Documents) -> bool {
+        const KINDS: [&str; 2] = ["backend", "cloud"];
+        let may_have = |file: &SourceFile| {
+            KINDS.iter().any(|kind| skim::may_have_block(file, kind))
+                && skim::may_have_block(file, "terraform")
+        };
+        let settings = self.blocks_where(documents, may_have).filter(|it| it.kind() == "terraform");
+        settings.flat_map(|it| &it.body.blocks).any(|it| KINDS.contains(&it.kind()))
+    }
+}
