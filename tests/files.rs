@@ -6,6 +6,7 @@ use std::path::Path;
 
 use datatest_stable::Result;
 use serde::Deserialize;
+use support::markdown::{Example, examples};
 use support::{Finding, Project};
 
 datatest_stable::harness! {
@@ -16,24 +17,10 @@ datatest_stable::harness! {
     { test = syntax, root = "fixtures/syntax", pattern = r"\.tf$" },
 }
 
-/// The files of each `##` section: its fenced blocks, each named by the line before it.
-fn examples(markdown: &str) -> Vec<(&str, Vec<(&str, &str)>)> {
-    let sections = markdown.split("\n## ").skip(1).filter_map(|section| section.split_once('\n'));
-    let examples = sections.map(|(title, text)| {
-        let pieces: Vec<_> = text.split("```").collect();
-        let files = pieces.chunks_exact(2).map(|pair| {
-            let lead = pair[0].trim_end().lines().last().unwrap_or_default();
-            let name = lead.strip_prefix('`').and_then(|it| it.strip_suffix("`:"));
-            (name.unwrap_or("main.tf"), pair[1].split_once('\n').map_or("", |it| it.1))
-        });
-        (title, files.collect::<Vec<_>>())
-    });
-    examples.filter(|(_, files)| !files.is_empty()).collect()
-}
-
 /// Requires exactly the findings that comments announce: `# error: rule "part of the message"`.
-fn check_example(title: &str, files: &[(&str, &str)], args: &[&str]) -> Result<usize> {
-    let mut found = Project::new(files).findings(args);
+fn check_example(example: &Example, args: &[&str]) -> Result<usize> {
+    let Example { title, files, .. } = example;
+    let mut found = example.project().findings(args);
     let mut expected = 0;
     for (path, text) in files {
         for (at, line) in text.lines().enumerate() {
@@ -48,7 +35,7 @@ fn check_example(title: &str, files: &[(&str, &str)], args: &[&str]) -> Result<u
                 };
                 let matches = |it: &Finding| {
                     (&*it.path, it.start.line, &*it.severity, &*it.rule)
-                        == (*path, at + 1, severity, rule)
+                        == (path, at + 1, severity, rule)
                         && says(it)
                 };
                 let position = found.iter().position(matches);
@@ -69,9 +56,11 @@ fn check_example(title: &str, files: &[(&str, &str)], args: &[&str]) -> Result<u
 fn page(path: &Path) -> Result<()> {
     let text = std::fs::read_to_string(path)?;
     let rule = path.file_stem().and_then(|it| it.to_str()).ok_or("no name")?;
-    let [("Bad", bad), ("Good", good)] = &examples(&text)[..] else {
-        return Err("a page has a Bad and a Good example".into());
-    };
+    let examples = examples(path);
+    let section = |title| examples.iter().find(|it| it.title == title);
+    let (bad, good) =
+        section("Bad").zip(section("Good")).ok_or("a page has a Bad and a Good example")?;
+    check_fixed(rule, bad, section("Fixed"));
     let select = format!("default,{rule}");
     let args = [
         "--select",
@@ -79,20 +68,33 @@ fn page(path: &Path) -> Result<()> {
         "--ignore",
         if rule == "unused-declaration" { "" } else { "unused-declaration" },
     ];
-    assert!(check_example("Bad", bad, &args)? > 0);
-    assert_eq!(check_example("Good", good, &args)?, 0);
+    assert!(check_example(bad, &args)? > 0);
+    assert_eq!(check_example(good, &args)?, 0);
     assert!(text.starts_with(&format!("# {rule}\n")) && text.contains("\n## When to ignore it\n"));
     assert_eq!(Project::new(&[]).run(&["explain", rule]).stdout, text);
     Ok(())
 }
 
+/// If the Bad example has a fix, the page shows each file that it changes, and says which flags do.
+fn check_fixed(rule: &str, bad: &Example, fixed: Option<&Example>) {
+    let (project, expected) = (bad.plain_project(), bad.plain_project());
+    let fixes: Vec<_> =
+        project.findings(&["--select", rule]).into_iter().filter_map(|it| it.fix).collect();
+    assert_eq!(fixed.is_some(), !fixes.is_empty(), "a page has a Fixed example if there is a fix");
+    let Some(fixed) = fixed else { return };
+    assert_eq!(fixed.text.contains("--unsafe-fixes"), fixes.iter().any(|it| it.safety == "unsafe"));
+    fixed.files.iter().for_each(|(path, text)| expected.write(path, text));
+    for _ in 0..2 {
+        project.run(&["check", "--select", rule, "--fix", "--unsafe-fixes"]);
+        assert_eq!(project.files(), expected.files());
+    }
+}
+
+#[expect(clippy::unnecessary_wraps, reason = "the harness asks for it")]
 fn suite(path: &Path) -> Result<()> {
-    let text = std::fs::read_to_string(path)?;
-    let examples = examples(&text);
+    let examples = examples(path);
     assert!(!examples.is_empty());
-    let results = examples
-        .iter()
-        .map(|(title, files)| check_example(title, files, &["--ignore", "unused-declaration"]));
+    let results = examples.iter().map(|it| check_example(it, &["--ignore", "unused-declaration"]));
     let failures: Vec<_> = results.filter_map(|it| Some(it.err()?.to_string())).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));
     Ok(())

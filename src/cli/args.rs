@@ -28,6 +28,7 @@ pub enum Command {
 }
 
 #[derive(clap::Args, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Check {
     /// Files and directories to check [default: .]
     pub paths: Vec<PathBuf>,
@@ -41,6 +42,15 @@ pub struct Check {
     pub ignore: Vec<String>,
     #[command(flatten)]
     pub variables: Variables,
+    /// Apply the fixes that keep the plan as it is
+    #[arg(long)]
+    pub fix: bool,
+    /// With --fix or --diff, also those that change behaviour
+    #[arg(long)]
+    pub unsafe_fixes: bool,
+    /// Print the fixes as a patch, and write nothing
+    #[arg(long)]
+    pub diff: bool,
     /// Do not read `TF_VAR_*` from the environment
     #[arg(long)]
     pub no_env: bool,

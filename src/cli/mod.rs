@@ -1,20 +1,20 @@
 //! The command line.
 
 mod args;
+mod check;
+mod write;
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+
 use std::process::ExitCode;
 
-use anstream::{AutoStream, ColorChoice};
 use args::{Args, Check, Command, Eval, Variables};
 use clap::Parser;
 
 use crate::config::{self, Settings};
 use crate::engine::{self, Workspace};
-use crate::report::{Printer, printable};
+use crate::report::printable;
 use crate::rules::Rule;
-use crate::source::paths;
 
 #[derive(Clone, Copy)]
 enum Outcome {
@@ -41,7 +41,7 @@ enum Error {
 #[must_use]
 pub fn run() -> ExitCode {
     let outcome = match Args::parse().command.unwrap_or_else(|| Command::Check(Check::default())) {
-        Command::Check(args) => check(&args),
+        Command::Check(args) => check::check(&args),
         Command::Eval(args) => eval(&args),
         Command::Rules => print(list_rules).map(|()| Outcome::Clean),
         Command::Explain { rule } => explain(&rule),
@@ -78,36 +78,6 @@ fn settings(variables: &Variables) -> Result<Settings, Error> {
     settings.variables = pairs.collect::<Option<_>>().ok_or(Error::Variable)?;
     settings.variable_files.clone_from(&variables.var_file);
     Ok(settings)
-}
-
-fn check(args: &Check) -> Result<Outcome, Error> {
-    let mut settings = settings(&args.variables)?;
-    settings.choose_rules(&args.select, &args.ignore)?;
-    if !args.no_env {
-        let environment = std::env::vars_os().filter_map(|(name, value)| {
-            Some((name.into_string().ok()?, value.into_string().ok()?))
-        });
-        settings.environment = environment.filter(|it| it.0.starts_with("TF_VAR_")).collect();
-    }
-    let mut workspace = Workspace::new()?;
-    let here = [PathBuf::from(".")];
-    let report =
-        workspace.check(&settings, if args.paths.is_empty() { &here } else { &args.paths })?;
-    let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-    let printer =
-        Printer { sources: workspace.sources(), working_dir: &settings.working_dir, has_colour };
-    print(|mut out| printer.print(args.format, &report, &mut out))?;
-    let notes = report.notes.iter().filter(|_| args.verbose).map(|it| ("note", it));
-    for (kind, (path, message)) in notes.chain(report.failures.iter().map(|it| ("error", it))) {
-        tell(kind, &format!("{}: {message}", paths::relative(path, &settings.working_dir)));
-    }
-    // The process ends now, and freeing every tree would only delay that.
-    std::mem::forget(workspace);
-    Ok(match (report.failures.is_empty(), report.findings.is_empty()) {
-        (false, _) => Outcome::CouldNotRun,
-        (true, false) => Outcome::Findings,
-        (true, true) => Outcome::Clean,
-    })
 }
 
 fn eval(args: &Eval) -> Result<Outcome, Error> {

@@ -40,6 +40,14 @@ impl Settings {
         }
     }
 
+    /// Takes the `TF_VAR_*` variables from the environment of this process.
+    pub fn read_environment(&mut self) {
+        let environment = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        self.environment = environment.filter(|it| it.0.starts_with("TF_VAR_")).collect();
+    }
+
     /// Replaces the rules with those in `select`, if it has any, and then drops those in `ignore`.
     pub fn choose_rules(
         &mut self,

@@ -1,5 +1,6 @@
 use serde::Serialize;
 
+use super::{Fix, Remedy};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -40,12 +41,13 @@ pub struct Diagnostic {
     pub related: Vec<Label>,
     /// The remedy.
     pub help: Option<String>,
+    pub fix: Option<Fix>,
 }
 
 impl Diagnostic {
     pub fn new(rule: &'static str, severity: Severity, span: Span, message: String) -> Self {
         let primary = Label { span, message: String::new() };
-        Self { rule, severity, message, primary, related: Vec::new(), help: None }
+        Self { rule, severity, message, primary, related: Vec::new(), help: None, fix: None }
     }
 
     /// Labels `span`. The first label for a place stays.
@@ -74,6 +76,19 @@ impl Diagnostic {
 
     pub fn maybe_help(&mut self, help: Option<String>) -> &mut Self {
         self.help = help.or(self.help.take());
+        self
+    }
+
+    pub fn fix(&mut self, fix: impl Into<Option<Fix>>) -> &mut Self {
+        self.fix = fix.into();
+        self
+    }
+
+    /// Adds help, with its fix.
+    pub fn remedy(&mut self, remedy: impl Into<Option<Remedy>>) -> &mut Self {
+        if let Some(Remedy { help, fix }) = remedy.into() {
+            self.help(help).fix(fix);
+        }
         self
     }
 

@@ -1,6 +1,8 @@
 //! Findings as plain data, and helpers for wording them.
 
 mod diagnostic;
+mod fix;
 pub mod wording;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
+pub use fix::{Edit, Fix, Remedy, Safety};

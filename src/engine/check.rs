@@ -6,52 +6,25 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
+use super::fix::{Errors, Identity};
 use super::selection::Selection;
 use super::workspace::Loaded;
-use super::{Error, Workspace, conceal, merge, walk};
+use super::{Error, Report, Workspace, conceal, merge, walk};
 use crate::analysis::Analysis;
 use crate::config::Settings;
-use crate::diag::{Diagnostic, Severity, wording};
+use crate::diag::{Severity, wording};
 use crate::model::ModuleId;
-use crate::rules::{Checker, Finding};
+use crate::rules::{Checker, Finding, Rule};
 use crate::syntax::Problem;
 
 /// Earlier releases of Terraform had another language.
 const CURRENT_LANGUAGE_SINCE: [u64; 3] = [0, 12, 0];
 
-#[derive(Default)]
-pub struct Report {
-    /// Sorted by place.
-    pub findings: Vec<Diagnostic>,
-    /// How many files were checked.
-    pub files: usize,
-    /// What was skipped for a reason that is no fault of the configuration.
-    pub notes: Vec<(PathBuf, String)>,
-    /// What could not be checked at all.
-    pub failures: Vec<(PathBuf, String)>,
-}
-
-impl Report {
-    pub fn count(&self, severity: Severity) -> usize {
-        self.findings.iter().filter(|it| it.severity == severity).count()
-    }
-}
-
 impl Workspace {
     pub fn check(&mut self, settings: &Settings, paths: &[PathBuf]) -> Result<Report, Error> {
-        let mut projects = BTreeMap::<_, Vec<_>>::new();
-        for path in paths {
-            let resolved = self.resolve(settings, path)?;
-            let root = walk::project_root(&resolved, &settings.working_dir);
-            projects.entry(root).or_default().push(resolved);
-        }
         let mut report = Report::default();
-        self.run(|this| {
-            projects.iter().try_for_each(|(root, targets)| {
-                this.with_project(settings, root, targets, |loaded| {
-                    check_project(loaded, settings, &Selection::new(loaded, targets), &mut report);
-                })
-            })
+        self.for_each_project(settings, paths, |loaded, selection| {
+            check_project(loaded, settings, selection, &mut report);
         })?;
         if report.files == 0 && report.findings.is_empty() && report.failures.is_empty() {
             return Err(Error::NothingToCheck(wording::names(paths.iter().map(|it| it.display()))));
@@ -59,14 +32,63 @@ impl Workspace {
         merge::sort(self.sources(), &mut report.findings);
         Ok(report)
     }
+
+    /// Every error in the modules that `paths` bear on, whichever rules are chosen or silenced.
+    pub(super) fn errors(
+        &mut self,
+        settings: &Settings,
+        paths: &[PathBuf],
+    ) -> Result<Errors, Error> {
+        let rules: Vec<_> =
+            Rule::all().iter().copied().filter(|it| it.group.is_default()).collect();
+        let mut errors = Errors::default();
+        self.for_each_project(settings, paths, |loaded, selection| {
+            let found =
+                run_rules(loaded, settings, &rules, &selection.modules, &mut Report::default());
+            for finding in found.iter().filter(|it| it.severity == Severity::Error) {
+                errors.entry(Identity::of(finding)).or_default().insert(finding.primary.span);
+            }
+        })?;
+        Ok(errors)
+    }
+
+    fn for_each_project(
+        &mut self,
+        settings: &Settings,
+        paths: &[PathBuf],
+        mut work: impl FnMut(&Loaded, &Selection) + Send,
+    ) -> Result<(), Error> {
+        let mut projects = BTreeMap::<_, Vec<_>>::new();
+        for path in paths {
+            let resolved = self.resolve(settings, path)?;
+            let root = walk::project_root(&resolved, &settings.working_dir);
+            projects.entry(root).or_default().push(resolved);
+        }
+        self.run(|this| {
+            projects.iter().try_for_each(|(root, targets)| {
+                this.with_project(settings, root, targets, |loaded| {
+                    work(loaded, &Selection::new(loaded, targets));
+                })
+            })
+        })
+    }
 }
 
 fn check_project(loaded: &Loaded, settings: &Settings, selection: &Selection, report: &mut Report) {
-    let project = loaded.program.project;
-    let findings = merge::merge(run_rules(loaded, settings, &selection.modules, report));
-    report
-        .findings
-        .extend(findings.into_iter().filter(|it| selection.shows(project.sources(), it)));
+    let (project, sources) = (loaded.program.project, loaded.program.project.sources());
+    let found = run_rules(loaded, settings, &settings.rules, &selection.modules, report);
+    for Finding { mut diagnostic, .. } in merge::merge(project, found) {
+        if !selection.shows(sources, &diagnostic) {
+            continue;
+        }
+        // Other users of a file outside the project are out of sight.
+        let is_ours =
+            |file| !selection.hides(file) && sources.file(file).path.starts_with(&project.root);
+        diagnostic.fix.take_if(|fix| !fix.edits.iter().all(|it| is_ours(it.span.file)));
+        let edited = diagnostic.fix.iter().flat_map(|it| &it.edits).map(|it| it.span.file);
+        report.editable.extend(edited.filter(|file| selection.holds(sources, *file)));
+        report.findings.push(diagnostic);
+    }
     report.notes.extend(loaded.inputs.notes.iter().cloned());
     report.notes.dedup();
     let unreadable = loaded.listing.unreadable.iter().filter(|it| selection.covers(&it.0));
@@ -77,6 +99,7 @@ fn check_project(loaded: &Loaded, settings: &Settings, selection: &Selection, re
 fn run_rules(
     loaded: &Loaded,
     settings: &Settings,
+    rules: &[&'static Rule],
     modules: &[ModuleId],
     report: &mut Report,
 ) -> Vec<Finding> {
@@ -90,8 +113,7 @@ fn run_rules(
     report.notes.extend(outdated.into_iter().map(skipped));
     report.notes.extend(sealed_files(loaded, &current));
 
-    let checker =
-        Checker { rules: &settings.rules, program, inputs, options: &settings.options, modules };
+    let checker = Checker { rules, program, inputs, options: &settings.options, modules };
     let check_module = |id| {
         let analysis = Analysis::of(program, inputs, id);
         (checker.check_module(id, &analysis), analysis.exhausted)

@@ -6,10 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Basis;
 use crate::diag::Diagnostic;
+use crate::model::Project;
 use crate::rules::Finding;
 use crate::source::{Sources, Span};
 
-pub(super) fn merge(mut findings: Vec<Finding>) -> Vec<Diagnostic> {
+pub(super) fn merge(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
+    drop_disputed_fixes(project, &mut findings);
     findings.sort_by_key(|it| (it.callers.len(), Reverse(it.severity), it.basis));
     let findings = keep_most_general(drop_explained(findings));
     let mut seen = FxHashSet::default();
@@ -22,7 +24,25 @@ pub(super) fn merge(mut findings: Vec<Finding>) -> Vec<Diagnostic> {
             it.cause.is_none().then(|| it.help.clone().filter(|_| it.related.len() > 1)),
         ))
     };
-    findings.into_iter().filter(is_new).map(|it| it.diagnostic).collect()
+    findings.into_iter().filter(is_new).collect()
+}
+
+/// A file that several modules share is fixed only if all of them ask for the same fix.
+fn drop_disputed_fixes(project: &Project, findings: &mut [Finding]) {
+    let sharers = |finding: &Finding| {
+        let edits =
+            finding.fix.iter().filter(|_| finding.module.is_some()).flat_map(|it| &it.edits);
+        edits.map(|it| project.modules_with(it.span.file).len()).max().unwrap_or(0)
+    };
+    let mut askers = FxHashMap::<_, FxHashSet<_>>::default();
+    for finding in findings.iter().filter(|it| sharers(it) > 1) {
+        askers.entry(finding.fix.clone()).or_default().insert(finding.module);
+    }
+    for finding in findings.iter_mut().filter(|it| sharers(it) > 1) {
+        if askers[&finding.fix].len() < sharers(finding) {
+            finding.fix = None;
+        }
+    }
 }
 
 /// A finding that explains a failure replaces it, and is as severe.

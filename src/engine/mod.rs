@@ -2,16 +2,19 @@
 
 mod check;
 mod conceal;
+mod fix;
 mod inspect;
 mod load;
 mod merge;
+mod report;
 mod selection;
 mod walk;
 mod workspace;
 
 use std::path::PathBuf;
 
-pub use check::Report;
+pub use fix::{Aligner, Change};
+pub use report::Report;
 pub use workspace::Workspace;
 
 /// Why tfsift could not run.

@@ -89,10 +89,17 @@ impl<'s> Selection<'s> {
         fed.map(|it| it.root).collect()
     }
 
+    /// Whether a file is a target, lies below one, or is linked from there.
+    pub fn holds(&self, sources: &Sources, file: FileId) -> bool {
+        self.files.contains(&file) || self.covers(&sources.file(file).path)
+    }
+
+    pub fn hides(&self, file: FileId) -> bool {
+        self.hidden.contains(&file)
+    }
+
     pub fn shows(&self, sources: &Sources, finding: &Diagnostic) -> bool {
-        let touches = |span: Span| {
-            self.files.contains(&span.file) || self.covers(&sources.file(span.file).path)
-        };
+        let touches = |span: Span| self.holds(sources, span.file);
         finding.primary.span != Span::NOWHERE
             && !self.hidden.contains(&finding.primary.span.file)
             && finding.spans().any(touches)

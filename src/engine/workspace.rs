@@ -139,7 +139,7 @@ impl Workspace {
         );
         let project =
             Project::new(repository, documents, &generated, &folders, &listing.ignore_files);
-        let watched = rules::watched_functions(&settings.rules);
+        let watched = rules::watched_functions(rules::Rule::all());
         let program = Program::new(&project, settings.budget, watched);
         let inputs = Inputs::read(&program, scripts, &listing.sources, &given);
         Ok(work(&Loaded { program: &program, inputs: &inputs, listing }))

@@ -13,19 +13,19 @@ impl<'a> Evaluator<'a, '_> {
         place: Place,
     ) -> Vec<(&'a str, Value)> {
         let Some(&block) = blocks.last() else { return Vec::new() };
-        let mut arguments = Vec::new();
+        let (mut arguments, is_watched) = (Vec::new(), self.program.watches_all_arguments);
         for attribute in &block.body.attributes {
             let name = attribute.name();
             let is_read =
                 blocks.len() == 1 && matches!(name, "input" | "triggers_replace" | "value");
             if place.role(name) != Role::Value
                 || place.is_meta_argument(name)
-                || (attribute.value.is_scalar_literal() && !is_read)
+                || (attribute.value.is_scalar_literal() && !is_read && !is_watched)
             {
                 continue;
             }
             let value = self.evaluate(&attribute.value);
-            if !value.deep_marks().is_empty() && place != Place::Output {
+            if (is_watched || !value.deep_marks().is_empty()) && place != Place::Output {
                 self.sight(
                     &attribute.value,
                     SightingKind::Argument(blocks.clone(), attribute, value.clone()),

@@ -20,6 +20,8 @@ pub struct Program<'a> {
     pub budget: Budget,
     /// The functions whose calls are kept as sightings.
     pub(super) watched: Vec<&'static str>,
+    /// Whether every argument of a block is kept as a sighting, and not only the marked ones.
+    pub watches_all_arguments: bool,
     modules: Vec<Shared<'a>>,
     /// What each call has made of each text: data files are decoded in every world.
     decoded: Mutex<FxHashMap<(ExprId, Name), Value>>,
@@ -38,6 +40,7 @@ impl<'a> Program<'a> {
             project,
             budget,
             watched,
+            watches_all_arguments: false,
             decoded: Mutex::default(),
             modules: project.module_ids().map(|_| Shared::default()).collect(),
         }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::spelling::words;
 use super::tfvars::VariableFiles;
 use super::tie::Builder;
 use super::{Assignment, Channel, Dependency, Scripts, dotenv, terragrunt};
 use crate::eval::Program;
-use crate::model::{ModuleId, Project};
+use crate::model::{Address, DeclKind, ModuleId, Project};
 use crate::source::{Name, SourceFile, Span};
 use crate::syntax::Document;
 
@@ -66,6 +67,10 @@ pub struct Inputs<'a> {
     scripts: Vec<&'a SourceFile>,
     /// The scripts that write configuration files.
     writers: Vec<&'a SourceFile>,
+    /// Every word in test and terragrunt files.
+    companion_names: FxHashSet<Name>,
+    /// Each name that follows `local.` or `var.` in a script, as for `terraform console`.
+    script_references: FxHashSet<Name>,
     by_root: FxHashMap<ModuleId, Vec<usize>>,
     unread: FxHashSet<ModuleId>,
 }
@@ -125,6 +130,8 @@ impl<'a> Inputs<'a> {
         let mut inputs = Self {
             notes: scripts.notes.clone(),
             mentioned: scripts.mentioned.clone(),
+            companion_names: scripts.companion_names.clone(),
+            script_references: scripts.references.clone(),
             writers: scripts.writers.iter().map(|id| sources.file(*id)).collect(),
             scripts: scripts.runners.iter().map(|id| sources.file(*id)).collect(),
             unread: (variable_files.automatic.iter())
@@ -225,8 +232,22 @@ impl<'a> Inputs<'a> {
 
     /// Whether some script or job writes a `.tf` file, and has `name` in its text.
     pub fn may_declare(&self, name: &str) -> bool {
-        let is_name = |it: char| it.is_alphanumeric() || "_-".contains(it);
-        self.writers.iter().any(|script| script.text.split(|it| !is_name(it)).any(|it| it == name))
+        self.writers.iter().any(|script| words(&script.text).any(|it| it == name))
+    }
+
+    /// Whether anything but a module call may set the variable `name` of a module.
+    pub fn may_set(&self, id: ModuleId, name: &str) -> bool {
+        self.mentions(name)
+            || self.companion_names.contains(name)
+            || self.of(id).any(|it| it.assignments.iter().any(|it| it.name == name))
+            || self.has_unread_values(id)
+    }
+
+    /// Whether a test, a script or generated code may refer to a declaration.
+    pub fn may_read(&self, address: Address) -> bool {
+        self.script_references.contains(address.name)
+            || (self.companion_names.contains(address.name) && address.kind != DeclKind::Variable)
+            || self.may_declare(address.name)
     }
 
     /// Whether a script or job that prepares a run in `dir` names a file, and so may write it.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use super::spelling::words;
 use super::{Invocation, compose, dockerfile, dotenv, github, gitlab, make, shell};
 use crate::source::{FileId, Name, SourceFile, Sources, paths};
 
@@ -22,6 +23,8 @@ pub struct Scripts {
     /// Those of them that write configuration files.
     pub(super) writers: Vec<FileId>,
     pub(super) dotenv_files: Vec<FileId>,
+    pub(super) companion_names: FxHashSet<Name>,
+    pub(super) references: FxHashSet<Name>,
 }
 
 pub(super) struct Reader<'r> {
@@ -72,9 +75,14 @@ fn skim(_: &mut Reader, _: &SourceFile) -> Result<(), String> {
 /// Whether a file of this name may pass values to Terraform.
 pub fn is_source(path: &Path) -> bool {
     let name = paths::file_name(path);
-    super::tfvars::is_variable_file(name)
-        || path.extension().is_some_and(|it| it == "hcl")
-        || reader_for(path).is_some()
+    super::tfvars::is_variable_file(name) || is_companion(path) || reader_for(path).is_some()
+}
+
+/// Whether the file is in a language that can name a module's declarations, as tests do.
+fn is_companion(path: &Path) -> bool {
+    let name = paths::file_name(path);
+    (path.extension().is_some_and(|it| it == "hcl") && !name.starts_with('.'))
+        || [".tftest.json", ".tofutest.json"].iter().any(|it| name.ends_with(it))
 }
 
 /// A cheap test that spares parsing most files.
@@ -88,12 +96,7 @@ fn may_matter(text: &str) -> bool {
 /// The names that follow `TF_VAR_` or `-var`.
 fn mentions(text: &str) -> impl Iterator<Item = Name> {
     let tails = ["TF_VAR_", "-var ", "-var="].into_iter().flat_map(|lead| text.split(lead).skip(1));
-    let is_name = |it: char| it.is_alphanumeric() || "_-".contains(it);
-    tails
-        .filter_map(move |tail| {
-            tail.trim_start_matches(['"', '\'', ' ']).split(|it| !is_name(it)).next()
-        })
-        .map(Name::from)
+    tails.filter_map(|tail| words(tail.trim_start_matches(['"', '\'', ' '])).next()).map(Name::from)
 }
 
 /// Whether a script spells out declarations, and sends some output to a `.tf` file.
@@ -123,6 +126,10 @@ impl Scripts {
             notes: Vec::new(),
             dotenv_files: Vec::new(),
         };
+        let companions =
+            files.iter().filter(|it| is_companion(it)).filter_map(|it| sources.open(it).ok());
+        scripts.companion_names =
+            companions.flat_map(|it| words(&it.text)).map(Name::from).collect();
         for path in files {
             let Some((read, file)) =
                 reader_for(path).and_then(|read| Some((read, reader.open(path)?)))
@@ -152,6 +159,8 @@ impl Scripts {
         }
         if file.text.contains("terraform") || file.text.contains("tofu") {
             self.runners.push(file.id);
+            let tails = ["local.", "var."].iter().flat_map(|it| file.text.split(it).skip(1));
+            self.references.extend(tails.filter_map(|it| words(it).next()).map(Name::from));
             self.writers.extend(writes_declarations(&file.text).then_some(file.id));
         }
     }

@@ -83,6 +83,11 @@ impl Filling {
     }
 }
 
+/// Each stretch of `text` that could be a name.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it))
+}
+
 /// Replaces each `open ... close` in `text` with what `fill` makes of the inside.
 pub fn substitute(text: &str, open: &str, close: &str, fill: impl Fn(&str) -> String) -> String {
     let (mut result, mut rest) = (String::new(), text);

@@ -29,6 +29,9 @@ impl<'a> Module<'a> {
                 module.declare(address, span, Form::Generated);
             }
         }
+        let resources = module.all(DeclKind::Resource);
+        module.resource_types = resources.map(|it| it.address.type_name).collect();
+        module.has_overrides = !overriding.is_empty();
         module.files = files;
         module.link();
         module

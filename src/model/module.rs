@@ -67,12 +67,14 @@ pub struct Module<'a> {
     /// Whether it only holds files that other modules link to.
     pub is_fragment: bool,
 
+    pub has_overrides: bool,
     /// How many different addresses it refers to without declaring them.
     pub undeclared: usize,
     /// What each declaration refers to.
     pub(super) uses: Vec<Vec<Use<'a>>>,
     /// Groups of declarations that refer to each other, each after the groups that it reads.
     pub(super) components: Vec<Vec<DeclId>>,
+    pub(super) resource_types: FxHashSet<&'a str>,
     pub(super) by_address: FxHashMap<Address<'a>, DeclId>,
 }
 
@@ -167,6 +169,10 @@ impl<'a> Module<'a> {
     /// The names of the declarations of one kind that the module's own files hold.
     pub fn names(&self, kind: DeclKind) -> impl Iterator<Item = &'a str> + Clone {
         self.all(kind).filter(|decl| !matches!(decl.form, Form::Generated)).map(Decl::name)
+    }
+
+    pub fn has_resource_type(&self, name: &str) -> bool {
+        self.resource_types.contains(name)
     }
 
     pub fn top_level_blocks(&self) -> impl Iterator<Item = &'a Block> {

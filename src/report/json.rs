@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Printer;
-use crate::diag::{Diagnostic, Severity};
-use crate::engine::Report;
+use crate::diag::{Diagnostic, Safety, Severity};
+use crate::engine::{Aligner, Report};
 use crate::source::{Position, Span};
 
 #[derive(Serialize)]
@@ -25,8 +25,21 @@ struct Finding<'r> {
     place: Place,
     related: Vec<Related<'r>>,
     help: Option<&'r str>,
-    /// No rule has a fix yet.
-    fix: Option<()>,
+    fix: Option<Fix<'r>>,
+}
+
+#[derive(Serialize)]
+struct Fix<'r> {
+    title: &'r str,
+    safety: Safety,
+    edits: Vec<Edit>,
+}
+
+#[derive(Serialize)]
+struct Edit {
+    #[serde(flatten)]
+    place: Place,
+    text: String,
 }
 
 #[derive(Serialize)]
@@ -49,6 +62,9 @@ struct Summary {
     errors: usize,
     warnings: usize,
     notices: usize,
+    fixed: usize,
+    safe_fixes: usize,
+    unsafe_fixes: usize,
 }
 
 pub(super) fn print(printer: &Printer, report: &Report, out: &mut impl Write) -> io::Result<()> {
@@ -57,13 +73,17 @@ pub(super) fn print(printer: &Printer, report: &Report, out: &mut impl Write) ->
         errors: report.count(Severity::Error),
         warnings: report.count(Severity::Warning),
         notices: report.count(Severity::Notice),
+        fixed: report.fixed,
+        safe_fixes: report.fixable(Safety::Safe),
+        unsafe_fixes: report.fixable(Safety::Unsafe) - report.fixable(Safety::Safe),
     };
-    let findings = report.findings.iter().map(|it| finding(printer, it)).collect();
+    let mut aligner = Aligner::new(printer.sources);
+    let findings = report.findings.iter().map(|it| finding(printer, &mut aligner, it)).collect();
     serde_json::to_writer_pretty(&mut *out, &Output { version: 1, findings, summary })?;
     writeln!(out)
 }
 
-fn finding<'r>(printer: &Printer, it: &'r Diagnostic) -> Finding<'r> {
+fn finding<'r>(printer: &Printer, aligner: &mut Aligner, it: &'r Diagnostic) -> Finding<'r> {
     let place = |span: Span| Place {
         path: printer.path(span),
         start: printer.start(span),
@@ -80,6 +100,12 @@ fn finding<'r>(printer: &Printer, it: &'r Diagnostic) -> Finding<'r> {
             .map(|label| Related { place: place(label.span), message: &label.message })
             .collect(),
         help: it.help.as_deref(),
-        fix: None,
+        fix: it.fix.as_ref().map(|fix| {
+            let edits = aligner
+                .edits(fix)
+                .into_iter()
+                .map(|it| Edit { place: place(it.span), text: it.text });
+            Fix { title: &fix.title, safety: fix.safety, edits: edits.collect() }
+        }),
     }
 }

@@ -3,13 +3,16 @@
 mod compact;
 mod excerpt;
 mod json;
+mod patch;
 mod pretty;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::diag::Severity;
+pub use patch::patch;
+
 use crate::diag::wording::count;
+use crate::diag::{Safety, Severity};
 use crate::engine::Report;
 use crate::source::{Position, Sources, Span, paths};
 
@@ -58,11 +61,17 @@ fn closing_line(report: &Report) -> String {
         .map(|it| (report.count(it), it.name()));
     let found: Vec<_> =
         counts.iter().filter(|it| it.0 > 0).map(|(number, name)| count(*number, name)).collect();
-    format!(
-        "Checked {}: {}.",
-        count(report.files, "file"),
-        if found.is_empty() { "no findings".to_owned() } else { found.join(", ") }
-    )
+    let found = if found.is_empty() { "no findings".to_owned() } else { found.join(", ") };
+    let safe = report.fixable(Safety::Safe);
+    let sentences = [
+        (report.fixed, "fixed"),
+        (safe, "can be fixed with --fix"),
+        (report.fixable(Safety::Unsafe) - safe, "can be fixed with --fix --unsafe-fixes"),
+    ];
+    let checked = format!("Checked {}: {found}.", count(report.files, "file"));
+    let sentences =
+        sentences.iter().filter(|it| it.0 > 0).map(|(number, fate)| format!("{number} {fate}."));
+    std::iter::once(checked).chain(sentences).collect::<Vec<_>>().join(" ")
 }
 
 /// Whether a terminal would act on `character`, or show the text around it out of order.

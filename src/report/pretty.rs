@@ -5,7 +5,7 @@ use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpts;
 use super::{Printer, closing_line, printable};
-use crate::diag::{Diagnostic, Severity};
+use crate::diag::{Diagnostic, Safety, Severity};
 use crate::engine::Report;
 
 pub(super) fn print(printer: &Printer, report: &Report, out: &mut impl Write) -> io::Result<()> {
@@ -57,7 +57,12 @@ impl miette::Diagnostic for Shown<'_> {
     }
 
     fn help(&self) -> Option<Box<dyn Display + '_>> {
-        Some(Box::new(printable(self.finding.help.as_ref()?)))
+        let fix = self.finding.fix.as_ref().map(|fix| match fix.safety {
+            Safety::Safe => format!("fix: {}", fix.title),
+            Safety::Unsafe => format!("unsafe fix: {}", fix.title),
+        });
+        let lines: Vec<_> = self.finding.help.iter().cloned().chain(fix).collect();
+        (!lines.is_empty()).then(|| Box::new(printable(&lines.join("\n"))) as Box<dyn Display>)
     }
 
     fn source_code(&self) -> Option<&dyn SourceCode> {

@@ -43,6 +43,8 @@ pub struct Finding {
     pub callers: Vec<Site>,
     /// Whether the mistake is that of the module where it shows, whoever calls that.
     pub(super) ignores_callers: bool,
+    /// The module that found it, unless it holds for all that share the file.
+    pub module: Option<ModuleId>,
 }
 
 impl Finding {
@@ -50,6 +52,11 @@ impl Finding {
         self.ignores_callers = true;
         self
     }
+    pub fn speaks_for_all_modules(&mut self) -> &mut Self {
+        self.module = None;
+        self
+    }
+
     pub fn explains(&mut self, span: Span) -> &mut Self {
         self.explains.push(span);
         self
@@ -78,6 +85,7 @@ pub struct Reporter<'c, 'a> {
     pub options: &'c Options,
     /// The modules whose findings are wanted.
     pub modules: &'c [ModuleId],
+    pub(super) checked: Option<ModuleId>,
     pub(super) rule: Cell<Option<&'static Rule>>,
     pub(super) findings: RefCell<Vec<Finding>>,
 }
@@ -113,9 +121,18 @@ impl<'a> Reporter<'_, 'a> {
                 basis: Basis::Open,
                 callers: Vec::new(),
                 ignores_callers: false,
+                module: self.checked,
             });
             &mut findings[at]
         })
+    }
+
+    pub(super) fn into_findings(self) -> Vec<Finding> {
+        let mut findings = self.findings.take();
+        for finding in &mut findings {
+            finding.fix = finding.fix.take().and_then(|fix| self.vet(fix));
+        }
+        findings
     }
 
     /// Whether this rule has reported anything yet, on the module or project at hand.

@@ -29,7 +29,7 @@ pub struct Checker<'c, 'a> {
 }
 
 impl<'c, 'a> Checker<'c, 'a> {
-    fn reporter(&self) -> Reporter<'c, 'a> {
+    fn reporter(&self, checked: Option<ModuleId>) -> Reporter<'c, 'a> {
         let Self { program, inputs, options, modules, .. } = *self;
         Reporter {
             project: program.project,
@@ -37,13 +37,14 @@ impl<'c, 'a> Checker<'c, 'a> {
             inputs,
             options,
             modules,
+            checked,
             rule: Cell::new(None),
             findings: RefCell::default(),
         }
     }
 
     pub fn check_project(&self) -> Vec<Finding> {
-        let reporter = self.reporter();
+        let reporter = self.reporter(None);
         let mut assignments = self.inputs.assignments();
         assignments.retain(|it| it.1.iter().any(|it| self.modules.binary_search(&it.root).is_ok()));
         for (rule, hook) in hooks(self.rules, |_| true) {
@@ -58,12 +59,12 @@ impl<'c, 'a> Checker<'c, 'a> {
                 _ => {}
             }
         }
-        reporter.findings.into_inner()
+        reporter.into_findings()
     }
 
     pub fn check_module(&self, id: ModuleId, analysis: &Analysis<'a>) -> Vec<Finding> {
         let cx = Ctx {
-            reporter: self.reporter(),
+            reporter: self.reporter(Some(id)),
             id,
             module: self.program.project.module(id),
             analysis,
@@ -86,7 +87,7 @@ impl<'c, 'a> Checker<'c, 'a> {
                 cx.ask_about(world, hook);
             }
         }
-        let mut findings = cx.reporter.findings.into_inner();
+        let mut findings = cx.reporter.into_findings();
         soften_in_idle_providers(cx.module, &mut findings);
         findings
     }
@@ -167,6 +168,14 @@ impl<'a> Ctx<'_, 'a> {
         expr: &Expr,
     ) -> Blame {
         (finding.cause, finding.basis) = (Some(finding.cause.unwrap_or(expr.span)), world.basis);
+        // A fix must be right for all inputs, and have text of its own to edit.
+        let is_general =
+            finding.ignores_callers || (world.basis == Basis::Open && context.callers.is_empty());
+        let is_derived =
+            context.template_call.is_some_and(|it| it.args_of("templatestring").is_some());
+        if !is_general || is_derived {
+            finding.fix = None;
+        }
         if finding.ignores_callers {
             return Blame::default();
         }

@@ -15,6 +15,7 @@ macro_rules! rule {
 
 mod context;
 mod dispatch;
+mod edit;
 mod evidence;
 mod rule;
 

@@ -51,6 +51,12 @@ impl SourceFile {
         self.path.extension().is_some_and(|it| it == "json")
     }
 
+    /// Whether it is written in HCL's own syntax.
+    pub fn is_hcl(&self) -> bool {
+        let extension = self.path.extension().and_then(|it| it.to_str());
+        matches!(extension, Some("tf" | "tofu" | "tfvars" | "hcl"))
+    }
+
     /// The offset of the first character after any byte order mark.
     pub fn content_start(&self) -> usize {
         if self.text.starts_with(BOM) { BOM.len_utf8() } else { 0 }
@@ -75,6 +81,18 @@ impl SourceFile {
         Some(start..start + self.text[start..end].trim_end_matches(['\n', '\r']).len())
     }
 
+    /// The text of a line, without its ending. Past the last line it is empty.
+    pub fn line_text(&self, line: usize) -> &str {
+        self.line_range(line).map_or("", |range| &self.text[range])
+    }
+
+    /// How lines end around `offset`.
+    pub fn line_ending(&self, offset: usize) -> &'static str {
+        let (before, after) = self.text.split_at(self.floor(offset));
+        let nearest = after.find('\n').map(|at| before.len() + at).or_else(|| before.rfind('\n'));
+        if nearest.is_some_and(|at| self.text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.floor(offset);
         let line = self.line_of(offset);
@@ -93,6 +111,13 @@ impl SourceFile {
         if !secrets.contains(&range) {
             secrets.push(range);
         }
+    }
+
+    /// The lines that hold a secret, counted from 0.
+    pub fn secret_lines(&self) -> impl Iterator<Item = usize> {
+        let secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let secrets = secrets.into_iter().filter(|it| !it.is_empty());
+        secrets.flat_map(|it| self.line_of(it.start)..=self.line_of(it.end - 1))
     }
 
     pub(super) fn forget_secrets(&mut self) {

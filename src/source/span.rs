@@ -31,6 +31,11 @@ impl Span {
         self.start()..self.end()
     }
 
+    /// Another range in the same file.
+    pub fn with_range(self, range: Range<usize>) -> Self {
+        Self::new(self.file, range)
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Self) -> Self {
         Self { end: last.end.max(self.start), ..self }

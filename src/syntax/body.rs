@@ -76,6 +76,12 @@ impl Body {
         self.attributes.iter().find(|attribute| attribute.name() == name)
     }
 
+    /// The block of this body that holds `span`.
+    pub fn block_at(&self, span: Span) -> Option<&Block> {
+        let after = self.blocks.partition_point(|it| it.span.start() <= span.start());
+        self.blocks[..after].last().filter(|it| it.span.contains(span))
+    }
+
     /// The attributes of this body and of the blocks in it, at any depth.
     pub fn all_attributes(&self) -> impl Iterator<Item = &Attribute> {
         let mut pending = vec![self];

@@ -5,6 +5,7 @@ mod body;
 mod documents;
 mod error;
 mod json;
+pub mod layout;
 mod lower;
 mod parse;
 mod prepass;

@@ -29,6 +29,14 @@ pub fn may_name(file: &SourceFile, word: &str) -> bool {
     is_opaque(file) || after(&file.text, word).next().is_some()
 }
 
+/// Each dotted name that starts with `prefix`, with its offset.
+pub fn paths<'f>(file: &'f SourceFile, prefix: &'f str) -> impl Iterator<Item = (usize, &'f str)> {
+    memmem::find_iter(file.text.as_bytes(), prefix).map(|at| {
+        let is_part = |it: &u8| is_name_byte(*it) || *it == b'.' || !it.is_ascii();
+        (at, &file.text[at..at + file.text[at..].bytes().take_while(is_part).count()])
+    })
+}
+
 /// Whether the file may hold a block of this type.
 pub fn may_have_block(file: &SourceFile, kind: &str) -> bool {
     let starts_header = |rest: &str| rest.starts_with(['{', '"', '/']) || kind != "cloud";

@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "each test crate uses a part of this")]
 
+pub mod markdown;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -24,6 +26,12 @@ pub struct Finding {
     pub path: String,
     pub start: Position,
     pub help: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+#[derive(Debug, Deserialize, PartialEq)]
+pub struct Fix {
+    pub safety: String,
 }
 
 #[derive(Debug, Deserialize, PartialEq)]
@@ -59,6 +67,14 @@ impl Project {
         fs::create_dir_all(path.parent().expect("a file"))
             .and_then(|()| fs::write(path, content))
             .expect("a writable directory");
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.path().join(path)).expect("a readable file")
+    }
+
+    pub fn files(&self) -> Vec<(String, Vec<u8>)> {
+        files_in(self.path())
     }
 
     pub fn command(&self, args: &[&str]) -> Command {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::inputs::spelling::words;
 use crate::model::Generated;
 use crate::source::paths;
 use crate::syntax::{Documents, Text, sketch};
@@ -26,6 +27,7 @@ pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
             beside.filter(|it| it.extension().is_some_and(|it| it == "tf")).collect();
         own.sort();
         let copied = own.iter().filter_map(read);
+        generated.words.extend(copied.clone().flat_map(|it| words(&it.text)).map(Into::into));
         generated
             .blocks
             .extend(copied.flat_map(|it| documents.parse(it).body.blocks.iter().cloned()));
@@ -57,10 +59,7 @@ pub fn generated(documents: &Documents, files: &[PathBuf]) -> Generated {
             let written = contents.as_text().unwrap_or(&file.text[contents.span.range()]);
             for text in copied.iter().map(|it| it.text.as_str()).chain([written]) {
                 generated.blocks.extend(sketch(Text::derived(text, contents.span)));
-                generated.words.extend(
-                    text.split(|it: char| !it.is_alphanumeric() && !"_-".contains(it))
-                        .map(Into::into),
-                );
+                generated.words.extend(words(text).map(Into::into));
             }
         }
     }

@@ -1,8 +1,10 @@
 use std::path::Path;
 
-use crate::diag::Severity;
+use crate::diag::wording::nearest;
+use crate::diag::{Edit, Fix, Severity};
 use crate::eval::{Fault, FaultKind, Reach};
 use crate::rules::Ctx;
+use crate::syntax::{Expr, ExprKind};
 
 rule!("missing-file", Correctness, Error, [Fault(check), Module(check_sources)]);
 
@@ -38,7 +40,8 @@ fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
                 "`fileset` finds nothing, as the files lie beside the module that calls it",
             )
             .is_own_module()
-            .maybe_help(anchored);
+            .maybe_help(anchored)
+            .fix(anchor(cx, operand.expr));
             return;
         }
         _ => return,
@@ -79,4 +82,20 @@ fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
     finding
         .severity(if help.is_some() { Severity::Error } else { Severity::Warning })
         .maybe_help(help);
+    let name = crate::source::paths::file_name(&missing.path);
+    let is_slip = |it: &&String| nearest(name, [it.as_str()]).is_some();
+    finding.fix(if missing.is_beside_module {
+        anchor(cx, operand.expr)
+    } else {
+        neighbour.filter(is_slip).and_then(|it| cx.rename(operand.expr.span, name, it))
+    });
+}
+
+/// Starts a path that is written in place at the module's own directory.
+fn anchor(cx: &Ctx, path: &Expr) -> Option<Fix> {
+    let text = cx.copy(path.span)?.strip_prefix('"').filter(|it| !it.starts_with(['$', '%']))?;
+    let is_string = matches!(path.kind, ExprKind::String(_) | ExprKind::Template(_));
+    let start = path.span.start() + 1;
+    let dot = path.span.with_range(start..start + if text.starts_with("./") { 2 } else { 0 });
+    is_string.then(|| Fix::risky("add `${path.module}/`", [Edit::replace(dot, "${path.module}/")]))
 }

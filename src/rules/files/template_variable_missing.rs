@@ -9,7 +9,8 @@ fn check(cx: &Ctx, fault: &Fault) {
         return;
     };
     let Some(name) = read.as_name().filter(|_| !super::is_shell_variable(cx, read)) else { return };
-    let help = match nearest(name, cx.keys(&variables.value)) {
+    let meant = nearest(name, cx.keys(&variables.value));
+    let help = match meant {
         _ if matches!(name, "var" | "local" | "module" | "data" | "each" | "count" | "path") => {
             format!(
                 "a template sees only the variables that it is given: pass the value in, and read it without `{name}.`"
@@ -24,4 +25,5 @@ fn check(cx: &Ctx, fault: &Fault) {
         cx.report(read.span, format!("the template reads `{name}`, which it is not given"));
     finding.cause = Some(read.span);
     finding.label(variables.expr.span, format!("no `{name}` here")).help(help);
+    finding.fix(meant.and_then(|meant| cx.rename(read.span, name, meant)));
 }

@@ -2,7 +2,7 @@ use crate::diag::Severity;
 use crate::eval::{Fault, FaultKind, Sighting, SightingKind};
 use crate::rules::Ctx;
 use crate::source::Span;
-use crate::syntax::{ExprKind, Part, Problem};
+use crate::syntax::{ExprKind, Part, Problem, SyntaxError};
 
 rule!("unescaped-shell-in-template", Correctness, Error, [Fault(check), Sighting(check_doubled)]);
 
@@ -33,6 +33,13 @@ fn check(cx: &Ctx, fault: &Fault) {
     finding
         .label(fault.expr.as_call().map_or(fault.expr.span, |it| it.function.span), RENDERED)
         .help(help);
+    // Any other mistake in a template is more likely Terraform's business.
+    let is_shell = |it: &SyntaxError| {
+        matches!(it.problem, Problem::Directive | Problem::Interpolation | Problem::Character(_))
+    };
+    if !matches!(&fault.kind, FaultKind::TemplateSyntax(error) if !is_shell(error)) {
+        finding.fix(cx.escape(span));
+    }
 }
 
 /// `$$` is an escape only before a brace. A shell expands it to its process id.
@@ -71,7 +78,8 @@ fn check_doubled(cx: &Ctx, sighting: &Sighting) {
                 finding
                     .is_own_module()
                     .severity(Severity::Warning)
-                    .help(format!("write `${name}`; only `${{` needs doubling"));
+                    .help(format!("write `${name}`; only `${{` needs doubling"))
+                    .fix(cx.rename(place, "$$", "$"));
             }
         }
     }

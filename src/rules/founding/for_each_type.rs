@@ -1,3 +1,4 @@
+use crate::diag::Fix;
 use crate::eval::{Fault, FaultKind, Operand, Usage};
 use crate::rules::Ctx;
 use crate::value::{Nullable, OriginKind, Repetition, Type, Value};
@@ -22,7 +23,23 @@ fn check(cx: &Ctx, fault: &Fault) {
         format!("`for_each` needs a map or a set of strings, but this is {found}"),
     )
     .labels(cx.evidence(operand))
-    .help(remedy(cx, fault, operand, holds_null));
+    .help(remedy(cx, fault, operand, holds_null))
+    .fix(fix(cx, operand).filter(|_| !holds_null));
+}
+
+/// Only strings and the like are keys as they stand.
+fn fix(cx: &Ctx, Operand { expr, value }: &Operand) -> Option<Fix> {
+    let element = value.element().unwrap_or_else(|| Value::some(Type::String));
+    if !value.ty().is_collection() || element.awaits_apply().is_some() {
+        return None;
+    }
+    let edits = match (element.ty(), expr.args_of("toset")) {
+        (Type::String, None) => return cx.pass_to("toset", expr),
+        (Type::Number, None) => cx.wrap(expr.span, "toset([for x in ", " : tostring(x)])"),
+        (Type::Number, Some([list])) => cx.wrap(list.span, "[for x in ", " : tostring(x)]"),
+        _ => None,
+    };
+    Some(Fix::risky("make it a set of strings", edits?))
 }
 
 fn remedy(cx: &Ctx, fault: &Fault, operand: &Operand, holds_null: bool) -> String {

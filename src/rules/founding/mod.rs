@@ -1,14 +1,26 @@
 //! The hazards that tfsift was made for.
 
+mod dynamic_rewrite;
 mod for_each_type;
 mod quoted_reference;
 mod repeated_blocks;
+mod set_to_list;
 mod untyped_collection_variable;
 mod untyped_tf_var;
 mod zipmap_over_set;
 
 use crate::analysis::CollectionUse;
+use crate::diag::Fix;
+use crate::model::Decl;
+use crate::rules::Ctx;
 use crate::value::{Type, Unified, Value, unify};
+
+/// Adds `type` to a variable. That is unsafe, as its values are converted from then on.
+fn declare_type(cx: &Ctx, variable: &Decl, ty: &Type) -> Option<Fix> {
+    let (block, argument) = (variable.block()?, format!("type = {ty}"));
+    let description = block.body.attributes.first().filter(|it| it.name() == "description");
+    Some(Fix::risky(format!("add `{argument}`"), cx.add_argument(block, description, &argument)?))
+}
 
 /// The type to declare for a variable that holds values like `sample` and is used as in `uses`.
 fn type_to_declare(sample: Option<&Value>, uses: &[&CollectionUse]) -> Type {

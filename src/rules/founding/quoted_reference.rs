@@ -1,3 +1,4 @@
+use crate::diag::{Edit, Fix};
 use crate::model::{DeclKind, Named, Scope, Symbol};
 use crate::rules::Ctx;
 use crate::source::Span;
@@ -36,7 +37,8 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
                     format!("write `\"${{{text}}}\"`")
                 } else {
                     format!("remove the quotes: `{text}`")
-                });
+                })
+                .fix(Fix::risky("remove the quotes", [Edit::replace(expr.span, text.as_str())]));
         }
         ExprKind::String(text) => check_braces(cx, scope, text, expr.span),
         ExprKind::Template(parts) => parts.iter().for_each(|part| {
@@ -77,7 +79,26 @@ fn report_part(cx: &Ctx, text: Span, path: &str, closer: &str) {
     let start = cx.text(text).find(&format!("{path}{closer}")).map(|at| text.start() + at);
     let place = start.map_or(text, |start| Span::new(text.file, start..start + path.len()));
     cx.report(place, format!("`{path}` stands in a string without `${{`, so it is plain text"))
-        .help(format!("write `${{{path}}}`"));
+        .help(format!("write `${{{path}}}`"))
+        .fix(start.map(|_| interpolation(cx, place, path, closer)));
+}
+
+/// Puts `${` and `}` around the reference at `place`, instead of whatever is left of them.
+fn interpolation(cx: &Ctx, place: Span, path: &str, closer: &str) -> Fix {
+    let text = &cx.file(place).text;
+    let openers: &[_] = if closer.is_empty() { &[] } else { &["$(", "{$", "{", "$"] };
+    let opener = openers.iter().find(|it| text[..place.start()].ends_with(**it)).unwrap_or(&"");
+    let (start, end) = (place.start() - opener.len(), place.end() + closer.len());
+    // `terraform fmt` unwraps a string that holds nothing else.
+    let is_alone = text[..start].ends_with('"')
+        && text[end..].starts_with('"')
+        && text[..start - 1].trim_end().ends_with('=');
+    let edit = if is_alone {
+        Edit::replace(place.with_range(start - 1..end + 1), path)
+    } else {
+        Edit::replace(place.with_range(start..end), format!("${{{path}}}"))
+    };
+    Fix::risky(format!("interpolate `{path}`"), [edit])
 }
 
 fn is_reference(cx: &Ctx, scope: &Scope, text: &str, is_whole: bool) -> bool {

@@ -1,5 +1,5 @@
+use super::dynamic_rewrite::Rewrite;
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use crate::model::{BlockScope, Place};
 use crate::rules::Ctx;
@@ -37,7 +37,7 @@ fn check(cx: &Ctx, scope: BlockScope) {
             siblings.iter().flat_map(|it| &it.body.attributes).all(|it| it.value.is_literal());
         let needed = cx.options.min_blocks * if is_literal { 1 } else { 2 };
         if siblings.len() >= needed && siblings.iter().all(|it| has_shape_of(cx, it, first)) {
-            report(cx, &siblings);
+            report(cx, scope, &siblings);
         }
     }
 }
@@ -54,49 +54,15 @@ fn has_shape_of(cx: &Ctx, block: &Block, first: &Block) -> bool {
         && block.body.attributes.iter().all(fits)
 }
 
-fn report(cx: &Ctx, blocks: &[&Block]) {
-    let (first, kind) = (blocks[0], blocks[0].kind());
-    let value = |block: &Block, name: &str| {
-        block.value(name).map(|it| cx.text(it.span)).unwrap_or_default()
-    };
-    let names: Vec<_> = first.body.attributes.iter().map(Attribute::name).collect();
-    let varying: Vec<_> = names
-        .iter()
-        .filter(|name| blocks.iter().any(|it| value(it, name) != value(first, name)))
-        .collect();
-    if varying.is_empty() {
-        return;
-    }
-    // The iterator must not hide a name that the shared arguments read.
-    let is_read = first
-        .body
-        .attributes
-        .iter()
-        .flat_map(|it| it.value.free_names())
-        .any(|it| it.as_name() == Some(kind));
-    let iterator = if is_read { format!("{kind}_item") } else { kind.to_owned() };
-    let mut dynamic = format!("dynamic \"{kind}\" {{\n  for_each = [\n");
-    for block in blocks {
-        let fields: Vec<_> =
-            varying.iter().map(|name| format!("{name} = {}", value(block, name))).collect();
-        let _ = writeln!(dynamic, "    {{ {} }},", fields.join(", "));
-    }
-    let renaming = if is_read { format!("  iterator = {iterator}\n") } else { String::new() };
-    let _ = write!(dynamic, "  ]\n{renaming}  content {{\n");
-    let width = names.iter().map(|it| it.chars().count()).max().unwrap_or(0);
-    for name in &names {
-        let expr = if varying.contains(&name) {
-            format!("{iterator}.value.{name}")
-        } else {
-            value(first, name)
-        };
-        let _ = writeln!(dynamic, "    {name:width$} = {expr}");
-    }
+fn report(cx: &Ctx, scope: BlockScope, blocks: &[&Block]) {
+    let Some(rewrite) = Rewrite::new(cx, scope, blocks) else { return };
+    let (first, last) = (blocks[0].header(), blocks[blocks.len() - 1].header());
     cx.report(
-        first.header(),
-        format!("{} `{kind}` blocks differ only in their values", blocks.len()),
+        first,
+        format!("{} `{}` blocks differ only in their values", blocks.len(), blocks[0].kind()),
     )
-    .label(first.header(), "the first")
-    .label(blocks[blocks.len() - 1].header(), "the last")
-    .help(format!("one `dynamic` block gives the same:\n{dynamic}  }}\n}}"));
+    .label(first, "the first")
+    .label(last, "the last")
+    .help(format!("one `dynamic` block gives the same:\n{}", rewrite.text("")))
+    .fix(rewrite.fix());
 }

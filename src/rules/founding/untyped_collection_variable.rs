@@ -1,4 +1,4 @@
-use super::type_to_declare;
+use super::{declare_type, type_to_declare};
 use crate::model::DeclKind;
 use crate::rules::Ctx;
 
@@ -36,6 +36,7 @@ fn check(cx: &Ctx) {
         if let Some(first) = uses.first() {
             finding.label(first.expr.span, first.consequence);
         }
-        finding.help(format!("add `type = {}`", type_to_declare(default, &uses)));
+        let ty = type_to_declare(default, &uses);
+        finding.help(format!("add `type = {ty}`")).fix(declare_type(cx, decl, &ty));
     }
 }

@@ -1,4 +1,4 @@
-use super::type_to_declare;
+use super::{declare_type, type_to_declare};
 use crate::analysis::CollectionUse;
 use crate::diag::Severity;
 use crate::inputs::{Assignment, Environment, Tie};
@@ -107,5 +107,6 @@ fn report<'a>(
     finding.help(format!(
         "add `type = {ty}`{effect}; Terraform parses such a value only for a variable with a type"
     ));
+    finding.fix(declare_type(cx, decl, &ty).filter(|_| !is_unparsable));
     true
 }

@@ -54,6 +54,8 @@ fn check(cx: &Ctx, call: &Sighting, args: &[Value]) {
     });
     finding
         .help(format!("{keep_order}, or keep each pair together in one `map(object({{ ... }}))`"));
+    let sets: Vec<_> = args.iter().filter_map(|it| Some(it.order().set()?.at)).collect();
+    finding.fix(super::set_to_list::fix(cx, &sets));
 }
 
 /// Two conversions of the same text give the same set.

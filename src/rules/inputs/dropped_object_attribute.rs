@@ -1,5 +1,6 @@
 use super::{conversions, holds_for, written_parts};
-use crate::diag::wording::{did_you_mean, names, related};
+use crate::diag::Remedy;
+use crate::diag::wording::names;
 use crate::inputs::{Assignment, Environment};
 use crate::model::{Decl, Form, Named};
 use crate::rules::{Ctx, Reporter};
@@ -89,10 +90,13 @@ fn report(
         let unset =
             fields.names().filter(|name| siblings.iter().all(|it| it.key.as_text() != Some(name)));
         let holder = fields.iter().find(|(_, it)| matches!(&it.constraint, Constraint::Object(inner) if inner.get(key).is_some()));
-        let help = match (holder, related(key, unset)) {
-            (Some((holder, _)), _) => format!("move it inside `{holder}`"),
-            (_, Some(meant)) => did_you_mean(meant),
-            _ => format!("remove it, or add it to the type, which has {}", names(fields.names())),
+        let remedy = match (holder, cx.respelling(item.key.span, key, unset)) {
+            (Some((holder, _)), _) => Remedy::advice(format!("move it inside `{holder}`")),
+            (_, Some(respelling)) => respelling,
+            _ => Remedy::advice(format!(
+                "remove it, or add it to the type, which has {}",
+                names(fields.names())
+            )),
         };
         cx.report(
             item.key.span,
@@ -102,6 +106,6 @@ fn report(
             ),
         )
         .label(variable.span, "declared here")
-        .help(help);
+        .remedy(remedy);
     }
 }

@@ -1,4 +1,5 @@
 use super::{conversions, holds_for, written_parts};
+use crate::diag::Fix;
 use crate::inputs::{Assignment, Environment};
 use crate::model::{Decl, DeclKind, Module, Scope};
 use crate::rules::{Ctx, Reporter};
@@ -42,7 +43,7 @@ fn interpolation<'a>(module: &Module<'a>, variable: &Decl) -> Option<&'a Expr> {
         .map(|it| it.expr)
 }
 
-fn report_number(cx: &Reporter, number: &Expr, reason: String) {
+fn report_number(cx: &Reporter, number: &Expr, reason: String, fix: Option<Fix>) {
     let ExprKind::Number(Some(value)) = &number.kind else { return };
     let written = cx.text(number.span);
     if loses_digits(&written) {
@@ -51,7 +52,8 @@ fn report_number(cx: &Reporter, number: &Expr, reason: String) {
             format!("`{written}` is a number, so it becomes the string \"{value}\""),
         )
         .label(number.span, reason)
-        .help(format!("put it in quotes: `\"{written}\"`"));
+        .help(format!("put it in quotes: `\"{written}\"`"))
+        .fix(fix);
     }
 }
 
@@ -65,7 +67,8 @@ fn check_written(cx: &Reporter, expr: &Expr, variable: &Decl, to: &Constraint) {
         let is_lossy = matches!((&part.kind, to), (ExprKind::Number(_), Constraint::String))
             && loses_digits(&cx.text(part.span));
         if is_lossy && !is_named_amount(part) {
-            report_number(cx, part, format!("`{}` takes a string here", variable.address));
+            let fix = cx.wrap(part.span, "\"", "\"").map(|it| Fix::risky("put it in quotes", it));
+            report_number(cx, part, format!("`{}` takes a string here", variable.address), fix);
         }
     }
 }
@@ -86,6 +89,7 @@ fn check_module(cx: &Ctx) {
                 cx,
                 default,
                 format!("`{}` is put into a string; it needs `type = string` too", decl.address),
+                None,
             );
         }
     }
@@ -109,6 +113,7 @@ fn check_interpolation<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Ex
             cx,
             &Expr { span: origin.span, kind: ExprKind::Number(Some(Box::new(number.clone()))) },
             format!("`{}` is put into a string", cx.code(expr)),
+            None,
         );
     }
 }

@@ -1,4 +1,5 @@
 use super::holds_for;
+use crate::diag::{Edit, Fix};
 use crate::inputs::{Assignment, Channel, Environment};
 use crate::rules::Reporter;
 use crate::source::Span;
@@ -37,6 +38,17 @@ fn check<'a>(
         )
         .label(assignment.value_span, "nothing removes these quotes")
         .labels([recipient.label(cx)])
-        .help("remove the quotes");
+        .help("remove the quotes")
+        .fix(unquote(cx, assignment));
     }
+}
+
+/// Only where the source holds the value just as Terraform gets it, and needs no quotes itself.
+fn unquote(cx: &Reporter, assignment: &Assignment) -> Option<Fix> {
+    let span = assignment.value_span;
+    let written =
+        cx.file(span).text.get(span.range()).filter(|it| Some(*it) == assignment.as_text())?;
+    let inside = written.get(1..written.len() - 1).filter(|_| written.ends_with(['"', '\'']))?;
+    let quotes = [span.start(), span.end() - 1].map(|at| Edit::delete(span.with_range(at..at + 1)));
+    (!inside.contains(['#', ':', ' '])).then(|| Fix::risky("remove the quotes", quotes))
 }

@@ -1,4 +1,5 @@
 use super::holds_for;
+use crate::diag::{Edit, Fix};
 use crate::inputs::{Assignment, Environment, Loss};
 use crate::rules::Reporter;
 
@@ -50,6 +51,17 @@ fn check<'a>(
             format!("Terraform never sees {}, as {reason}", assignment.noun()),
         )
         .label(recipient.decl.span, "this does not get the value")
-        .help(help);
+        .help(help)
+        .fix(export(cx, assignment));
     }
+}
+
+/// Only where the assignment starts a line of a script.
+fn export(cx: &Reporter, assignment: &Assignment) -> Option<Fix> {
+    let file = cx.file(assignment.span);
+    let line = file.line_range(file.line_of(assignment.span.start()))?;
+    let starts_line = file.text.get(line.start..assignment.span.start())?.trim().is_empty();
+    let is_script = !file.name().contains(".env") || file.name() == ".envrc";
+    (assignment.loss == Some(Loss::NotExported) && starts_line && is_script)
+        .then(|| Fix::risky("add `export`", [Edit::before(assignment.span, "export ")]))
 }

@@ -25,7 +25,12 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
                 assignment.span,
                 "Terraform only reads variables that start with exactly `TF_VAR_`",
             )
-            .help(format!("write `TF_VAR_{name}`"));
+            .help(format!("write `TF_VAR_{name}`"))
+            .fix(
+                cx.copy(assignment.span).filter(|it| it.ends_with(name)).and_then(|written| {
+                    cx.rename(assignment.span, written, &format!("TF_VAR_{name}"))
+                }),
+            );
         }
         return;
     }
@@ -64,7 +69,8 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
     match (meant, child) {
         (Some(meant), _) => finding
             .label(meant.span, "this one stays unset")
-            .help(format!("write `{}`; names are case-sensitive", meant.name())),
+            .help(format!("write `{}`; names are case-sensitive", meant.name()))
+            .fix(cx.rename(assignment.span, name, meant.name())),
         (_, Some((call, variable))) => {
             finding.label(variable.span, "only a called module declares it").help(format!(
                 "declare `{name}` in the root module too, and pass it on in `{}`",

@@ -1,4 +1,3 @@
-use crate::diag::wording::{did_you_mean, related};
 use crate::inputs::{Assignment, Channel, Environment, Tie};
 use crate::model::{Decl, DeclKind};
 use crate::rules::Reporter;
@@ -41,8 +40,6 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
             cx.module_name(environment.root)
         ),
     )
-    .help(
-        related(&assignment.name, unset)
-            .map_or_else(|| "remove it, or declare the variable".to_owned(), did_you_mean),
-    );
+    .help("remove it, or declare the variable")
+    .remedy(cx.respelling(assignment.span, &assignment.name, unset));
 }

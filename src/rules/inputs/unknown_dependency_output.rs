@@ -1,5 +1,5 @@
 use crate::diag::Severity;
-use crate::diag::wording::{did_you_mean, related};
+
 use crate::inputs::Tie;
 use crate::model::DeclKind;
 use crate::rules::Reporter;
@@ -26,9 +26,7 @@ fn check(cx: &Reporter) {
         }
         read.mock
             .map(|mock| finding.label(mock.span, "this mock hides that for as long as it is used"));
-        finding.help(related(read.output, module.names(DeclKind::Output)).map_or_else(
-            || format!("add `output \"{}\"` to the module", read.output),
-            did_you_mean,
-        ));
+        finding.help(format!("add `output \"{}\"` to the module", read.output));
+        finding.remedy(cx.respelling(read.expr.span, read.output, module.names(DeclKind::Output)));
     }
 }

@@ -1,4 +1,4 @@
-use crate::diag::Severity;
+use crate::diag::{Edit, Fix, Remedy, Severity};
 use crate::model::{BlockScope, Place};
 use crate::rules::Ctx;
 use crate::syntax::Block;
@@ -35,8 +35,11 @@ fn check_dynamic(cx: &Ctx, block: &Block, outer: Place) {
             .help("add the collection to repeat over, or write a plain block");
     }
     if let Some(iterator) = block.value("iterator").filter(|it| it.as_name().is_none()) {
-        let help = iterator.as_text().map(|name| format!("remove the quotes: `iterator = {name}`"));
-        cx.report(iterator.span, "`iterator` takes a bare name").maybe_help(help);
+        let remedy = iterator.as_text().map(|name| {
+            let fix = Fix::risky("remove the quotes", [Edit::replace(iterator.span, name)]);
+            Remedy::new(format!("remove the quotes: `iterator = {name}`"), fix)
+        });
+        cx.report(iterator.span, "`iterator` takes a bare name").remedy(remedy);
     }
     let arguments = block
         .body

@@ -1,4 +1,4 @@
-use crate::diag::Severity;
+use crate::diag::{Edit, Fix, Severity};
 use crate::model::{BlockScope, Place, Reference, Scope, Symbol, Target, iterator_name};
 use crate::rules::Ctx;
 use crate::syntax::{Block, Expr};
@@ -22,6 +22,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Reference<'a>) 
         );
         finding
     };
+    let name_span = reference.expr.root().span;
     match reference.target {
         Target::Builtin("each", name) if !scope.defines("each") => {
             if let Some((dynamic, iterator)) =
@@ -32,7 +33,8 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Reference<'a>) 
                     reference.expr.span,
                     format!("`each.{name}` is not defined in a `dynamic` block"),
                     format!("write `{iterator}.{name}`"),
-                );
+                )
+                .fix(cx.rename(name_span, root, iterator));
             }
         }
         Target::Undeclared(_) | Target::Incomplete => {
@@ -50,7 +52,8 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Reference<'a>) 
                     reference.expr.span,
                     format!("`{root}` is not defined, as the iterator has been renamed"),
                     help,
-                );
+                )
+                .fix(cx.rename(name_span, root, iterator));
             }
         }
         Target::Symbol(Symbol::Iterator(dynamic)) => {
@@ -73,6 +76,11 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Reference<'a>) 
             );
             // Whether it fails, or is swallowed, is for the failure that this explains to say.
             finding.severity(Severity::Warning);
+            let respelling =
+                cx.respelling(read.span, name, ["key", "value"]).filter(|it| it.fix.is_some());
+            finding
+                .fix(Fix::risky("add `.value`", [Edit::after(name_span, ".value")]))
+                .remedy(respelling);
         }
         Target::Symbol(Symbol::Loop(_, symbol)) => {
             let Some((dynamic, read)) =

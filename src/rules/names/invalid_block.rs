@@ -1,5 +1,5 @@
-use crate::diag::Severity;
 use crate::diag::wording::{did_you_mean, nearest};
+use crate::diag::{Edit, Fix, Remedy, Severity};
 use crate::model::{BlockScope, DeclKind, Place, Role, Schema};
 use crate::rules::Ctx;
 use crate::syntax::{Block, ExprKind, Ident};
@@ -9,11 +9,14 @@ rule!(
     "invalid-block",
     Correctness,
     Error,
-    [Module(check_headers), Block(check_body), Block(check_meta_arguments)]
+    [Module(check_headers), Module(check_types), Block(check_body), Block(check_meta_arguments)]
 );
 
 const RESERVED_VARIABLES: [&str; 8] =
     ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals"];
+
+const TYPE_WORDS: [&str; 10] =
+    ["string", "number", "bool", "any", "list", "set", "map", "object", "tuple", "optional"];
 
 fn check_headers(cx: &Ctx) {
     for block in cx.module.top_level_blocks().filter(|it| it.broken.is_none()) {
@@ -45,32 +48,43 @@ fn check_headers(cx: &Ctx) {
             report_block_as_argument(cx, &inner.kind);
         }
     }
+}
+
+fn check_types(cx: &Ctx) {
     for part in cx.module.all(DeclKind::Variable).filter_map(|it| cx.variable(it)?.bad_type) {
         let word =
             part.as_keyword().or(part.as_call().map(crate::syntax::Call::name)).unwrap_or_default();
-        let help = match word {
-            _ if part.as_text().is_some() => Some(format!("remove the quotes around `{word}`")),
-            "list" | "set" | "map" => {
-                Some(format!("name one element type, as in `{word}(string)`"))
-            }
-            "int" | "integer" | "float" => Some(did_you_mean("number")),
-            "boolean" => Some(did_you_mean("bool")),
-            _ => nearest(
-                word,
-                [
-                    "string", "number", "bool", "any", "list", "set", "map", "object", "tuple",
-                    "optional",
-                ],
-            )
-            .map(did_you_mean),
+        let meant = match word {
+            "int" | "integer" | "float" => Some("number"),
+            "boolean" => Some("bool"),
+            _ => nearest(word, TYPE_WORDS),
         };
-        cx.report(part.span, format!("`{}` is not a type", cx.code(part))).maybe_help(help);
+        let remedy = match word {
+            _ if part.as_text().is_some() => {
+                let ty = if matches!(word, "list" | "map") {
+                    format!("{word}(any)")
+                } else {
+                    word.to_owned()
+                };
+                let fix = Fix::risky("remove the quotes", [Edit::replace(part.span, ty)]);
+                Some(Remedy::new(format!("remove the quotes around `{word}`"), fix))
+            }
+            "list" | "set" | "map" => {
+                Some(Remedy::advice(format!("name one element type, as in `{word}(string)`")))
+            }
+            _ => meant.map(|meant| {
+                let name = part.as_call().map_or(part.span, |it| it.function.span);
+                Remedy::new(did_you_mean(meant), cx.rename(name, word, meant))
+            }),
+        };
+        cx.report(part.span, format!("`{}` is not a type", cx.code(part))).remedy(remedy);
     }
 }
 
 fn report_block_as_argument(cx: &Ctx, name: &Ident) {
     cx.report(name.span, format!("`{}` is an argument here, not a block", name.name))
-        .help(format!("write `{} = {{`", name.name));
+        .help(format!("write `{} = {{`", name.name))
+        .fix(Fix::risky("add the `=`", [Edit::after(name.span, " =")]));
 }
 
 fn check_body(cx: &Ctx, scope: BlockScope) {
@@ -88,7 +102,11 @@ fn check_body(cx: &Ctx, scope: BlockScope) {
     {
         if schema.blocks.contains(&key.name.as_str()) && scope.place != Place::ModuleCall {
             cx.report(key.span, format!("`{}` is a block here, not an argument", key.name))
-                .help(format!("remove the `=`: write `{} {{`", key.name));
+                .help(format!("remove the `=`: write `{} {{`", key.name))
+                .fix(block.value(&key.name).filter(|it| it.as_object().is_some()).map(|it| {
+                    let between = key.span.with_range(key.span.end()..it.span.start());
+                    Fix::risky("remove the `=`", [Edit::replace(between, " ")])
+                }));
         } else if !schema.has_open_arguments {
             misspelt.extend(report_unknown(cx, block, key, "argument", schema.arguments()));
         }
@@ -138,17 +156,21 @@ fn check_meta_arguments(cx: &Ctx, scope: BlockScope) {
     if let Some(list) = block.value("depends_on").filter(|it| {
         scope.place.role("depends_on") == Role::Address && !matches!(it.kind, ExprKind::Tuple(_))
     }) {
-        cx.report(list.span, "`depends_on` must be a list that is written out")
-            .maybe_help(list.root().as_name().map(|_| format!("write `[{}]`", cx.snippet(list))));
+        cx.report(list.span, "`depends_on` must be a list that is written out").remedy(
+            list.root().as_name().map(|_| {
+                let fix =
+                    cx.wrap(list.span, "[", "]").map(|it| Fix::risky("put it in brackets", it));
+                Remedy::new(format!("write `[{}]`", cx.snippet(list)), fix)
+            }),
+        );
     }
     let choices = [("when", ["create", "destroy"]), ("on_failure", ["continue", "fail"])];
     for (name, [a, b]) in choices.into_iter().filter(|_| scope.place == Place::Provisioner) {
         if let Some(value) =
             block.value(name).filter(|it| it.as_keyword().is_none_or(|it| it != a && it != b))
         {
-            cx.report(value.span, format!("`{name}` must be `{a}` or `{b}`")).maybe_help(
-                value.as_keyword().and_then(|it| nearest(it, [a, b])).map(did_you_mean),
-            );
+            cx.report(value.span, format!("`{name}` must be `{a}` or `{b}`"))
+                .remedy(value.as_keyword().and_then(|it| cx.respelling(value.span, it, [a, b])));
         }
     }
     let mut lifecycles = block.nested("lifecycle").filter(|_| scope.place == Place::Resource);
@@ -170,6 +192,6 @@ fn report_unknown<'k>(
     let meant = nearest(&name.name, known);
     cx.report(name.span, format!("`{}` has no {noun} `{}`", block.kind(), name.name))
         .severity(if meant.is_some() { Severity::Error } else { Severity::Warning })
-        .maybe_help(meant.map(did_you_mean));
+        .remedy(cx.respelling(name.span, &name.name, meant));
     meant
 }

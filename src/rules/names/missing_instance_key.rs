@@ -1,10 +1,10 @@
-use crate::diag::Severity;
 use crate::diag::wording::names;
+use crate::diag::{Edit, Fix, Severity};
 use crate::eval::{Fault, FaultKind};
 use crate::model::{Reference, Role, Scope, Target};
 use crate::rules::{Ctx, evidence};
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{OriginKind, Repetition};
+use crate::value::{OriginKind, Repetition, Value};
 
 rule!(
     "missing-instance-key",
@@ -58,7 +58,8 @@ fn check_reference(cx: &Ctx, scope: &Scope, reference: Reference) {
         .explains(read.span)
         .severity(severity)
         .label(decl.span, format!("this has `{}`", by.argument()))
-        .help(remedy(by, &instances, &name.name));
+        .help(remedy(by, &instances, &name.name))
+        .fix(first_instance(by, reference.expr, &cx.value_of(decl)));
 }
 
 fn check(cx: &Ctx, fault: &Fault) {
@@ -85,5 +86,21 @@ fn check(cx: &Ctx, fault: &Fault) {
         ),
         () => (message(by, instances, name), remedy(by, instances, name)),
     };
-    cx.report(fault.expr.span, message).labels(evidence::origin(&base.value)).help(help);
+    let source =
+        base.expr.span.with_range(base.expr.span.start()..base.expr.span.start() + instances.len());
+    let fix = if is_splat {
+        let is_whole = cx.copy(source) == Some(instances);
+        cx.wrap(source, "values(", ")")
+            .filter(|_| is_whole)
+            .map(|it| Fix::risky("wrap it in `values`", it))
+    } else {
+        first_instance(by, base.expr, &base.value)
+    };
+    cx.report(fault.expr.span, message).labels(evidence::origin(&base.value)).help(help).fix(fix);
+}
+
+/// Which instance was meant is clear only if there cannot be several.
+fn first_instance(by: Repetition, expr: &Expr, instances: &Value) -> Option<Fix> {
+    let is_clear = by == Repetition::Count && instances.length().max == 1;
+    is_clear.then(|| Fix::risky("add `[0]`", [Edit::after(expr.span, "[0]")]))
 }

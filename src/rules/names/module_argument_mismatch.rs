@@ -1,5 +1,5 @@
-use crate::diag::wording::{did_you_mean, names, related};
-use crate::diag::{Label, Severity};
+use crate::diag::wording::{names, related};
+use crate::diag::{Label, Remedy, Severity};
 use crate::eval::{Fault, FaultKind};
 use crate::model::{Decl, DeclKind, Form};
 use crate::rules::Ctx;
@@ -21,17 +21,18 @@ fn check_names(cx: &Ctx) {
         for argument in
             call.arguments().filter(|it| module.variable(it.name()).is_none() && !module.is_partial)
         {
-            let meant = related(argument.name(), unset().map(Decl::name));
-            misspelt.extend(meant);
+            misspelt.extend(related(argument.name(), unset().map(Decl::name)));
+            let respelling =
+                cx.respelling(argument.key.span, argument.name(), unset().map(Decl::name));
             cx.report(
                 argument.key.span,
                 format!("`{}` has no variable `{}`{revision}", call.address, argument.name()),
             )
             .severity(severity)
-            .help(meant.map_or_else(
-                || format!("remove it, or declare it in {}", cx.module_name(callee.module)),
-                did_you_mean,
-            ));
+            .help(format!("remove it, or declare it in {}", cx.module_name(callee.module)))
+            .remedy(
+                respelling.map(|it| if callee.is_exact { it } else { Remedy::advice(it.help) }),
+            );
         }
         let is_written_as_block =
             |name| call.block().is_some_and(|it| it.nested(name).next().is_some());

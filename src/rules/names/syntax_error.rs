@@ -2,6 +2,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use crate::diag::{Edit, Fix};
 use crate::eval::{Fault, FaultKind};
 use crate::rules::{Ctx, Reporter};
 use crate::source::Span;
@@ -16,8 +17,26 @@ static LOOP: LazyLock<Regex> = LazyLock::new(|| {
 
 fn check(cx: &Reporter) {
     for error in super::documents(cx).flat_map(|it| &it.errors).filter(|it| it.is_mistake()) {
-        cx.report(error.span, error.problem.to_string()).maybe_help(remedy(cx, error));
+        cx.report(error.span, error.problem.to_string())
+            .maybe_help(remedy(cx, error))
+            .fix(fix(cx, error));
     }
+}
+
+fn fix(cx: &Reporter, error: &SyntaxError) -> Option<Fix> {
+    let written = cx.copy(error.span)?;
+    let (title, text) = match error.problem {
+        Problem::Directive | Problem::Interpolation if written.starts_with(['$', '%']) => {
+            return cx.escape(error.span);
+        }
+        Problem::Escape if written == "\\" => ("double the backslash", written.repeat(2)),
+        Problem::Character('&' | '|') => ("double the operator", written.repeat(2)),
+        Problem::Character(it) if it.is_whitespace() && it != '\r' => {
+            ("use an ordinary space", " ".to_owned())
+        }
+        _ => return None,
+    };
+    Some(Fix::risky(title, [Edit::replace(error.span, text)]))
 }
 
 fn ambiguous_key(cx: &Ctx, fault: &Fault) {

@@ -1,5 +1,5 @@
-use crate::diag::Severity;
 use crate::diag::wording::{count, did_you_mean, nearest, related};
+use crate::diag::{Edit, Fix, Remedy, Severity};
 use crate::model::{Address, Decl, DeclKind, Form, Named, Place, Reference, Role, Scope, Target};
 use crate::rules::Ctx;
 use crate::syntax::ExprKind;
@@ -18,7 +18,7 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
     }) {
         return;
     }
-    let (message, help) = match reference.target {
+    let (message, remedy) = match reference.target {
         Target::Undeclared(address) if !cx.module.is_partial => {
             if matches!(address.kind, DeclKind::Local | DeclKind::Variable)
                 && cx.inputs.may_declare(address.name)
@@ -34,7 +34,7 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
             (
                 format!("`{address}` is not declared{place}"),
                 (cx.module.undeclared < MAX_SEARCHES)
-                    .then(|| declared_instead(cx, scope, address))
+                    .then(|| declared_instead(cx, scope, reference, address))
                     .flatten(),
             )
         }
@@ -44,7 +44,10 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
             let known = Named::attributes_of(root).iter().map(|it| format!("{root}.{it}"));
             (
                 format!("`{root}` has no attribute `{name}`"),
-                Some(format!("there is only {}", crate::diag::wording::names(known))),
+                Some(Remedy::advice(format!(
+                    "there is only {}",
+                    crate::diag::wording::names(known)
+                ))),
             )
         }
         Target::Incomplete
@@ -63,7 +66,7 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
     if matches!(reference.target, Target::Builtin(..)) {
         finding.explains(reference.expr.span);
     }
-    finding.severity(cx.reference_severity(scope)).maybe_help(help);
+    finding.severity(cx.reference_severity(scope)).remedy(remedy);
 }
 
 /// One finding stands for all, as the declarations are probably added when the files are used.
@@ -83,7 +86,17 @@ fn report_snippets(cx: &Ctx, reference: Reference, address: Address) {
     }
 }
 
-fn declared_instead(cx: &Ctx, scope: &Scope, address: Address) -> Option<String> {
+fn rewrite(reference: Reference, meant: &(impl ToString + ?Sized)) -> Fix {
+    let meant = meant.to_string();
+    Fix::risky(format!("change it to `{meant}`"), [Edit::replace(reference.expr.span, meant)])
+}
+
+fn declared_instead(
+    cx: &Ctx,
+    scope: &Scope,
+    reference: Reference,
+    address: Address,
+) -> Option<Remedy> {
     let declared = || {
         cx.module
             .decls
@@ -97,7 +110,12 @@ fn declared_instead(cx: &Ctx, scope: &Scope, address: Address) -> Option<String>
             && (is_value(it.kind()) || it.kind().is_resource() || it.kind() == DeclKind::Module)
     };
     if let Some(namesake) = declared().find(is_namesake) {
-        return Some(format!("it is a {}: write `{}`", namesake.kind().noun(), namesake.address));
+        let help = format!("it is a {}: write `{}`", namesake.kind().noun(), namesake.address);
+        let is_same_kind = is_value(namesake.kind()) == is_value(address.kind);
+        return Some(Remedy::new(
+            help,
+            is_same_kind.then(|| rewrite(reference, &namesake.address)),
+        ));
     }
     // The first word is a name that lacks its prefix, or a slip for a prefix or a symbol.
     if address.kind == DeclKind::Resource {
@@ -107,7 +125,8 @@ fn declared_instead(cx: &Ctx, scope: &Scope, address: Address) -> Option<String>
             .meant_by(first)
             .or_else(|| cx.module.find(Address::new(DeclKind::Module, first)))
         {
-            return Some(format!("write `{}.{second}`", decl.address));
+            let meant = format!("{}.{second}", decl.address);
+            return Some(Remedy::new(format!("write `{meant}`"), rewrite(reference, &meant)));
         }
         let roots = scope
             .symbols
@@ -115,7 +134,8 @@ fn declared_instead(cx: &Ctx, scope: &Scope, address: Address) -> Option<String>
             .map(|it| it.name())
             .chain(["var", "local", "module", "each", "data"]);
         if let Some(root) = nearest(first, roots).or((first == "variable").then_some("var")) {
-            return Some(did_you_mean(format!("{root}.{second}")));
+            let meant = format!("{root}.{second}");
+            return Some(Remedy::new(did_you_mean(&meant), rewrite(reference, &meant)));
         }
     }
     let siblings = declared()
@@ -127,10 +147,13 @@ fn declared_instead(cx: &Ctx, scope: &Scope, address: Address) -> Option<String>
         .map(|it| it.address.type_name);
     let by_type =
         || related(address.type_name, types).map(|type_name| Address { type_name, ..address });
-    by_name.or_else(by_type).map(did_you_mean)
+    let meant = by_name.or_else(by_type)?;
+    let is_near =
+        nearest(address.name, [meant.name]).or(nearest(address.type_name, [meant.type_name]));
+    Some(Remedy::new(did_you_mean(meant), is_near.map(|_| rewrite(reference, &meant))))
 }
 
-fn completion(cx: &Ctx, scope: &Scope, reference: Reference) -> String {
+fn completion(cx: &Ctx, scope: &Scope, reference: Reference) -> Remedy {
     let name = reference.root;
     let is_interpolated =
         scope.ancestors.last().is_some_and(|it| matches!(it.kind, ExprKind::Template(_)));
@@ -140,13 +163,14 @@ fn completion(cx: &Ctx, scope: &Scope, reference: Reference) -> String {
             .map(str::to_owned)
     });
     match meant {
-        Some(meant) => format!("write `{meant}`"),
+        Some(meant) => Remedy::new(format!("write `{meant}`"), rewrite(reference, &meant)),
         None if matches!(name, "var" | "local" | "module" | "each" | "count" | "path" | "data") => {
-            format!("name what to read after a dot, as in `{name}.NAME`")
+            Remedy::advice(format!("name what to read after a dot, as in `{name}.NAME`"))
         }
-        None if is_interpolated => {
-            format!("if it is for a shell, write `$${{{name}}}` or `${name}`")
-        }
-        None => format!("if it is text, write `\"{name}\"`"),
+        None if is_interpolated => Remedy::new(
+            format!("if it is for a shell, write `$${{{name}}}` or `${name}`"),
+            cx.escape(reference.expr.span).filter(|_| !name.contains(char::is_lowercase)),
+        ),
+        None => Remedy::advice(format!("if it is text, write `\"{name}\"`")),
     }
 }

@@ -1,3 +1,4 @@
+use crate::diag::{Edit, Fix};
 use crate::eval::{Fault, FaultKind};
 use crate::model::{Reference, Scope, Target};
 use crate::rules::{Ctx, evidence};
@@ -34,7 +35,8 @@ fn check_reference(cx: &Ctx, scope: &Scope, reference: Reference) {
             .explains(read.span)
             .severity(cx.reference_severity(scope))
             .label(decl.span, "this has no `count` or `for_each`")
-            .help(help);
+            .help(help)
+            .fix(removal(cx, read));
     }
 }
 
@@ -44,6 +46,16 @@ fn check(cx: &Ctx, fault: &Fault) {
         && *key.value.ty() == Type::Number
     {
         let (message, help) = message(cx, base.expr);
-        cx.report(fault.expr.span, message).labels(evidence::origin(&base.value)).help(help);
+        cx.report(fault.expr.span, message)
+            .labels(evidence::origin(&base.value))
+            .help(help)
+            .fix(removal(cx, fault.expr));
     }
+}
+
+/// Any index but 0 speaks for a missing `count`.
+fn removal(cx: &Ctx, read: &Expr) -> Option<Fix> {
+    let index = read.span.with_range(read.base()?.span.end()..read.span.end());
+    matches!(cx.copy(index)?, "[0]" | ".0")
+        .then(|| Fix::risky("remove the index", [Edit::delete(index)]))
 }

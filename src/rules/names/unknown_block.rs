@@ -1,4 +1,4 @@
-use crate::diag::Severity;
+use crate::diag::{Safety, Severity};
 use crate::model::DeclKind;
 use crate::rules::Ctx;
 
@@ -22,8 +22,14 @@ fn check(cx: &Ctx) {
             .iter()
             .find(|it| it.0 == kind)
             .map(|it| format!("move it inside a `{}` block", it.1));
+        let meant = DeclKind::meant_by(kind).filter(|_| outer.is_none());
+        let mut fix = meant.and_then(|meant| cx.rename(block.kind.span, kind, meant));
+        // Nothing ran before, and nothing else can have been meant.
+        if let Some(fix) = fix.as_mut().filter(|_| kind == "local" && block.labels.is_empty()) {
+            fix.safety = Safety::Safe;
+        }
         let help = outer.or_else(|| {
-            DeclKind::meant_by(kind).map(|meant| match meant {
+            meant.map(|meant| match meant {
                 "locals" => "write `locals`; `local` is only the prefix for reading one".to_owned(),
                 _ => format!("write `{meant}`"),
             })
@@ -33,7 +39,8 @@ fn check(cx: &Ctx) {
             let severity = if help.is_some() { Severity::Error } else { Severity::Warning };
             cx.report(block.kind.span, format!("`{kind}` is not a top-level block"))
                 .severity(severity)
-                .maybe_help(help);
+                .maybe_help(help)
+                .fix(fix);
         }
     }
     for attribute in cx.module.files.iter().flat_map(|it| &it.document.body.attributes) {

@@ -30,7 +30,8 @@ fn check(cx: &Ctx, fault: &Fault) {
             // Any other name may be one that a newer release has added.
             cx.report(call.function.span, format!("there is no function `{name}`"))
                 .severity(if meant.is_some() { Severity::Error } else { Severity::Warning })
-                .maybe_help(meant.map(did_you_mean));
+                .maybe_help(meant.map(did_you_mean))
+                .fix(meant.and_then(|meant| cx.rename(call.function.span, name, meant)));
         }
         // An expanded list may well be empty on purpose inside `try`.
         (FaultKind::ArgumentCount(given), Some(function))

@@ -1,4 +1,5 @@
-use crate::diag::wording::{did_you_mean, names, related};
+use crate::diag::Remedy;
+use crate::diag::wording::names;
 use crate::eval::{Fault, FaultKind};
 use crate::rules::{Ctx, evidence};
 use crate::value::OriginKind;
@@ -15,14 +16,15 @@ fn check(cx: &Ctx, fault: &Fault) {
     };
     let (Some(name), Some(OriginKind::Outputs)) = (name, base.value.origin_kind()) else { return };
     let outputs = base.value.keys().unwrap_or_default();
-    let help = match related(name, outputs.iter().copied()) {
-        Some(meant) => did_you_mean(meant),
-        None if outputs.is_empty() => {
-            format!("the module has no outputs; add `output \"{name}\"` to it")
-        }
-        None => format!("add `output \"{name}\"` to the module, which has {}", names(&outputs)),
-    };
+    let remedy =
+        cx.respelling(fault.expr.span, name, outputs.iter().copied()).unwrap_or_else(|| {
+            Remedy::advice(if outputs.is_empty() {
+                format!("the module has no outputs; add `output \"{name}\"` to it")
+            } else {
+                format!("add `output \"{name}\"` to the module, which has {}", names(&outputs))
+            })
+        });
     cx.report(fault.expr.span, format!("`{}` has no output `{name}`", cx.code(base.expr)))
         .labels(evidence::origin(&base.value))
-        .help(help);
+        .remedy(remedy);
 }

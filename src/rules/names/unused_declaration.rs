@@ -1,7 +1,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::{Address, DeclKind, Module, ModuleId};
+use crate::diag::{Fix, Safety};
+use crate::model::{Address, Decl, DeclId, DeclKind, Form, Module, ModuleId};
 use crate::rules::Ctx;
+use crate::syntax::{ExprKind, skim};
 
 rule!("unused-declaration", Simplify, Notice, [Module(check)]);
 
@@ -19,42 +21,102 @@ fn check(cx: &Ctx) {
         return;
     }
     let mut uses = FxHashMap::<ModuleId, _>::default();
-    for decl in cx.module.decls.iter().filter(|it| {
-        matches!(it.kind(), DeclKind::Variable | DeclKind::Local | DeclKind::Data)
-            && it.is_readable()
-    }) {
+    let mut is_unused = |decl: &&Decl| {
         let sharers = cx.project.modules_with(decl.span.file);
-        // The first of the modules that share a file speaks for all.
-        let mut is_used_in = |id: &ModuleId| {
-            uses.entry(*id)
-                .or_insert_with(|| used(cx.project.module(*id)))
-                .as_ref()
-                .is_none_or(|it| it.contains(&decl.address))
+        let is_used_in = |id: &ModuleId| {
+            let used = uses.entry(*id).or_insert_with(|| used(cx.project.module(*id)));
+            used.as_ref().is_none_or(|it| it.contains(&decl.address))
         };
-        if sharers.first() != Some(&cx.id)
-            || sharers.iter().any(&mut is_used_in)
-            || cx.project.generated.words.contains(decl.name())
-        {
-            continue;
-        }
-        // Conditions are a use of their own.
-        let has_conditions = decl
-            .block()
-            .is_some_and(|it| it.nested("lifecycle").any(|it| !it.body.blocks.is_empty()));
-        let guards_others = decl.kind() == DeclKind::Variable
-            && cx.module.uses(decl.id).iter().any(|it| it.target != decl.id);
-        if !has_conditions && !guards_others {
-            let is_passed = decl.kind() == DeclKind::Variable
-                && cx
-                    .project
-                    .callers(cx.id)
-                    .iter()
-                    .any(|it| cx.project.decl(*it).argument(decl.name()).is_some());
-            cx.report(decl.span, format!("`{}` is never used", decl.address)).help(if is_passed {
-                "use it, or remove it along with the arguments that set it"
-            } else {
-                "use it, or remove it"
-            });
+        // The first of the modules that share a file speaks for all.
+        sharers.first() == Some(&cx.id)
+            && !sharers.iter().any(is_used_in)
+            && !cx.project.generated.words.contains(decl.name())
+    };
+    let readable = cx.module.decls.iter().filter(|it| it.is_readable());
+    let values = readable
+        .filter(|it| matches!(it.kind(), DeclKind::Variable | DeclKind::Local | DeclKind::Data));
+    let unused: Vec<_> = values.filter(|it| is_unused(it) && !has_conditions(cx, it)).collect();
+    let quoted = quoted(cx, &unused);
+    for decl in unused {
+        let is_passed = is_passed(cx, decl);
+        let rest = if is_passed { " along with the arguments that set it" } else { "" };
+        cx.report(decl.span, format!("`{}` is never used", decl.address))
+            .speaks_for_all_modules()
+            .help(format!("use it, or remove it{rest}"))
+            .fix((!is_passed && !quoted.contains(&decl.id)).then(|| removal(cx, decl)).flatten());
+    }
+}
+
+/// Those of `unused` whose address is written all the same: in a string, and so by mistake.
+fn quoted(cx: &Ctx, unused: &[&Decl]) -> FxHashSet<DeclId> {
+    let by_address: FxHashMap<_, _> =
+        unused.iter().map(|it| (it.address.to_string(), it)).collect();
+    let prefixes: FxHashSet<_> =
+        by_address.keys().filter_map(|it| it.split_inclusive('.').next()).collect();
+    let mut quoted = FxHashSet::default();
+    for file in cx.module.files.iter().map(|it| cx.project.sources().file(it.document.file)) {
+        for (at, path) in prefixes.iter().flat_map(|prefix| skim::paths(file, prefix)) {
+            let ends = path.match_indices('.').map(|it| it.0).chain([path.len()]);
+            let Some(decl) = ends.skip(1).find_map(|end| by_address.get(&path[..end])) else {
+                continue;
+            };
+            let is_own = decl.block().is_some_and(|it| it.span.contains(file.span(at..at)));
+            let line = file.line_text(file.line_of(at)).trim_start();
+            quoted.extend((!is_own && !line.starts_with(['#', '/'])).then_some(decl.id));
         }
     }
+    quoted
+}
+
+/// Conditions are a use of their own.
+fn has_conditions(cx: &Ctx, decl: &Decl) -> bool {
+    let mut lifecycles = decl.block().into_iter().flat_map(|it| it.nested("lifecycle"));
+    let guards_others = || cx.module.uses(decl.id).iter().any(|it| it.target != decl.id);
+    lifecycles.any(|it| !it.body.blocks.is_empty())
+        || (decl.kind() == DeclKind::Variable && guards_others())
+}
+
+fn is_passed(cx: &Ctx, decl: &Decl) -> bool {
+    let sharers = cx.project.modules_with(decl.span.file);
+    let mut calls = sharers.iter().flat_map(|id| cx.project.callers(*id));
+    decl.kind() == DeclKind::Variable
+        && calls.any(|it| cx.project.decl(*it).argument(decl.name()).is_some())
+}
+
+fn removal(cx: &Ctx, decl: &Decl) -> Option<Fix> {
+    let sharers = cx.project.modules_with(decl.span.file);
+    // A reference that leads nowhere may be a slip for this very name.
+    let is_in_doubt = |id: &ModuleId| {
+        let module = cx.project.module(*id);
+        module.undeclared > 0 || module.has_overrides || !module.duplicates.is_empty()
+    };
+    let is_set = decl.kind() == DeclKind::Variable
+        && sharers.iter().any(|id| cx.inputs.may_set(*id, decl.name()));
+    if is_set || sharers.iter().any(is_in_doubt) || cx.inputs.may_read(decl.address) {
+        return None;
+    }
+    let (item, safety) = match decl.form {
+        Form::Local(_) if is_assertion(decl) => return None,
+        Form::Local(local) => {
+            let block = cx.project.documents.parse(cx.file(decl.span)).body.block_at(decl.span)?;
+            let is_last = block.body.attributes.len() == 1;
+            (if is_last { block.span } else { cx.item(local.key.span) }, Safety::Safe)
+        }
+        // Callers elsewhere may set a variable, and a data source may be read for its effect.
+        _ => (decl.block()?.span, Safety::Unsafe),
+    };
+    Some(Fix::new(safety, format!("remove `{}`", decl.address), [cx.removal(item)]))
+}
+
+/// Before `validation` blocks, a local that fails was the way to turn inputs down.
+fn is_assertion(decl: &Decl) -> bool {
+    let Form::Local(local) = decl.form else { return false };
+    let words = ["valid", "assert", "check", "ensure", "verif", "guard", "fail", "error"];
+    let fails_on_text = |arm: &crate::syntax::Expr| {
+        let first = arm.as_call().and_then(|it| it.args.first());
+        first.is_some_and(|it| matches!(it.kind, ExprKind::String(_) | ExprKind::Template(_)))
+    };
+    !local.value.is_literal()
+        && (words.iter().any(|it| decl.name().contains(it))
+            || matches!(&local.value.kind, ExprKind::Conditional(it) if it[1..].iter().any(fails_on_text)))
 }

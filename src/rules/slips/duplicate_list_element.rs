@@ -1,5 +1,6 @@
 use rustc_hash::FxHashMap;
 
+use crate::diag::Fix;
 use crate::model::{DeclKind, Scope};
 use crate::rules::Ctx;
 use crate::syntax::{Expr, ExprKind};
@@ -43,6 +44,7 @@ fn check_list(cx: &Ctx, expr: &Expr) {
     if let [(again, first)] = repeats[..] {
         cx.report(again.span, format!("{} is in this list twice", cx.code(again)))
             .label(first.span, "first here")
-            .help("remove it, or replace it with the value that was meant");
+            .help("remove it, or replace it with the value that was meant")
+            .fix(Fix::risky("remove the repeat", [cx.removal(cx.with_parentheses(again))]));
     }
 }

@@ -1,3 +1,4 @@
+use crate::diag::Remedy;
 use crate::model::{Form, Named, Scope};
 use crate::rules::Ctx;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
@@ -32,10 +33,24 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         ((&sides[0], &a), (&sides[1], &b))
     };
     let code = cx.snippet(typed.0);
-    let help = match other.1.convert(&crate::value::Constraint::of(typed.1.ty(), expr.span)) {
-        _ if other.1.length().max == 0 && !is_search => format!("write `length({code}) {} 0`", if outcome == "true" { ">" } else { "==" }),
-        Ok(converted) if converted.is_known() && converted.ty().is_primitive() && !cx.is_secret(other.1) => format!("nothing is converted here: write `{}` instead of `{}`", converted.brief(), cx.code(other.0)),
-        _ => "nothing is converted here, so bring both sides to one type, as with `tostring`, `tonumber` or `tolist`".to_owned(),
+    let remedy = match other.1.convert(&crate::value::Constraint::of(typed.1.ty(), expr.span)) {
+        _ if other.1.length().max == 0 && !is_search => Remedy::new(
+            format!("write `length({code}) {} 0`", if outcome == "true" { ">" } else { "==" }),
+            crate::rules::edit::test_length(expr, typed.0)
+                .filter(|_| typed.1.ty().is_collection() && other.0.is_literal()),
+        ),
+        Ok(converted)
+            if converted.is_known() && converted.ty().is_primitive() && !cx.is_secret(other.1) =>
+        {
+            let (new, old) = (converted.brief(), cx.code(other.0));
+            let fix = cx
+                .rename(other.0.span, &old, &new)
+                .filter(|_| other.0.is_scalar_literal() && !new.contains('…'));
+            Remedy::new(format!("nothing is converted here: write `{new}` instead of `{old}`"), fix)
+        }
+        _ => Remedy::advice(
+            "nothing is converted here, so bring both sides to one type, as with `tostring`, `tonumber` or `tolist`",
+        ),
     };
     let kind = |value: &Value| {
         if matches!(value.ty(), Type::Tuple(_)) { "a tuple".to_owned() } else { value.ty().noun() }
@@ -46,7 +61,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     )
     .label(sides[0].span, format!("this is {}", if is_search { first.noun() } else { kind(&a) }))
     .label(sides[1].span, format!("this is {}", kind(&b)))
-    .help(help);
+    .remedy(remedy);
 }
 
 /// A test for null of what was just put together, or for a length below zero.

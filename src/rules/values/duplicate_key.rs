@@ -1,10 +1,10 @@
 use rustc_hash::FxHashMap;
 
-use crate::diag::Severity;
+use crate::diag::{Fix, Severity};
 use crate::eval::{Fault, FaultKind};
 use crate::model::{DeclKind, Scope};
 use crate::rules::{Ctx, Reporter};
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, Item};
 
 rule!(
     "duplicate-key",
@@ -82,7 +82,8 @@ fn check_literal<'a>(
                 .label(earlier.key.span, "first here");
                 continue;
             }
-            let is_harmless = cx.text(earlier.value.span) == cx.text(item.value.span);
+            let written = |item: &Item| &cx.file(expr.span).text[item.value.span.range()];
+            let is_harmless = written(earlier) == written(item);
             cx.report(
                 item.key.span,
                 format!(
@@ -92,7 +93,16 @@ fn check_literal<'a>(
             )
             .severity(if is_harmless { Severity::Notice } else { Severity::Warning })
             .label(earlier.key.span, "this one is dropped")
-            .help("remove one, rename one, or put the values in one list");
+            .help("remove one, rename one, or put the values in one list")
+            .fix(
+                (is_harmless && earlier.key.as_text().is_some() && item.key.as_text().is_some())
+                    .then(|| {
+                        Fix::safe(
+                            "remove the repeat",
+                            [cx.removal(cx.item(cx.with_parentheses(&item.key)))],
+                        )
+                    }),
+            );
         }
     }
 }

@@ -1,5 +1,7 @@
+use crate::diag::{Edit, Fix};
 use crate::eval::{Class, Fault, FaultKind};
 use crate::rules::Ctx;
+use crate::syntax::Expr;
 
 rule!("function-argument-type", Correctness, Error, [Fault(check)]);
 
@@ -18,14 +20,18 @@ fn check(cx: &Ctx, fault: &Fault) {
         return;
     };
     let (ty, code) = (culprit.value.ty(), cx.snippet(culprit.expr));
+    let mut fix = None;
     let help = match name {
         "element" if ty.is_set() && call.args.first().is_some_and(|it| it.is(culprit.expr)) => {
             return;
         }
         "merge" | "max" | "min" if ty.is_collection() && !ty.is_keyed() && !call.expands => {
+            let is_last = call.args.last().is_some_and(|it| it.is(culprit.expr));
+            fix = is_last.then(|| expansion(cx, culprit.expr));
             Some(format!("expand the list into arguments: `{name}({code}...)`"))
         }
         "concat" | "slice" | "index" | "coalescelist" | "zipmap" if ty.is_set() => {
+            fix = cx.pass_to("tolist", culprit.expr).filter(|_| name != "zipmap");
             Some(format!("write `tolist({code})`, which sorts the elements"))
         }
         "concat" if ty.is_keyed() => Some("maps are joined with `merge`".to_owned()),
@@ -44,5 +50,13 @@ fn check(cx: &Ctx, fault: &Fault) {
     };
     cx.report(fault.expr.span, format!("`{name}` cannot take this argument: {reason}"))
         .labels(cx.evidence(culprit))
-        .maybe_help(help);
+        .maybe_help(help)
+        .fix(fix);
+}
+
+/// No comma may follow the dots.
+fn expansion(cx: &Ctx, argument: &Expr) -> Fix {
+    let span = cx.with_parentheses(argument);
+    let comma = usize::from(cx.file(span).text[span.end()..].starts_with(','));
+    Fix::risky("add `...`", [Edit::replace(span.with_range(span.end()..span.end() + comma), "...")])
 }

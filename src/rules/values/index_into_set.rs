@@ -23,7 +23,11 @@ fn check(cx: &Ctx, fault: &Fault) {
         let code = cx.snippet(set.expr);
         cx.report(fault.expr.span, format!("`{}` is a set, whose elements have no positions", cx.code(set.expr)))
             .labels(became_set(&set.value))
-            .help(format!("write `tolist({code})` for its sorted elements, or `one({code})` for its only one; use a list if the order matters"));
+            .help(format!("write `tolist({code})` for its sorted elements, or `one({code})` for its only one; use a list if the order matters"))
+.fix(cx.pass_to("tolist", set.expr).filter(|_| {
+    let is_position = fault.operands.get(1).is_none_or(|it| *it.value.ty() == Type::Number);
+    is_position && !cx.text(set.expr.span).contains('*')
+}));
     }
 }
 
@@ -65,6 +69,7 @@ fn check_position<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Refere
         .severity(Severity::Warning)
         .label(head.collection.span, "this is a set")
         .labels(became_set(&set))
-        .help(format!("iterate over `tolist({})` to get positions", cx.snippet(&head.collection)));
+        .help(format!("iterate over `tolist({})` to get positions", cx.snippet(&head.collection)))
+        .fix(cx.pass_to("tolist", &head.collection));
     }
 }

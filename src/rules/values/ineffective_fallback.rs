@@ -1,5 +1,7 @@
+use crate::diag::Fix;
 use crate::eval::{Fault, FaultKind};
 use crate::model::{Named, Scope};
+use crate::rules::edit::replace_with_test;
 use crate::rules::{Ctx, evidence};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Nullable, OriginKind, Type, Value};
@@ -24,7 +26,13 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
                 format!("`can` is true even when `{code}` is not set, as null is no failure"),
             )
             .labels(evidence::origin(&cx.value(read)))
-            .help(format!("write `{code} != null`"));
+            .help(format!("write `{code} != null`"))
+            .fix(cx.copy(read.span).map(|read| {
+                Fix::risky(
+                    "compare it with null",
+                    [replace_with_test(scope, expr, &format!("{read} != null"))],
+                )
+            }));
             return;
         }
         ("lookup", [object, key, fallback]) => {
@@ -41,7 +49,7 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
                     ),
                 )
                 .labels(evidence::origin(&declared))
-                .maybe_help(super::existing_keys(cx, &declared, name));
+                .remedy(super::existing_keys(cx, &declared, key.span, name));
                 return;
             };
             (format!("{}.{name}", cx.snippet(object)), fallback, value)
@@ -159,6 +167,6 @@ fn check_arm(cx: &Ctx, fault: &Fault) {
         )
         .label(fault.expr.span, "this always fails")
         .labels(evidence::origin(&base.value))
-        .maybe_help(super::existing_keys(cx, &base.value, name));
+        .remedy(super::existing_keys(cx, &base.value, fault.expr.span, name));
     }
 }

@@ -1,3 +1,4 @@
+use crate::diag::Remedy;
 use crate::diag::wording::count;
 use crate::eval::{Fault, FaultKind};
 use crate::rules::{Ctx, evidence};
@@ -21,7 +22,7 @@ fn check(cx: &Ctx, fault: &Fault) {
     } else {
         format!("`{}`", cx.code(key.expr))
     };
-    let (message, help) = match collection.ty() {
+    let (message, remedy) = match collection.ty() {
         ty if ty.is_primitive() => {
             (format!("`{code}` is {}, which cannot be indexed", ty.noun()), None)
         }
@@ -31,7 +32,15 @@ fn check(cx: &Ctx, fault: &Fault) {
         ty if ty.is_keyed() => {
             let wanted =
                 key.value.as_str().filter(|_| !cx.is_secret(&key.value)).unwrap_or_default();
-            (format!("`{code}` has no key {shown}"), super::existing_keys(cx, collection, wanted))
+            let written = if key.expr.is_scalar_literal() {
+                key.expr.span
+            } else {
+                key.expr.span.with_range(0..0)
+            };
+            (
+                format!("`{code}` has no key {shown}"),
+                super::existing_keys(cx, collection, written, wanted),
+            )
         }
         _ if *key.value.ty() != Type::Number && length != Some(0) => {
             (format!("`{code}` is a list, so its index must be a whole number, not {shown}"), None)
@@ -44,7 +53,7 @@ fn check(cx: &Ctx, fault: &Fault) {
             } else {
                 "positions start at 0; `element` wraps around instead of failing".to_owned()
             };
-            (format!("`{code}` has no element {shown}{size}"), Some(help))
+            (format!("`{code}` has no element {shown}{size}"), Some(Remedy::advice(help)))
         }
     };
     let mut finding = cx.report(fault.expr.span, message);
@@ -53,5 +62,5 @@ fn check(cx: &Ctx, fault: &Fault) {
     }
     finding
         .labels(evidence::origin(collection).filter(|it| !base.expr.span.contains(it.span)))
-        .maybe_help(help);
+        .remedy(remedy);
 }

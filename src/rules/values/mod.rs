@@ -19,12 +19,14 @@ mod unknown_until_apply;
 mod unsupported_attribute;
 
 use super::Reporter;
-use crate::diag::wording::{did_you_mean, names, related};
+use crate::diag::Remedy;
+use crate::diag::wording::names;
+use crate::source::Span;
 use crate::value::Value;
 
-/// Help for a key or attribute that `collection` lacks.
-fn existing_keys(cx: &Reporter, collection: &Value, wanted: &str) -> Option<String> {
+/// Help for a key or attribute that `collection` lacks, and which is written within `read`.
+fn existing_keys(cx: &Reporter, collection: &Value, read: Span, wanted: &str) -> Option<Remedy> {
     let keys = cx.keys(collection);
-    let listed = (!keys.is_empty()).then(|| format!("it has {}", names(&keys)));
-    related(wanted, keys).map(did_you_mean).or(listed)
+    let listed = (!keys.is_empty()).then(|| Remedy::advice(format!("it has {}", names(&keys))));
+    cx.respelling(read, wanted, keys).or(listed)
 }

@@ -1,4 +1,5 @@
-use crate::eval::{Fault, FaultKind, Usage};
+use crate::diag::Fix;
+use crate::eval::{Fault, FaultKind, Operand, Usage};
 use crate::rules::Ctx;
 use crate::syntax::{BinaryOp, ExprKind, UnaryOp};
 use crate::value::{Repetition, Type};
@@ -71,7 +72,15 @@ fn check(cx: &Ctx, fault: &Fault) {
     };
     cx.report(fault.expr.span, format!("{need}, but this is {found}"))
         .labels(cx.evidence(operand))
-        .maybe_help(help);
+        .maybe_help(help)
+        .fix((usage == Usage::Repetition(Repetition::Count)).then(|| count(cx, operand)).flatten());
+}
+
+fn count(cx: &Ctx, Operand { expr, value }: &Operand) -> Option<Fix> {
+    let is_conditional = matches!(expr.kind, ExprKind::Conditional(_));
+    let (before, after) = if is_conditional { ("(", ") ? 1 : 0") } else { ("", " ? 1 : 0") };
+    let edits = cx.wrap(expr.span, before, after).filter(|_| *value.ty() == Type::Bool)?;
+    Some(Fix::risky("add `? 1 : 0`", edits))
 }
 
 /// What `a + b` was meant to do with something other than numbers.

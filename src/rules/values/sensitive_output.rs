@@ -1,5 +1,5 @@
-use crate::diag::Severity;
-use crate::model::DeclKind;
+use crate::diag::{Edit, Fix, Severity};
+use crate::model::{Decl, DeclKind};
 use crate::rules::Ctx;
 use crate::value::Marks;
 
@@ -37,6 +37,16 @@ fn check(cx: &Ctx) {
         .labels(cx.mark_trail(output.id, expr, Marks::SENSITIVE, "sensitive"))
         .help(
             "add `sensitive = true`, or wrap the value in `nonsensitive` if it gives nothing away",
-        );
+        )
+        .fix(mark(cx, output));
     }
+}
+
+fn mark(cx: &Ctx, output: &Decl) -> Option<Fix> {
+    let block = output.block()?;
+    let edits = match block.value("sensitive") {
+        Some(flag) => vec![Edit::replace(flag.span, "true")],
+        None => cx.add_argument(block, block.attribute("value"), "sensitive = true")?,
+    };
+    Some(Fix::risky("set `sensitive = true`", edits))
 }

@@ -13,7 +13,7 @@ fn check(cx: &Ctx, fault: &Fault) {
     if value.ty().is_keyed() {
         cx.report(fault.expr.span, format!("`{code}` has no attribute `{name}`"))
             .labels(evidence::origin(value).filter(|it| !base.expr.span.contains(it.span)))
-            .maybe_help(super::existing_keys(cx, value, name));
+            .remedy(super::existing_keys(cx, value, fault.expr.span, name));
         return;
     }
     let is_in_elements =

@@ -18,6 +18,8 @@ mod tokens;
 
 use std::ops::Range;
 
+pub(super) use tokens::identifier_length;
+
 use super::Problem;
 use super::error::Failure;
 

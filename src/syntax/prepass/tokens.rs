@@ -11,7 +11,7 @@ const OPERATORS: [&str; 18] = [
 ];
 
 /// The length of the identifier that `text` starts with.
-pub(super) fn identifier_length(text: &str) -> usize {
+pub fn identifier_length(text: &str) -> usize {
     if !text.starts_with(|it: char| it.is_alphabetic() || it == '_') {
         return 0;
     }

@@ -1,0 +1,249 @@
+//! Applies fixes in memory, round after round, and undoes any that adds an error.
+
+mod edits;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+pub use edits::Aligner;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Error, Report, Workspace};
+use crate::config::Settings;
+use crate::diag::{Diagnostic, Edit, Fix, Safety};
+use crate::source::{FileId, Sources, Span, paths};
+
+/// Removing one unused declaration may leave the next unused, so this is generous.
+const MAX_ROUNDS: usize = 100;
+
+/// A file before and after all fixes.
+pub struct Change {
+    pub path: PathBuf,
+    pub before: String,
+    pub after: String,
+    /// How many findings were fixed in it.
+    pub fixes: usize,
+}
+
+/// What tells a finding from others while the text around it moves.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Identity {
+    pub file: FileId,
+    rule: &'static str,
+    message: String,
+}
+
+impl Identity {
+    pub fn of(finding: &Diagnostic) -> Self {
+        Self {
+            file: finding.primary.span.file,
+            rule: finding.rule,
+            message: finding.message.clone(),
+        }
+    }
+}
+
+/// The places of each error.
+pub(super) type Errors = FxHashMap<Identity, FxHashSet<Span>>;
+
+#[derive(Clone, Copy)]
+struct Candidate<'r> {
+    finding: &'r Diagnostic,
+    fix: &'r Fix,
+}
+
+struct Fixer<'f> {
+    workspace: &'f mut Workspace,
+    settings: &'f Settings,
+    /// The paths that were named, with their links resolved.
+    targets: Vec<PathBuf>,
+    allowed: Safety,
+    /// The errors from before any fix.
+    known: Errors,
+    changes: BTreeMap<PathBuf, Change>,
+    /// Findings whose fix was undone, each with its title, and the error that it led to.
+    undone: FxHashMap<(Identity, String), String>,
+}
+
+fn by_file<'e>(edits: impl IntoIterator<Item = &'e Edit>) -> Vec<(FileId, Vec<Edit>)> {
+    let (mut files, mut positions) = (Vec::<(_, Vec<_>)>::new(), FxHashMap::default());
+    for edit in edits {
+        let at = *positions.entry(edit.span.file).or_insert(files.len());
+        files.extend((at == files.len()).then(|| (edit.span.file, Vec::new())));
+        files[at].1.push(edit.clone());
+    }
+    files
+}
+
+impl Workspace {
+    /// Fixes what is `allowed` in the files at `paths`. The new texts stay laid over the disk, and
+    /// the report is about them.
+    pub fn fix(
+        &mut self,
+        settings: &Settings,
+        paths: &[PathBuf],
+        allowed: Safety,
+    ) -> Result<(Report, Vec<Change>), Error> {
+        let mut report = self.check(settings, paths)?;
+        if report.fixable(allowed) == 0 {
+            return Ok((report, Vec::new()));
+        }
+        let known = self.errors(settings, paths)?;
+        let (changes, undone) = (BTreeMap::new(), FxHashMap::default());
+        let targets =
+            paths.iter().map(|it| self.resolve(settings, it)).collect::<Result<_, _>>()?;
+        let mut fixer =
+            Fixer { workspace: self, settings, targets, allowed, known, changes, undone };
+        for _ in 0..MAX_ROUNDS {
+            let batch = fixer.choose(&report, |_| true);
+            if batch.is_empty() {
+                break;
+            }
+            fixer.settle(&batch)?;
+            report = fixer.workspace.check(settings, paths)?;
+        }
+        for finding in &mut report.findings {
+            if let Some(error) = fixer.error_from(finding) {
+                let help = finding.help.as_ref().map(|it| format!("{it}\n")).unwrap_or_default();
+                finding.help =
+                    Some(format!("{help}its fix was undone, as it leads to an error: {error}"));
+                finding.fix = None;
+            }
+        }
+        Ok((report, fixer.changes.into_values().filter(|it| it.before != it.after).collect()))
+    }
+}
+
+impl Fixer<'_> {
+    fn sources(&self) -> &Sources {
+        self.workspace.sources()
+    }
+
+    fn error_from(&self, finding: &Diagnostic) -> Option<&String> {
+        self.undone.get(&(Identity::of(finding), finding.fix.as_ref()?.title.clone()))
+    }
+
+    /// The fixes that neither overlap nor touch an earlier one. The others wait for the next round.
+    fn choose<'r>(
+        &self,
+        report: &'r Report,
+        is_wanted: impl Fn(&Diagnostic) -> bool,
+    ) -> Vec<Candidate<'r>> {
+        let mut taken = FxHashMap::<FileId, BTreeMap<usize, usize>>::default();
+        let mut chosen = FxHashSet::default();
+        let mut is_free = |fix: &'r Fix| {
+            let collides = |edit: &Edit| {
+                let last =
+                    taken.get(&edit.span.file).and_then(|it| it.range(..=edit.span.end()).last());
+                last.is_some_and(|(_, end)| *end >= edit.span.start())
+            };
+            if !fix.edits.iter().any(collides) {
+                for Edit { span, .. } in &fix.edits {
+                    taken.entry(span.file).or_default().insert(span.start(), span.end());
+                }
+                chosen.insert(&fix.edits);
+            }
+            // One fix may mend several findings.
+            chosen.contains(&fix.edits)
+        };
+        let findings =
+            report.findings.iter().filter(|it| is_wanted(it) && self.error_from(it).is_none());
+        let candidates = findings.filter_map(|finding| {
+            Some(Candidate { finding, fix: report.applicable(finding, self.allowed)? })
+        });
+        candidates.filter(|it| is_free(it.fix)).collect()
+    }
+
+    /// Applies as much of `batch` as adds no error, and returns the files that changed.
+    fn settle(&mut self, batch: &[Candidate]) -> Result<FxHashSet<FileId>, Error> {
+        let added = match self.attempt(batch)? {
+            Ok(changed) => return Ok(changed),
+            Err(added) => added,
+        };
+        if let [only] = batch {
+            let error = added.keys().map(|it| it.message.clone()).min().unwrap_or_default();
+            self.undone.insert((Identity::of(only.finding), only.fix.title.clone()), error);
+            return Ok(FxHashSet::default());
+        }
+        // The fixes beside the errors are the likeliest cause.
+        let dir = |file| paths::parent(&self.sources().file(file).path);
+        let dirs: FxHashSet<_> = added.keys().map(|it| dir(it.file)).collect();
+        let is_suspect =
+            |it: &Candidate| it.fix.edits.iter().any(|it| dirs.contains(dir(it.span.file)));
+        let (mut second, mut first): (Vec<_>, Vec<_>) = batch.iter().copied().partition(is_suspect);
+        if first.is_empty() || second.is_empty() {
+            first = batch.to_vec();
+            second = first.split_off(batch.len() / 2);
+        }
+        let mut changed = self.settle(&first)?;
+        second.retain(|it| it.fix.edits.iter().all(|it| !changed.contains(&it.span.file)));
+        if !second.is_empty() {
+            changed.extend(self.settle(&second)?);
+        }
+        Ok(changed)
+    }
+
+    /// Applies `batch`, and takes it back if that adds errors. One error often hides the next, so
+    /// those that have fixes of their own get them first.
+    fn attempt(&mut self, batch: &[Candidate]) -> Result<Result<FxHashSet<FileId>, Errors>, Error> {
+        let mut earlier = FxHashMap::default();
+        self.apply(batch, &mut earlier);
+        let mut added = Errors::default();
+        for _ in 0..MAX_ROUNDS {
+            let edited = earlier.keys().map(|id| self.sources().file(*id).path.clone());
+            let edited: Vec<_> = edited.collect::<BTreeSet<_>>().into_iter().collect();
+            added = self.workspace.errors(self.settings, &edited)?;
+            added.retain(|error, places| {
+                places.len() > self.known.get(error).map_or(0, FxHashSet::len)
+            });
+            if added.is_empty() {
+                return Ok(Ok(earlier.into_keys().collect()));
+            }
+            let failing = added.keys().map(|it| &self.sources().file(it.file).path);
+            let named = failing.filter(|path| self.targets.iter().any(|it| path.starts_with(it)));
+            let paths: Vec<_> = named.cloned().chain(edited).collect();
+            let report = self.workspace.check(self.settings, &paths)?;
+            let further = self.choose(&report, |it| added.contains_key(&Identity::of(it)));
+            if further.is_empty() {
+                break;
+            }
+            self.apply(&further, &mut earlier);
+        }
+        for (id, (text, fixes)) in earlier {
+            self.set(id, text, |_| fixes);
+        }
+        Ok(Err(added))
+    }
+
+    /// `earlier` gets the text and the count of fixes that each file had before its first change.
+    fn apply(&mut self, batch: &[Candidate], earlier: &mut FxHashMap<FileId, (String, usize)>) {
+        let mut counts = FxHashMap::<_, usize>::default();
+        for first in batch.iter().filter_map(|it| it.fix.edits.first()) {
+            *counts.entry(first.span.file).or_default() += 1;
+        }
+        for (id, mut edits) in by_file(batch.iter().flat_map(|it| &it.fix.edits)) {
+            edits.sort_by_key(|it| (it.span.start(), it.span.end()));
+            let mut seen = FxHashSet::default();
+            edits.retain(|it| seen.insert(it.clone()));
+            let file = self.sources().file(id);
+            let fixes = self.changes.get(&file.path).map_or(0, |it| it.fixes);
+            earlier.entry(id).or_insert_with(|| (file.text.clone(), fixes));
+            let text = edits::apply(file, edits);
+            self.set(id, text, |fixes| fixes + counts.get(&id).unwrap_or(&0));
+        }
+    }
+
+    fn set(&mut self, id: FileId, text: String, count: impl FnOnce(usize) -> usize) {
+        let file = self.workspace.sources().file(id);
+        let change = self.changes.entry(file.path.clone()).or_insert_with(|| Change {
+            path: file.path.clone(),
+            before: file.text.clone(),
+            after: String::new(),
+            fixes: 0,
+        });
+        (change.after, change.fixes) = (text.clone(), count(change.fixes));
+        self.workspace.set_text(&change.path, Some(text.into_bytes()));
+    }
+}

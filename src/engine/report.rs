@@ -1,0 +1,41 @@
+use std::path::PathBuf;
+
+use rustc_hash::FxHashSet;
+
+use crate::diag::{Diagnostic, Fix, Safety, Severity};
+use crate::source::FileId;
+
+/// What a check found.
+#[derive(Default)]
+pub struct Report {
+    /// Sorted by place.
+    pub findings: Vec<Diagnostic>,
+    /// How many files were checked.
+    pub files: usize,
+    /// How many findings were fixed before the check.
+    pub fixed: usize,
+    /// What was skipped for a reason that is no fault of the configuration.
+    pub notes: Vec<(PathBuf, String)>,
+    /// What could not be checked or written at all.
+    pub failures: Vec<(PathBuf, String)>,
+    /// Of the files that fixes would edit, those at the paths that were named.
+    pub(super) editable: FxHashSet<FileId>,
+}
+
+impl Report {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|it| it.severity == severity).count()
+    }
+
+    /// The fix of `finding`, if it is `allowed` and keeps to the paths that were named.
+    pub fn applicable<'f>(&self, finding: &'f Diagnostic, allowed: Safety) -> Option<&'f Fix> {
+        finding.fix.as_ref().filter(|fix| {
+            fix.safety <= allowed
+                && fix.edits.iter().all(|it| self.editable.contains(&it.span.file))
+        })
+    }
+
+    pub fn fixable(&self, allowed: Safety) -> usize {
+        self.findings.iter().filter_map(|it| self.applicable(it, allowed)).count()
+    }
+}

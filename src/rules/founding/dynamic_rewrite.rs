@@ -1,0 +1,224 @@
+//! Writes sibling blocks of one shape as one `dynamic` block over a list of objects.
+//!
+//! A list keeps the order. As it is a tuple, Terraform converts no value on the way.
+
+use std::fmt::Write;
+
+use crate::diag::{Edit, Fix};
+use crate::model::{BlockScope, Place, iterator_name};
+use crate::rules::Ctx;
+use crate::rules::edit::INDENT;
+use crate::source::Span;
+use crate::syntax::{Attribute, Block, layout};
+
+/// Longer rows get a line for each attribute.
+const MAX_ROW_WIDTH: usize = 100;
+
+const BUILT_IN_NAMES: [&str; 16] = [
+    "var",
+    "local",
+    "module",
+    "data",
+    "each",
+    "count",
+    "self",
+    "path",
+    "terraform",
+    "tofu",
+    "ephemeral",
+    "resource",
+    "action",
+    "null",
+    "true",
+    "false",
+];
+
+pub(super) struct Rewrite<'r, 'c, 'a> {
+    cx: &'r Ctx<'c, 'a>,
+    rows: Vec<Row<'r>>,
+    /// The arguments whose value is not the same in all blocks.
+    varying: Vec<&'r str>,
+    iterator: String,
+}
+
+/// One of the blocks.
+struct Row<'r> {
+    block: &'r Block,
+    /// The block with the comments above and after it.
+    extent: Span,
+    /// The comments that the copied values do not hold.
+    comments: Vec<Span>,
+}
+
+impl<'r, 'c, 'a> Rewrite<'r, 'c, 'a> {
+    /// `None` if the blocks are all the same.
+    pub fn new(cx: &'r Ctx<'c, 'a>, scope: BlockScope, blocks: &[&'r Block]) -> Option<Self> {
+        let written = |block: &Block, name| {
+            block.value(name).map(|it| &cx.file(it.span).text[it.span.range()])
+        };
+        let names = blocks[0].body.attributes.iter().map(Attribute::name);
+        let varies =
+            |name: &&'r str| blocks.iter().any(|it| written(it, name) != written(blocks[0], name));
+        let varying: Vec<_> = names.filter(varies).collect();
+        let text = &cx.file(blocks[0].span).text;
+        let around = if scope.block.span.contains(blocks[0].span) {
+            scope.block.span.range()
+        } else {
+            0..text.len()
+        };
+        let comments: Vec<_> =
+            layout::comments(text, around).map(|it| blocks[0].span.with_range(it)).collect();
+        let mut rows: Vec<_> = blocks.iter().map(|it| Row::new(text, it, &comments)).collect();
+        // A comment above only the first block is about them all, and stays where it is.
+        if rows[1..].iter().all(|it| it.extent.start() == it.block.span.start()) {
+            let extent = blocks[0].span.to(rows[0].extent);
+            rows[0].comments.retain(|it| extent.contains(*it));
+            rows[0].extent = extent;
+        }
+        (!varying.is_empty()).then(|| Self {
+            cx,
+            rows,
+            varying,
+            iterator: iterator(cx, scope, blocks[0]),
+        })
+    }
+
+    /// The new block, with `indent` before each line but the first.
+    pub fn text(&self, indent: &str) -> String {
+        let (first, iterator) = (self.rows[0].block, &self.iterator);
+        let is_short = |row: &Row| {
+            indent.len() + 2 * INDENT.len() + self.one_line(row).len() <= MAX_ROW_WIDTH
+                && row.comments.iter().all(|it| !row.block.span.contains(*it))
+        };
+        let are_short = self.rows.iter().all(is_short);
+        let mut lines = vec![(1, "for_each = [".to_owned())];
+        self.rows.iter().for_each(|row| self.add_row(row, are_short, &mut lines));
+        lines.push((1, "]".to_owned()));
+        lines.extend((iterator != first.kind()).then(|| (1, format!("iterator = {iterator}"))));
+        lines.push((1, "content {".to_owned()));
+        let width =
+            first.body.attributes.iter().map(|it| it.name().chars().count()).max().unwrap_or(0);
+        for (name, value) in first.body.attributes.iter().map(|it| (it.name(), &it.value)) {
+            let is_varying = self.varying.contains(&name);
+            let value = if is_varying {
+                format!("{iterator}.value.{name}")
+            } else {
+                self.cx.text(value.span)
+            };
+            lines.push((2, format!("{name:width$} = {value}")));
+        }
+        lines.extend([(1, "}".to_owned()), (0, "}".to_owned())]);
+        lines.iter().fold(format!("dynamic \"{}\" {{", first.kind()), |mut text, (depth, line)| {
+            let _ = write!(text, "\n{indent}{}{line}", INDENT.repeat(*depth));
+            text
+        })
+    }
+
+    pub fn fix(&self) -> Option<Fix> {
+        let cx = self.cx;
+        // A secret must not be copied, as fixes are printed too.
+        self.rows.iter().try_for_each(|row| cx.copy(row.extent).map(drop))?;
+        let mut edits = vec![Edit::replace(
+            self.rows[0].extent,
+            self.text(cx.indentation(self.rows[0].extent)),
+        )];
+        for Row { extent, .. } in &self.rows[1..] {
+            let start = cx.file(*extent).text[..extent.start()].trim_end().len();
+            edits.push(Edit::delete(extent.with_range(start..extent.end())));
+        }
+        Some(Fix::safe("rewrite as one `dynamic` block", edits))
+    }
+
+    fn fields(&self, row: &Row<'r>) -> impl Iterator<Item = (String, &'r Attribute)> {
+        // An object that starts with `for` would be read as a loop.
+        let key = |name: &str| if name == "for" { "\"for\"".to_owned() } else { name.to_owned() };
+        let block = row.block;
+        self.varying.iter().filter_map(move |name| Some((key(name), block.attribute(name)?)))
+    }
+
+    fn one_line(&self, row: &Row<'r>) -> String {
+        let fields =
+            self.fields(row).map(|(key, it)| format!("{key} = {}", self.cx.text(it.value.span)));
+        format!("{{ {} }},", fields.collect::<Vec<_>>().join(", "))
+    }
+
+    /// Each comment stays with its argument, or else goes above the row.
+    fn add_row(&self, row: &Row<'r>, is_short: bool, lines: &mut Vec<(usize, String)>) {
+        let (cx, file) = (self.cx, self.cx.file(row.extent));
+        let mut comments = row.comments.clone();
+        let mut take = |is_wanted: &dyn Fn(Span) -> bool| -> Vec<_> {
+            comments.extract_if(.., |it| is_wanted(*it)).map(|it| cx.text(it)).collect()
+        };
+        let last = take(&|it| it.start() >= row.block.span.end());
+        let mut body = Vec::new();
+        let width = self.fields(row).map(|it| it.0.chars().count()).max().unwrap_or(0);
+        for (key, attribute) in self.fields(row).filter(|_| !is_short) {
+            let line = file.line_of(attribute.value.span.end());
+            let earlier =
+                row.block.body.attributes.iter().take_while(|it| it.name() != attribute.name());
+            let previous = earlier.last().map_or(row.block.header(), |it| it.value.span);
+            let above = file.line_of(previous.end()) + 1..line;
+            body.extend(
+                take(&|it| above.contains(&file.line_of(it.start()))).into_iter().map(|it| (3, it)),
+            );
+            let field = format!("{key:width$} = {}", cx.text(attribute.value.span));
+            body.push((
+                3,
+                [vec![field], take(&|it| file.line_of(it.start()) == line)].concat().join(" "),
+            ));
+        }
+        lines.extend(take(&|_| true).into_iter().map(|it| (2, it)));
+        lines.extend((!is_short).then(|| (2, "{".to_owned())));
+        lines.append(&mut body);
+        let end = if is_short { self.one_line(row) } else { "},".to_owned() };
+        lines.push((2, [vec![end], last].concat().join(" ")));
+    }
+}
+
+impl<'r> Row<'r> {
+    /// `comments` are sorted, and take in all that are near `block`.
+    fn new(text: &str, block: &'r Block, comments: &[Span]) -> Self {
+        let is_gap = |start: usize, end: usize, line_breaks: usize| {
+            text[start..end].trim().is_empty()
+                && text[start..end].matches('\n').count() <= line_breaks
+        };
+        let starts_line =
+            |span: Span| text[..span.start()].trim_end_matches([' ', '\t']).ends_with('\n');
+        let mut extent = block.span;
+        let mut first = comments.partition_point(|it| it.start() < extent.start());
+        while let Some(&above) = comments[..first].last()
+            && starts_line(above)
+            && is_gap(above.end(), extent.start(), 1)
+        {
+            (extent, first) = (above.to(extent), first - 1);
+        }
+        let mut last = comments.partition_point(|it| it.start() < extent.end());
+        while let Some(&after) = comments.get(last).filter(|it| is_gap(extent.end(), it.start(), 0))
+        {
+            (extent, last) = (extent.to(after), last + 1);
+        }
+        let is_in_value =
+            |span: &Span| block.body.attributes.iter().any(|it| it.value.span.contains(*span));
+        let comments =
+            comments[first..last].iter().copied().filter(|it| !is_in_value(it)).collect();
+        Self { block, extent, comments }
+    }
+}
+
+/// The block's type, unless that name already means something here.
+fn iterator(cx: &Ctx, scope: BlockScope, block: &Block) -> String {
+    let around = scope.outer.iter().filter(|it| it.0 == Place::Dynamic);
+    let outer: Vec<_> = around.filter_map(|it| iterator_name(it.1)).collect();
+    let read: Vec<_> = block.body.attributes.iter().flat_map(|it| it.value.free_names()).collect();
+    let is_taken = |name: &str| {
+        BUILT_IN_NAMES.contains(&name)
+            || outer.contains(&name)
+            || read.iter().any(|it| it.as_name() == Some(name))
+            || (name.contains('_') && cx.module.has_resource_type(name))
+    };
+    let mut name = block.kind().to_owned();
+    while is_taken(&name) {
+        name += "_item";
+    }
+    name
+}

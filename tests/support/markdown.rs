@@ -1,0 +1,60 @@
+//! Reads the small projects that rule pages and suites spell out. See docs/testing.md.
+
+use std::path::Path;
+
+use super::Project;
+
+/// The fenced blocks of one `##` section, each named by the line before it.
+pub struct Example {
+    pub title: String,
+    pub text: String,
+    pub files: Vec<(String, String)>,
+    /// What a `diff` block holds.
+    pub diff: Option<String>,
+}
+
+pub fn examples(path: impl AsRef<Path>) -> Vec<Example> {
+    let markdown = std::fs::read_to_string(path).expect("a readable page");
+    let sections = markdown.split("\n## ").skip(1).filter_map(|section| section.split_once('\n'));
+    sections.map(|(title, text)| example(title, text)).filter(|it| !it.files.is_empty()).collect()
+}
+
+fn example(title: &str, text: &str) -> Example {
+    let (mut files, mut diff) = (Vec::new(), None);
+    for pair in text.split("```").collect::<Vec<_>>().chunks_exact(2) {
+        let lead = pair[0].trim_end().lines().last().unwrap_or_default();
+        let name = lead.strip_prefix('`').and_then(|it| it.strip_suffix("`:"));
+        match pair[1].split_once('\n').unwrap_or_default() {
+            ("diff", lines) => diff = Some(lines.to_owned()),
+            (_, content) => files.push((name.unwrap_or("main.tf").to_owned(), content.to_owned())),
+        }
+    }
+    Example { title: title.to_owned(), text: text.to_owned(), files, diff }
+}
+
+impl Example {
+    pub fn project(&self) -> Project {
+        self.respelt(|_, text| text.to_owned())
+    }
+
+    /// The project without the comments that announce findings.
+    pub fn plain_project(&self) -> Project {
+        self.respelt(|_, text| {
+            text.lines()
+                .map(|line| format!("{}\n", without_note(line)))
+                .collect::<Vec<_>>()
+                .concat()
+        })
+    }
+
+    pub fn respelt(&self, respell: impl Fn(&str, &str) -> String) -> Project {
+        let project = Project::new(&[]);
+        self.files.iter().for_each(|(path, text)| project.write(path, respell(path, text)));
+        project
+    }
+}
+
+fn without_note(line: &str) -> &str {
+    let starts = ["# error: ", "# warning: ", "# notice: "].iter().filter_map(|it| line.find(it));
+    starts.min().map_or(line, |at| line[..at].trim_end())
+}
