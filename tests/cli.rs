@@ -79,6 +79,18 @@ fn every_rule_is_listed_with_its_page() {
 }
 
 #[test]
+fn the_manual_and_completions_know_the_flags() {
+    for args in
+        [&["man"][..], &["completions", "bash"], &["completions", "zsh"], &["check", "--help"]]
+    {
+        assert!(
+            broken().run(args).stdout.replace('\\', "").contains("--changed-since"),
+            "{args:?}"
+        );
+    }
+}
+
+#[test]
 fn colour_needs_a_terminal_or_a_request() {
     let project = broken();
     let has_colour = |variables: &[(&str, &str)]| {

@@ -60,7 +60,7 @@ fn page(path: &Path) -> Result<()> {
     let section = |title| examples.iter().find(|it| it.title == title);
     let (bad, good) =
         section("Bad").zip(section("Good")).ok_or("a page has a Bad and a Good example")?;
-    check_fixed(rule, bad, section("Fixed"));
+
     let select = format!("default,{rule}");
     let args = [
         "--select",
@@ -68,6 +68,7 @@ fn page(path: &Path) -> Result<()> {
         "--ignore",
         if rule == "unused-declaration" { "" } else { "unused-declaration" },
     ];
+    check_fixed(bad, section("Fixed"), &args);
     assert!(check_example(bad, &args)? > 0);
     assert_eq!(check_example(good, &args)?, 0);
     assert!(text.starts_with(&format!("# {rule}\n")) && text.contains("\n## When to ignore it\n"));
@@ -76,16 +77,15 @@ fn page(path: &Path) -> Result<()> {
 }
 
 /// If the Bad example has a fix, the page shows each file that it changes, and says which flags do.
-fn check_fixed(rule: &str, bad: &Example, fixed: Option<&Example>) {
+fn check_fixed(bad: &Example, fixed: Option<&Example>, args: &[&str]) {
     let (project, expected) = (bad.plain_project(), bad.plain_project());
-    let fixes: Vec<_> =
-        project.findings(&["--select", rule]).into_iter().filter_map(|it| it.fix).collect();
+    let fixes: Vec<_> = project.findings(args).into_iter().filter_map(|it| it.fix).collect();
     assert_eq!(fixed.is_some(), !fixes.is_empty(), "a page has a Fixed example if there is a fix");
     let Some(fixed) = fixed else { return };
     assert_eq!(fixed.text.contains("--unsafe-fixes"), fixes.iter().any(|it| it.safety == "unsafe"));
     fixed.files.iter().for_each(|(path, text)| expected.write(path, text));
     for _ in 0..2 {
-        project.run(&["check", "--select", rule, "--fix", "--unsafe-fixes"]);
+        project.run(&[&["check", "--fix", "--unsafe-fixes"], args].concat());
         assert_eq!(project.files(), expected.files());
     }
 }

@@ -1,15 +1,32 @@
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum, ValueHint};
 
+use crate::config::FailOn;
 use crate::report::Format;
+
+const EXAMPLES: &str = "\
+Examples:
+  tfsift                                  Check the working directory
+  tfsift check envs/prod main.tf          Check some directories and files
+  tfsift check --fix                      Apply the fixes that keep the plan
+  tfsift init                             Write a tfsift.toml, from .tflint.hcl if there is one
+  tfsift explain zipmap-over-set          Read about a rule";
+
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  tfsift check --diff --unsafe-fixes      Look at all fixes first
+  tfsift check --write-baseline           Accept today's findings
+  tfsift check --changed-since main       Check what a branch affects
+  tfsift check --select default,hygiene   Add the rules that TFLint recommends
+  tfsift check --report sarif=out.sarif   Print findings, and write them to a file too";
 
 /// Finds the mistakes in Terraform and OpenTofu that show only at plan, or never.
 ///
-/// Without a command, checks the working directory. Exits with 0 if there is no finding, with 1 if
-/// there is one, and with 2 if it could not run.
+/// Without a command, checks the working directory. Exits with 0 if the check passes, with 1 if a
+/// finding fails it, and with 2 if it could not run.
 #[derive(Parser)]
-#[command(version)]
+#[command(name = "tfsift", version, after_help = EXAMPLES)]
 pub struct Args {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -18,42 +35,101 @@ pub struct Args {
 #[derive(Subcommand)]
 pub enum Command {
     /// Check files and directories
-    Check(Check),
+    #[command(after_help = CHECK_EXAMPLES)]
+    Check(Box<Check>),
     /// Print the type of an expression, and as much of its value as is known
     Eval(Eval),
+    /// Write a tfsift.toml, carrying over a .tflint.hcl
+    Init,
     /// List the rules
     Rules,
     /// Print a rule's page
     Explain { rule: String },
+    /// Print the JSON Schema of tfsift.toml
+    Schema,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
 }
 
 #[derive(clap::Args, Default)]
-#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub struct Check {
     /// Files and directories to check [default: .]
+    #[arg(value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    /// Also check the whole modules of the paths, and their callers
+    #[arg(long)]
+    pub affected: bool,
+    /// Check only what the changes since this git revision affect
+    #[arg(long, value_name = "REV", conflicts_with = "affected")]
+    pub changed_since: Option<String>,
+    /// Use this file for everything, instead of the nearest tfsift.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub findings: Findings,
+    #[command(flatten)]
+    pub fixes: Fixes,
+    #[command(flatten)]
+    pub output: Output,
+    #[command(flatten)]
+    pub variables: Variables,
+    /// Do not read `TF_VAR_*` from the environment
+    #[arg(long)]
+    pub no_env: bool,
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Findings")]
+pub struct Findings {
     /// Run only these rules or groups; `default` and `all` are groups too
     #[arg(long, value_delimiter = ',', value_name = "RULES")]
     pub select: Vec<String>,
     /// Do not run these rules or groups
     #[arg(long, value_delimiter = ',', value_name = "RULES")]
     pub ignore: Vec<String>,
-    #[command(flatten)]
-    pub variables: Variables,
+    /// The least severity that fails the check [default: notice]
+    #[arg(long, value_name = "SEVERITY")]
+    pub fail_on: Option<FailOn>,
+    /// Leave out the findings that this file has
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Show the findings of the configured baseline too
+    #[arg(long, conflicts_with = "baseline")]
+    pub no_baseline: bool,
+    /// Put the findings into a baseline, and pass [default: the configured one, or tfsift-baseline.json]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["fix", "diff"])]
+    #[expect(clippy::option_option, reason = "that is how clap takes an optional value")]
+    pub write_baseline: Option<Option<PathBuf>>,
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Fixes")]
+pub struct Fixes {
     /// Apply the fixes that keep the plan as it is
     #[arg(long)]
     pub fix: bool,
     /// With --fix or --diff, also those that change behaviour
-    #[arg(long)]
-    pub unsafe_fixes: bool,
+    #[arg(long = "unsafe-fixes")]
+    pub allows_unsafe: bool,
     /// Print the fixes as a patch, and write nothing
     #[arg(long)]
     pub diff: bool,
-    /// Do not read `TF_VAR_*` from the environment
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// The format for standard output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Also write the findings to a file; may be repeated
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = report_file)]
+    pub report: Vec<(Format, PathBuf)>,
+    /// Count the findings of each rule, instead of showing them
     #[arg(long)]
-    pub no_env: bool,
+    pub statistics: bool,
     /// Also say which sources were skipped, and what was too much work to evaluate
     #[arg(long, short)]
     pub verbose: bool,
@@ -75,6 +151,7 @@ pub struct Eval {
 }
 
 #[derive(clap::Args, Default)]
+#[command(next_help_heading = "Values")]
 pub struct Variables {
     /// Give the root module this variable file; later ones win
     #[arg(long, value_name = "FILE")]
@@ -82,4 +159,12 @@ pub struct Variables {
     /// Give the root module this value, which wins over files
     #[arg(long, value_name = "NAME=VALUE")]
     pub var: Vec<String>,
+}
+
+fn report_file(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, path) =
+        text.split_once('=').ok_or("write FORMAT=FILE, as in sarif=tfsift.sarif")?;
+    let format = Format::from_str(format, true)
+        .map_err(|_| format!("`--help` lists the formats, and `{format}` is none"))?;
+    Ok((format, path.into()))
 }

@@ -1,22 +1,28 @@
 //! The command line.
 
 mod args;
+mod baseline;
 mod check;
+mod fix;
+mod git;
+mod init;
+mod manual;
+mod progress;
 mod write;
 
 use std::io::{self, BufWriter, Write};
-
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use args::{Args, Check, Command, Eval, Variables};
+use args::{Args, Command, Eval, Variables};
 use clap::Parser;
 
 use crate::config::{self, Settings};
 use crate::engine::{self, Workspace};
 use crate::report::printable;
-use crate::rules::Rule;
+use crate::rules::UnknownRule;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Outcome {
     Clean = 0,
     Findings = 1,
@@ -26,7 +32,7 @@ enum Outcome {
 #[derive(Debug, thiserror::Error)]
 enum Error {
     #[error(transparent)]
-    Rule(#[from] config::UnknownRule),
+    Rule(#[from] UnknownRule),
     #[error(transparent)]
     Engine(#[from] engine::Error),
     #[error("`--var` takes NAME=VALUE")]
@@ -35,21 +41,40 @@ enum Error {
     WorkingDir(io::Error),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
+    #[error("cannot write `{}`: {source}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error("cannot tell what has changed: {0}")]
+    Git(String),
+    #[error("{0}")]
+    Other(String),
 }
 
 /// Runs the command that the process was started with.
 #[must_use]
 pub fn run() -> ExitCode {
-    let outcome = match Args::parse().command.unwrap_or_else(|| Command::Check(Check::default())) {
-        Command::Check(args) => check::check(&args),
-        Command::Eval(args) => eval(&args),
-        Command::Rules => print(list_rules).map(|()| Outcome::Clean),
-        Command::Explain { rule } => explain(&rule),
-    };
-    ExitCode::from(outcome.unwrap_or_else(|error| {
-        tell("error", &error.to_string());
+    let command = Args::parse().command.unwrap_or_else(|| Command::Check(Box::default()));
+    ExitCode::from(execute(command).unwrap_or_else(|error| error.tell()) as u8)
+}
+
+fn execute(command: Command) -> Result<Outcome, Error> {
+    match command {
+        Command::Check(args) => return check::check(&args),
+        Command::Eval(args) => return eval(&args),
+        Command::Init => init::init(&working_dir()?)?,
+        Command::Rules => print(manual::list_rules)?,
+        Command::Explain { rule } => manual::explain(&rule)?,
+        Command::Schema => print(|out| out.write_all(config::schema().as_bytes()))?,
+        Command::Completions { shell } => print(|out| manual::completions(shell, out))?,
+        Command::Man => print(manual::man_page)?,
+    }
+    Ok(Outcome::Clean)
+}
+
+impl Error {
+    fn tell(&self) -> Outcome {
+        tell("error", &self.to_string());
         Outcome::CouldNotRun
-    }) as u8)
+    }
 }
 
 fn tell(kind: &str, message: &str) {
@@ -59,25 +84,26 @@ fn tell(kind: &str, message: &str) {
 
 /// Writes to standard output. A reader that has seen enough is no error.
 fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Output(error)),
         _ => Ok(()),
     }
 }
 
+fn working_dir() -> Result<PathBuf, Error> {
+    std::env::current_dir().and_then(|it| it.canonicalize()).map_err(Error::WorkingDir)
+}
+
 fn settings(variables: &Variables) -> Result<Settings, Error> {
-    let mut settings = Settings::new(
-        std::env::current_dir().and_then(|it| it.canonicalize()).map_err(Error::WorkingDir)?,
-    );
     // clap would repeat a malformed value, which may be a secret.
-    let pairs = variables
-        .var
-        .iter()
-        .map(|it| it.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())));
-    settings.variables = pairs.collect::<Option<_>>().ok_or(Error::Variable)?;
-    settings.variable_files.clone_from(&variables.var_file);
-    Ok(settings)
+    let pair =
+        |text: &String| text.split_once('=').map(|(name, value)| (name.into(), value.into()));
+    Ok(Settings {
+        variables: variables.var.iter().map(pair).collect::<Option<_>>().ok_or(Error::Variable)?,
+        variable_files: variables.var_file.clone(),
+        ..Settings::new(working_dir()?)
+    })
 }
 
 fn eval(args: &Eval) -> Result<Outcome, Error> {
@@ -93,23 +119,4 @@ fn eval(args: &Eval) -> Result<Outcome, Error> {
         }
         Err(error) => Err(error.into()),
     }
-}
-
-fn list_rules(out: &mut dyn Write) -> io::Result<()> {
-    let width = Rule::all().iter().map(|rule| rule.name.len()).max().unwrap_or(0);
-    Rule::all().iter().try_for_each(|rule| {
-        writeln!(
-            out,
-            "{:width$}  {:11}  {:7}  {}",
-            rule.name,
-            rule.group.name(),
-            rule.severity.name(),
-            rule.summary()
-        )
-    })
-}
-
-fn explain(name: &str) -> Result<Outcome, Error> {
-    let page = config::find_rule(name)?.page;
-    print(|out| out.write_all(page.as_bytes())).map(|()| Outcome::Clean)
 }

@@ -10,6 +10,7 @@ use crate::source::paths;
 
 /// Writes a new file, or replaces the one that `path` leads to and keeps its permissions.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    std::fs::create_dir_all(paths::parent(path))?;
     write_if(path, bytes, || Ok(()))
 }
 

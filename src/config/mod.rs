@@ -1,43 +1,78 @@
-//! What to check, resolved from the command line.
+//! What to check and how: the command line, and the `tfsift.toml` files.
+
+mod choice;
+mod file;
+mod policy;
+mod schema;
+pub mod tflint;
 
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use crate::diag::wording;
+pub use choice::Choice;
+pub use file::{ConfigError, FailOn};
+pub use policy::{Policies, Policy};
+pub use schema::schema;
+
 use crate::eval::Budget;
-use crate::rules::{Group, Options, Rule};
 
 pub const FILE_NAME: &str = "tfsift.toml";
 
-#[derive(Debug, thiserror::Error)]
-#[error("there is no rule or group `{name}`; {}", nearest.map_or("`tfsift rules` lists them".to_owned(), wording::did_you_mean))]
-pub struct UnknownRule {
-    name: String,
-    nearest: Option<&'static str>,
+/// The usual name of a baseline.
+pub const BASELINE_NAME: &str = "tfsift-baseline.json";
+
+/// Which files a check is about.
+#[derive(Clone, Default)]
+pub enum Scope {
+    /// Those at the paths that were named.
+    #[default]
+    Named,
+    /// Those, and all that a change to them may affect.
+    Affected,
+    /// Those of them that a change to these files may affect. The files need not exist.
+    Changed(Vec<PathBuf>),
 }
 
+#[derive(Clone, Default)]
+pub enum BaselineChoice {
+    #[default]
+    Configured,
+    File(PathBuf),
+    None,
+}
+
+/// How far a check has come, for another thread to watch or to end.
+#[derive(Default)]
+pub struct Progress {
+    pub modules: AtomicUsize,
+    pub done: AtomicUsize,
+    /// Once set, the check ends soon, and what it reports is worthless.
+    pub is_cancelled: Arc<AtomicBool>,
+}
+
+/// What the command line says. It wins over the configuration files.
+#[derive(Clone, Default)]
 pub struct Settings {
     /// Relative paths start here. Absolute, with links resolved.
     pub working_dir: PathBuf,
-    pub rules: Vec<&'static Rule>,
-    pub options: Options,
+    /// The one configuration file to use, instead of looking for them.
+    pub config: Option<PathBuf>,
+    pub choice: Choice,
+    pub fail_on: Option<FailOn>,
+    pub baseline: BaselineChoice,
+    pub scope: Scope,
     pub budget: Budget,
     /// Environment variables that Terraform would get too.
     pub environment: Vec<(String, String)>,
     pub variables: Vec<(String, String)>,
     pub variable_files: Vec<PathBuf>,
+    pub progress: Arc<Progress>,
 }
 
 impl Settings {
     pub fn new(working_dir: PathBuf) -> Self {
-        Self {
-            working_dir,
-            rules: Rule::all().iter().copied().filter(|rule| rule.group.is_default()).collect(),
-            options: Options::default(),
-            budget: Budget::default(),
-            environment: Vec::new(),
-            variables: Vec::new(),
-            variable_files: Vec::new(),
-        }
+        Self { working_dir, ..Self::default() }
     }
 
     /// Takes the `TF_VAR_*` variables from the environment of this process.
@@ -47,57 +82,4 @@ impl Settings {
         });
         self.environment = environment.filter(|it| it.0.starts_with("TF_VAR_")).collect();
     }
-
-    /// Replaces the rules with those in `select`, if it has any, and then drops those in `ignore`.
-    pub fn choose_rules(
-        &mut self,
-        select: &[String],
-        ignore: &[String],
-    ) -> Result<(), UnknownRule> {
-        if !select.is_empty() {
-            let selected = expand(select)?;
-            self.rules =
-                Rule::all().iter().copied().filter(|rule| selected.contains(&rule.name)).collect();
-        }
-        // A rule that is selected by name stays, even if its group is ignored.
-        let ignored = expand(ignore)?;
-        let is_named =
-            |names: &[String], rule: &Rule| names.iter().any(|it| it.trim() == rule.name);
-        self.rules.retain(|rule| {
-            !ignored.contains(&rule.name) || (is_named(select, rule) && !is_named(ignore, rule))
-        });
-        Ok(())
-    }
-}
-
-fn group_names() -> impl Iterator<Item = &'static str> {
-    Group::ALL.map(Group::name).into_iter().chain(["default", "all"])
-}
-
-pub fn find_rule(name: &str) -> Result<&'static Rule, UnknownRule> {
-    Rule::find(name).ok_or_else(|| UnknownRule {
-        name: name.to_owned(),
-        nearest: wording::related(
-            name,
-            Rule::all().iter().map(|rule| rule.name).chain(group_names()),
-        ),
-    })
-}
-
-/// The names of the rules that some names of rules and groups stand for.
-fn expand(names: &[String]) -> Result<Vec<&'static str>, UnknownRule> {
-    let mut rules = Vec::new();
-    for name in names.iter().map(|name| name.trim()).filter(|name| !name.is_empty()) {
-        if group_names().any(|group| group == name) {
-            let is_member = |rule: &&&Rule| {
-                name == "all"
-                    || name == rule.group.name()
-                    || (name == "default" && rule.group.is_default())
-            };
-            rules.extend(Rule::all().iter().filter(is_member).map(|rule| rule.name));
-        } else {
-            rules.push(find_rule(name)?.name);
-        }
-    }
-    Ok(rules)
 }

@@ -1,9 +1,12 @@
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Fix, Remedy};
 use crate::source::Span;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// Works, but could be simpler or safer.
@@ -110,6 +113,11 @@ impl Diagnostic {
             self.related.insert(0, former);
         }
         self
+    }
+
+    /// Whether it is in a file, and not about tfsift's own environment.
+    pub fn is_placed(&self) -> bool {
+        self.primary.span != Span::NOWHERE
     }
 
     pub fn spans(&self) -> impl Iterator<Item = Span> {

@@ -1,32 +1,47 @@
 //! One check, from paths to findings.
 
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+use std::collections::btree_map::Entry;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::fix::{Errors, Identity};
-use super::selection::Selection;
+use super::baseline::{Baseline, Identifier};
+use super::fix::{Errors, Trace};
+use super::selection::{Selection, Targets};
+use super::suppress::Suppressor;
 use super::workspace::Loaded;
-use super::{Error, Report, Workspace, conceal, merge, walk};
-use crate::analysis::Analysis;
-use crate::config::Settings;
-use crate::diag::{Severity, wording};
-use crate::model::ModuleId;
-use crate::rules::{Checker, Finding, Rule};
-use crate::syntax::Problem;
-
-/// Earlier releases of Terraform had another language.
-const CURRENT_LANGUAGE_SINCE: [u64; 3] = [0, 12, 0];
+use super::{Error, Report, Workspace, affected, analyse, merge, walk};
+use crate::config::{BaselineChoice, Policy, Scope, Settings};
+use crate::diag::{Diagnostic, Severity, wording};
+use crate::rules::{Checker, Rule, Selector};
+use crate::source::{FileId, ReadError, paths};
 
 impl Workspace {
     pub fn check(&mut self, settings: &Settings, paths: &[PathBuf]) -> Result<Report, Error> {
         let mut report = Report::default();
-        self.for_each_project(settings, paths, |loaded, selection| {
-            check_project(loaded, settings, selection, &mut report);
+        self.for_each_project(settings, paths, |loaded, named| {
+            let targets = match &settings.scope {
+                Scope::Named => named.to_vec(),
+                Scope::Affected => affected::files(loaded, named),
+                Scope::Changed(changed) => {
+                    let named = Targets::new(named);
+                    affected::files(loaded, changed)
+                        .into_iter()
+                        .filter(|it| named.covers(it))
+                        .collect()
+                }
+            };
+            let selection = Selection::new(loaded, &targets);
+            let policies = FxHashMap::default();
+            Check { loaded, settings, selection, policies, report: &mut report }.run(named)?;
+            report.checked.extend(targets);
+            Ok(())
         })?;
-        if report.files == 0 && report.findings.is_empty() && report.failures.is_empty() {
+        let has_nothing =
+            report.files + report.excluded + report.findings.len() + report.failures.len() == 0;
+        if has_nothing && matches!(settings.scope, Scope::Named) {
             return Err(Error::NothingToCheck(wording::names(paths.iter().map(|it| it.display()))));
         }
         merge::sort(self.sources(), &mut report.findings);
@@ -39,15 +54,18 @@ impl Workspace {
         settings: &Settings,
         paths: &[PathBuf],
     ) -> Result<Errors, Error> {
-        let rules: Vec<_> =
-            Rule::all().iter().copied().filter(|it| it.group.is_default()).collect();
+        let rules: Vec<_> = Selector::Default.rules().collect();
         let mut errors = Errors::default();
-        self.for_each_project(settings, paths, |loaded, selection| {
-            let found =
-                run_rules(loaded, settings, &rules, &selection.modules, &mut Report::default());
+        self.for_each_project(settings, paths, |loaded, targets| {
+            let Loaded { program, inputs, .. } = *loaded;
+            let modules = &Selection::new(loaded, targets).modules;
+            let checker =
+                Checker { rules: &rules, program, inputs, options: &|_, _| None, modules };
+            let found = analyse::findings(&checker, &settings.progress, &mut Report::default());
             for finding in found.iter().filter(|it| it.severity == Severity::Error) {
-                errors.entry(Identity::of(finding)).or_default().insert(finding.primary.span);
+                errors.entry(Trace::of(finding)).or_default().insert(finding.primary.span);
             }
+            Ok(())
         })?;
         Ok(errors)
     }
@@ -56,94 +74,150 @@ impl Workspace {
         &mut self,
         settings: &Settings,
         paths: &[PathBuf],
-        mut work: impl FnMut(&Loaded, &Selection) + Send,
+        mut work: impl FnMut(&Loaded, &[PathBuf]) -> Result<(), Error> + Send,
     ) -> Result<(), Error> {
-        let mut projects = BTreeMap::<_, Vec<_>>::new();
+        let (mut projects, mut roots) = (BTreeMap::<_, Vec<_>>::new(), FxHashMap::default());
         for path in paths {
-            let resolved = self.resolve(settings, path)?;
-            let root = walk::project_root(&resolved, &settings.working_dir);
-            projects.entry(root).or_default().push(resolved);
+            let path = self.resolve(settings, path)?;
+            let dir = if path.is_dir() { &path } else { paths::parent(&path) }.to_owned();
+            let root = roots
+                .entry(dir)
+                .or_insert_with(|| walk::project_root(&path, &settings.working_dir));
+            projects.entry(root.clone()).or_default().push(path);
         }
         self.run(|this| {
             projects.iter().try_for_each(|(root, targets)| {
-                this.with_project(settings, root, targets, |loaded| {
-                    work(loaded, &Selection::new(loaded, targets));
-                })
+                this.with_project(settings, root, targets, |loaded| work(loaded, targets))?
             })
         })
     }
 }
 
-fn check_project(loaded: &Loaded, settings: &Settings, selection: &Selection, report: &mut Report) {
-    let (project, sources) = (loaded.program.project, loaded.program.project.sources());
-    let found = run_rules(loaded, settings, &settings.rules, &selection.modules, report);
-    for Finding { mut diagnostic, .. } in merge::merge(project, found) {
-        if !selection.shows(sources, &diagnostic) {
-            continue;
+/// The check of one project.
+struct Check<'c, 'l, 'a> {
+    loaded: &'c Loaded<'l, 'a>,
+    settings: &'c Settings,
+    selection: Selection,
+    policies: FxHashMap<FileId, Arc<Policy>>,
+    report: &'c mut Report,
+}
+
+impl Check<'_, '_, '_> {
+    fn policy(&mut self, finding: &Diagnostic) -> Arc<Policy> {
+        let (Loaded { program, policies, .. }, file) = (self.loaded, finding.primary.span.file);
+        let of_file = || policies.of(&program.project.sources().file(file).path);
+        Arc::clone(self.policies.entry(file).or_insert_with(of_file))
+    }
+
+    fn run(mut self, named: &[PathBuf]) -> Result<(), Error> {
+        let Loaded { program, inputs, listing, .. } = *self.loaded;
+        let (project, sources) = (program.project, program.project.sources());
+        let mut findings = self.findings();
+        merge::sort(sources, &mut findings);
+        let named = Targets::new(named);
+        for mut finding in self.without_known(findings)? {
+            let policy = self.policy(&finding);
+            finding.severity = policy.severity(finding.rule).unwrap_or(finding.severity);
+            self.report.fails |= policy.fail_on.includes(finding.severity);
+
+            // Other users of a file outside the project are out of sight.
+            let path = |file| &sources.file(file).path;
+            let is_ours = |file| {
+                !self.selection.hides(self.loaded, file) && path(file).starts_with(&project.root)
+            };
+            finding.fix.take_if(|fix| !fix.edits.iter().all(|it| is_ours(it.span.file)));
+            let is_named = |file: &FileId| match self.settings.scope {
+                Scope::Affected => named.covers(path(*file)),
+                _ => self.selection.holds(sources, *file),
+            };
+            let edited = finding.fix.iter().flat_map(|it| &it.edits).map(|it| it.span.file);
+            self.report.editable.extend(edited.filter(is_named));
+            self.report.findings.push(finding);
         }
-        // Other users of a file outside the project are out of sight.
-        let is_ours =
-            |file| !selection.hides(file) && sources.file(file).path.starts_with(&project.root);
-        diagnostic.fix.take_if(|fix| !fix.edits.iter().all(|it| is_ours(it.span.file)));
-        let edited = diagnostic.fix.iter().flat_map(|it| &it.edits).map(|it| it.span.file);
-        report.editable.extend(edited.filter(|file| selection.holds(sources, *file)));
-        report.findings.push(diagnostic);
+        self.report.roots.push(project.root.clone());
+        self.report.notes.extend(inputs.notes.iter().cloned());
+        self.report.notes.dedup();
+        let unreadable = listing.unreadable.iter().filter(|it| {
+            self.selection.targets.covers(&it.0)
+                && !self.loaded.policies.excludes(&it.0.join("main.tf"))
+        });
+        self.report.failures.extend(unreadable.cloned());
+        self.report.files += self.selection.file_count;
+        self.report.excluded += self.selection.excluded;
+        Ok(())
     }
-    report.notes.extend(loaded.inputs.notes.iter().cloned());
-    report.notes.dedup();
-    let unreadable = loaded.listing.unreadable.iter().filter(|it| selection.covers(&it.0));
-    report.failures.extend(unreadable.cloned());
-    report.files += selection.file_count;
-}
 
-fn run_rules(
-    loaded: &Loaded,
-    settings: &Settings,
-    rules: &[&'static Rule],
-    modules: &[ModuleId],
-    report: &mut Report,
-) -> Vec<Finding> {
-    let Loaded { program, inputs, .. } = *loaded;
-    let project = program.project;
-    let about = |id: ModuleId, text: &str| (project.folder(id).dir.to_path_buf(), text.to_owned());
-    modules.par_iter().for_each(|&id| conceal::secrets(project, id));
-    let (current, outdated): (Vec<_>, Vec<_>) =
-        modules.iter().partition(|id| project.admits_since(**id, CURRENT_LANGUAGE_SINCE));
-    let skipped = |id| about(id, "skipped, as it requires a Terraform before 0.12");
-    report.notes.extend(outdated.into_iter().map(skipped));
-    report.notes.extend(sealed_files(loaded, &current));
+    /// What the chosen rules find at the targets, and no comment silences.
+    fn findings(&mut self) -> Vec<Diagnostic> {
+        let Loaded { program, inputs, policies, .. } = *self.loaded;
+        let sources = program.project.sources();
+        let policy = |file| policies.of(&sources.file(file).path);
+        let options = |rule: &Rule, file| policy(file).options(rule.name);
+        let (rules, modules) = (policies.possible_rules(), self.selection.modules.clone());
+        let checker =
+            Checker { rules: &rules, program, inputs, options: &options, modules: &modules };
 
-    let checker = Checker { rules, program, inputs, options: &settings.options, modules };
-    let check_module = |id| {
-        let analysis = Analysis::of(program, inputs, id);
-        (checker.check_module(id, &analysis), analysis.exhausted)
-    };
-    let isolated = |id: &ModuleId| catch_unwind(AssertUnwindSafe(|| check_module(*id)));
-    let (mut findings, results): (_, Vec<_>) = rayon::join(
-        || checker.check_project(),
-        || current.par_iter().with_max_len(1).map(isolated).collect(),
-    );
-    for (&id, result) in current.iter().zip(results) {
-        let Ok((found, exhausted)) = result else {
-            let failure = "tfsift failed on this module; please report that as a bug";
-            report.failures.push(about(id, failure));
-            continue;
+        let mut found = analyse::findings(&checker, &self.settings.progress, self.report);
+        found.retain(|it| it.is_placed() && self.policy(it).runs(it.rule));
+        let mut found = merge::merge(program.project, found);
+        let mut suppressor = Suppressor::new(sources, &self.selection.files, &found);
+        found.retain(|it| !suppressor.silences(it) && self.selection.shows(self.loaded, it));
+
+        // A comment may be for a finding that a syntax error keeps from showing.
+        let is_readable = |file| {
+            let mut modules = program.project.modules_with(file).iter();
+            modules.all(|id| program.project.module(*id).is_fully_read())
         };
-        findings.extend(found);
-        report.notes.extend(exhausted.into_iter().map(|site| {
-            let address = project.decl(site).address;
-            about(id, &format!("`{address}` was too much work to evaluate in full"))
-        }));
+        let has_run = |file, rule: &Rule| {
+            policy(file).runs(rule.name) && !rule.judges_comments() && is_readable(file)
+        };
+        let mut more = checker.check_ignores(&suppressor.review(&self.selection.files, has_run));
+        more.retain(|it| self.policy(it).runs(it.rule) && !suppressor.silences(it));
+        found.into_iter().chain(more).map(|it| it.diagnostic).collect()
     }
-    findings
-}
 
-/// The files that were passed over because the checkout does not hold their real text.
-fn sealed_files(loaded: &Loaded, modules: &[ModuleId]) -> Vec<(PathBuf, String)> {
-    let project = loaded.program.project;
-    let own = modules.iter().flat_map(|id| &project.module(*id).files).map(|it| it.document);
-    let errors = own.chain(loaded.inputs.variable_files.iter().copied()).flat_map(|it| &it.errors);
-    let sealed = errors.filter(|it| matches!(it.problem, Problem::Sealed(_)));
-    let path = |file| project.sources().file(file).path.clone();
-    sealed.map(|it| (path(it.span.file), format!("skipped, as {}", it.problem))).collect()
+    /// Drops what a baseline has.
+    fn without_known(&mut self, findings: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
+        let project = self.loaded.program.project;
+        let mut identifier =
+            Identifier::new(project.documents, std::slice::from_ref(&project.root));
+        let mut baselines = BTreeMap::new();
+        if let BaselineChoice::File(path) = &self.settings.baseline {
+            let path = self.settings.working_dir.join(path);
+            baselines.insert(path.clone(), self.read_baseline(&path)?);
+        }
+        let mut new = Vec::new();
+        for finding in findings {
+            let baseline =
+                match self.policy(&finding).baseline.clone().map(|it| baselines.entry(it)) {
+                    Some(Entry::Occupied(entry)) => Some(entry.into_mut()),
+                    Some(Entry::Vacant(entry)) => {
+                        let baseline = self.read_baseline(entry.key())?;
+                        Some(entry.insert(baseline))
+                    }
+                    None => None,
+                };
+            if baseline.is_some_and(|it| it.take(&identifier.identify(&finding))) {
+                self.report.known += 1;
+            } else {
+                new.push(finding);
+            }
+        }
+        Ok(new)
+    }
+
+    /// One that only the configuration names may not have been written yet.
+    fn read_baseline(&self, path: &Path) -> Result<Baseline, Error> {
+        let text = match self.loaded.program.project.sources().open(path) {
+            Err(ReadError::Missing)
+                if matches!(self.settings.baseline, BaselineChoice::Configured) =>
+            {
+                return Ok(Baseline::default());
+            }
+            read => read.map_err(|error| error.to_string()),
+        };
+        let path = paths::relative(path, &self.settings.working_dir);
+        text.and_then(|file| Baseline::parse(&file.text))
+            .map_err(|reason| Error::Baseline { path, reason })
+    }
 }

@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::walk::{Directory, Entry, Listing};
+use crate::config::Policies;
 use crate::inputs;
-use crate::model::{DeclKind, Folder, FolderFile, Generated, Repository};
+use crate::model::{DeclKind, Dialect, Folder, FolderFile, Generated, Repository};
 use crate::source::paths;
 use crate::syntax::{Documents, skim};
 
@@ -17,6 +18,7 @@ struct Loader<'l, 'a> {
     repository: &'l Repository,
     documents: &'a Documents,
     generated: &'a Generated,
+    policies: &'l Policies<'l>,
     listed: FxHashSet<&'l OsStr>,
 }
 
@@ -25,10 +27,11 @@ pub(super) fn folders<'a>(
     documents: &'a Documents,
     generated: &'a Generated,
     listing: &Listing,
+    policies: &Policies,
 ) -> Vec<Folder<'a>> {
     let dirs: Vec<_> = listing.dirs.iter().filter(|it| !it.1.files.is_empty()).collect();
     let listed = listing.dirs.keys().map(|it| it.as_os_str()).collect();
-    let loader = Loader { repository, documents, generated, listed };
+    let loader = Loader { repository, documents, generated, policies, listed };
     let mut folders: Vec<_> =
         dirs.par_iter().flat_map_iter(|(dir, directory)| loader.load(dir, directory)).collect();
 
@@ -53,10 +56,12 @@ impl<'a> Loader<'_, 'a> {
 
     fn load(&self, dir: &Arc<Path>, directory: &Directory) -> Vec<Folder<'a>> {
         let is_partial = directory.precursors.iter().any(|it| self.adds_declarations(it));
+        let dialect = self.policies.dialect(dir);
         let load = |view: Vec<&Entry>| {
             let mut folder = Folder {
                 dir: Arc::clone(dir),
                 files: view.into_iter().map(|it| self.read(it)).collect(),
+                dialect,
                 is_partial,
                 is_fragment: false,
                 may_call: Vec::new(),
@@ -65,7 +70,7 @@ impl<'a> Loader<'_, 'a> {
             folder.may_call = skimmed.unwrap_or_else(|| self.calls(&folder));
             folder
         };
-        views(&directory.files).into_iter().filter(|it| !it.is_empty()).map(load).collect()
+        views(&directory.files, dialect).into_iter().filter(|it| !it.is_empty()).map(load).collect()
     }
 
     fn read(&self, entry: &Entry) -> FolderFile<'a> {
@@ -140,9 +145,9 @@ impl<'a> Loader<'_, 'a> {
     }
 }
 
-/// The files as OpenTofu sees them, where `x.tofu` replaces `x.tf`. If each `.tofu` file has such
-/// a twin, the module is meant for both tools, and Terraform's view follows.
-fn views(files: &[Entry]) -> Vec<Vec<&Entry>> {
+/// The files as each tool sees them: for OpenTofu, `x.tofu` replaces `x.tf`. Without a dialect,
+/// Terraform's view follows only if each `.tofu` file has such a twin.
+fn views(files: &[Entry], dialect: Option<Dialect>) -> Vec<Vec<&Entry>> {
     let twin = |file: &Entry| {
         let (stem, rest) = paths::file_name(&file.path)
             .rsplit_once(".tofu")
@@ -151,9 +156,13 @@ fn views(files: &[Entry]) -> Vec<Vec<&Entry>> {
     };
     let twins: Vec<_> = files.iter().filter_map(twin).collect();
     let is_replaced = |file: &Entry| twins.iter().any(|it| **it == *file.path);
-    let mut views = vec![files.iter().filter(|it| !is_replaced(it)).collect()];
-    if !twins.is_empty() && files.iter().filter(|it| is_replaced(it)).count() == twins.len() {
-        views.push(files.iter().filter(|it| twin(it).is_none()).collect());
+    let opentofu = || files.iter().filter(|it| !is_replaced(it)).collect();
+    let terraform = || files.iter().filter(|it| twin(it).is_none()).collect();
+    let is_for_both =
+        !twins.is_empty() && files.iter().filter(|it| is_replaced(it)).count() == twins.len();
+    match dialect {
+        Some(Dialect::Terraform) => vec![terraform()],
+        None if is_for_both => vec![opentofu(), terraform()],
+        _ => vec![opentofu()],
     }
-    views
 }

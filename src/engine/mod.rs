@@ -1,5 +1,8 @@
 //! Runs a check from paths to findings. It never prints or writes.
 
+mod affected;
+mod analyse;
+mod baseline;
 mod check;
 mod conceal;
 mod fix;
@@ -8,11 +11,13 @@ mod load;
 mod merge;
 mod report;
 mod selection;
+mod suppress;
 mod walk;
 mod workspace;
 
 use std::path::PathBuf;
 
+pub use baseline::{Baseline, Identifier};
 pub use fix::{Aligner, Change};
 pub use report::Report;
 pub use workspace::Workspace;
@@ -24,6 +29,10 @@ pub enum Error {
     Path { path: PathBuf, source: crate::source::ReadError },
     #[error("found no Terraform file in {0}")]
     NothingToCheck(String),
+    #[error(transparent)]
+    Config(#[from] crate::config::ConfigError),
+    #[error("cannot use the baseline `{path}`: {reason}")]
+    Baseline { path: String, reason: String },
     #[error("cannot start threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error("{0}")]

@@ -12,6 +12,16 @@ pub struct Report {
     pub findings: Vec<Diagnostic>,
     /// How many files were checked.
     pub files: usize,
+    /// How many files were named one by one, but are excluded.
+    pub excluded: usize,
+    /// How many findings are left out, as a baseline has them.
+    pub known: usize,
+    /// Whether a finding is severe enough to fail the check.
+    pub fails: bool,
+    /// The paths whose findings are all here, with their links resolved.
+    pub checked: Vec<PathBuf>,
+    /// The root of each project.
+    pub roots: Vec<PathBuf>,
     /// How many findings were fixed before the check.
     pub fixed: usize,
     /// What was skipped for a reason that is no fault of the configuration.

@@ -1,7 +1,7 @@
 //! Which modules have to be evaluated, and which findings shown, for the paths that were named.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -13,117 +13,150 @@ use crate::inputs::UNIT_FILE;
 use crate::model::{DeclKind, ModuleId, Project, Site};
 use crate::source::{FileId, Sources, Span, paths};
 
+/// Some paths, each with all below it.
 #[derive(Default)]
-pub(super) struct Selection<'s> {
-    targets: FxHashSet<&'s OsStr>,
-    /// The configuration files at the targets, also those that are only linked from there.
-    files: FxHashSet<FileId>,
-    /// Configuration files that are read, but are nobody's concern: ignored or downloaded ones.
+pub(super) struct Targets(FxHashSet<OsString>);
+
+impl Targets {
+    pub fn new(paths: &[PathBuf]) -> Self {
+        Self(paths.iter().map(OsString::from).collect())
+    }
+
+    pub fn covers(&self, path: &Path) -> bool {
+        path.ancestors().any(|it| self.0.contains(it.as_os_str()))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Selection {
+    pub targets: Targets,
+    /// The files at the targets, also those that are only linked from there.
+    pub files: FxHashSet<FileId>,
+    /// Files that are read, but are nobody's concern: ignored, excluded or downloaded ones.
     hidden: FxHashSet<FileId>,
     pub file_count: usize,
+    /// How many files were named one by one, but are excluded.
+    pub excluded: usize,
     pub modules: Vec<ModuleId>,
 }
 
-impl<'s> Selection<'s> {
-    pub fn new(loaded: &Loaded, targets: &'s [PathBuf]) -> Self {
-        let project = loaded.program.project;
+impl Selection {
+    pub fn new(loaded: &Loaded, targets: &[PathBuf]) -> Self {
+        let (project, sources) = (loaded.program.project, &loaded.listing.sources);
+        let (dirs, named): (Vec<_>, Vec<_>) = targets.iter().partition(|it| it.is_dir());
+        let (excluded, named): (Vec<_>, Vec<_>) =
+            named.into_iter().partition(|it| loaded.policies.excludes(it));
         let mut selection =
-            Self { targets: targets.iter().map(|it| it.as_os_str()).collect(), ..Self::default() };
-        selection.choose_files(project);
+            Self { targets: Targets::new(targets), excluded: excluded.len(), ..Self::default() };
+        selection.choose_configuration(loaded);
 
         let mut wanted: BTreeSet<_> =
             selection.files.iter().flat_map(|id| project.modules_with(*id)).copied().collect();
+        // Any module may read a template or a data file; those of its own directory most likely do.
         let nearest = |path: &Path| path.ancestors().find_map(|dir| project.module_in(dir));
-        wanted.extend(targets.iter().filter_map(|it| nearest(it)));
-        let others = targets.iter().filter(|it| !it.is_dir());
-        let others: Vec<_> = others.filter(|it| !is_configuration(paths::file_name(it))).collect();
-        if !others.is_empty() || targets.iter().any(|it| it.is_dir()) {
-            wanted.extend(selection.fed_modules(loaded));
+        wanted.extend(dirs.iter().chain(&named).filter_map(|it| nearest(it)));
+        let others: Vec<_> =
+            named.into_iter().filter(|it| !is_configuration(paths::file_name(it))).collect();
+        if others.is_empty() && dirs.is_empty() {
+            selection.file_count = selection.files.len();
+        } else {
+            wanted.extend(fed_modules(loaded, |path| selection.targets.covers(path)));
+            let is_chosen =
+                |path: &&PathBuf| selection.targets.covers(path) && !loaded.policies.excludes(path);
+            let chosen: Vec<_> = sources.iter().filter(is_chosen).collect();
+            let others =
+                others.into_iter().filter(|it| sources.contains(it) || nearest(it).is_some());
+            let units = chosen.iter().copied().filter(|it| it.ends_with(UNIT_FILE));
+            selection.file_count =
+                selection.files.len() + others.chain(units).collect::<FxHashSet<_>>().len();
+            selection
+                .files
+                .extend(chosen.iter().filter_map(|it| Some(project.sources().find(it)?.id)));
         }
-
-        let sources = &loaded.listing.sources;
-        let others = others.into_iter().filter(|it| sources.contains(it) || nearest(it).is_some());
-        let units = sources.iter().filter(|it| it.ends_with(UNIT_FILE) && selection.covers(it));
-        selection.file_count =
-            selection.files.len() + others.chain(units).collect::<FxHashSet<_>>().len();
         selection.modules = with_relatives(project, wanted);
         selection
     }
 
-    /// Whether `path` is a target, or lies below one.
-    pub fn covers(&self, path: &Path) -> bool {
-        path.ancestors().any(|it| self.targets.contains(it.as_os_str()))
-    }
-
-    fn choose_files(&mut self, project: &Project) {
+    fn choose_configuration(&mut self, loaded: &Loaded) {
+        let project = loaded.program.project;
         let mut listed = FxHashSet::default();
         for folder in project.module_ids().map(|id| project.folder(id)) {
-            let is_covered = self.covers(&folder.dir);
+            let is_covered = self.targets.covers(&folder.dir);
             for file in &folder.files {
-                let is_named = self.targets.contains(file.source.path.as_os_str());
+                let (id, path) = (file.source.id, &file.source.path);
+                let is_named = self.targets.0.contains(path.as_os_str());
+                let is_target =
+                    is_covered || is_named || (file.is_link && self.targets.covers(path));
                 if !file.is_listed && !is_named {
-                    self.hidden.insert(file.source.id);
+                    self.hidden.insert(id);
                     continue;
                 }
-                listed.insert(file.source.id);
-                if is_covered || is_named || (file.is_link && self.covers(&file.source.path)) {
-                    self.files.insert(file.source.id);
-                }
+                listed.insert(id);
+                self.files.extend((is_target && !loaded.policies.excludes(path)).then_some(id));
             }
         }
         self.hidden.retain(|id| !listed.contains(id));
     }
 
-    /// The root modules that get values from the targets.
-    fn fed_modules(&self, loaded: &Loaded) -> Vec<ModuleId> {
-        let (sources, environments) =
-            (loaded.program.project.sources(), &loaded.inputs.environments);
-        let spans = environments.iter().flat_map(|it| &it.assignments).map(|it| it.span);
-        let mut files: FxHashSet<_> =
-            spans.filter(|it| *it != Span::NOWHERE).map(|it| it.file).collect();
-        files.retain(|id| self.covers(&sources.file(*id).path));
-        let fed = environments.iter().filter(|it| {
-            it.assignments.iter().any(|it| files.contains(&it.span.file))
-                || it.source.as_deref().is_some_and(|it| self.covers(it))
-        });
-        fed.map(|it| it.root).collect()
-    }
-
     /// Whether a file is a target, lies below one, or is linked from there.
     pub fn holds(&self, sources: &Sources, file: FileId) -> bool {
-        self.files.contains(&file) || self.covers(&sources.file(file).path)
+        self.files.contains(&file) || self.targets.covers(&sources.file(file).path)
     }
 
-    pub fn hides(&self, file: FileId) -> bool {
-        self.hidden.contains(&file)
+    pub fn hides(&self, loaded: &Loaded, file: FileId) -> bool {
+        let is_excluded =
+            || loaded.policies.excludes(&loaded.program.project.sources().file(file).path);
+        !self.files.contains(&file) && (self.hidden.contains(&file) || is_excluded())
     }
 
-    pub fn shows(&self, sources: &Sources, finding: &Diagnostic) -> bool {
-        let touches = |span: Span| self.holds(sources, span.file);
+    pub fn shows(&self, loaded: &Loaded, finding: &Diagnostic) -> bool {
         finding.primary.span != Span::NOWHERE
-            && !self.hidden.contains(&finding.primary.span.file)
-            && finding.spans().any(touches)
+            && finding.spans().any(|span| self.holds(loaded.program.project.sources(), span.file))
+            && !self.hides(loaded, finding.primary.span.file)
     }
 }
 
-/// Adds the callers, whose arguments matter, and then all callees, whose own faults are not the
-/// callers'. All of them get parsed on the way.
-pub(super) fn with_relatives(project: &Project, mut modules: BTreeSet<ModuleId>) -> Vec<ModuleId> {
-    let callers = |id: ModuleId| {
+/// The root modules that get values from the files that pass `is_source`.
+pub(super) fn fed_modules(loaded: &Loaded, is_source: impl Fn(&Path) -> bool) -> Vec<ModuleId> {
+    let (sources, environments) = (loaded.program.project.sources(), &loaded.inputs.environments);
+    let spans = environments.iter().flat_map(|it| &it.assignments).map(|it| it.span);
+    let mut files: FxHashSet<_> =
+        spans.filter(|it| *it != Span::NOWHERE).map(|it| it.file).collect();
+    files.retain(|id| is_source(&sources.file(*id).path));
+    let fed = environments.iter().filter(|it| {
+        it.assignments.iter().any(|it| files.contains(&it.span.file))
+            || it.source.as_deref().is_some_and(&is_source)
+    });
+    fed.map(|it| it.root).collect()
+}
+
+/// Adds all that `next` leads to. Each module gets parsed on the way.
+fn closure(
+    project: &Project,
+    mut modules: BTreeSet<ModuleId>,
+    next: impl Fn(ModuleId) -> Vec<ModuleId>,
+) -> BTreeSet<ModuleId> {
+    let mut added: Vec<_> = modules.iter().copied().collect();
+    while !added.is_empty() {
+        project.prepare(&added);
+        added = added.into_iter().flat_map(&next).filter(|it| modules.insert(*it)).collect();
+    }
+    modules
+}
+
+pub(super) fn with_callers(project: &Project, modules: BTreeSet<ModuleId>) -> BTreeSet<ModuleId> {
+    closure(project, modules, |id| {
         project.prepare(project.possible_callers(id));
-        project.callers(id).iter().map(|it| it.module).collect::<Vec<_>>()
-    };
+        project.callers(id).iter().map(|it| it.module).collect()
+    })
+}
+
+/// Adds the callers, whose arguments matter, and then all callees, whose own faults are not the
+/// callers'.
+pub(super) fn with_relatives(project: &Project, modules: BTreeSet<ModuleId>) -> Vec<ModuleId> {
     let callees = |id: ModuleId| {
         let calls = project.module(id).all(DeclKind::Module);
         calls.filter_map(|it| project.exact_callee(Site { module: id, decl: it.id })).collect()
     };
-    for relatives in [&callers as &dyn Fn(ModuleId) -> Vec<ModuleId>, &callees] {
-        let mut added: Vec<_> = modules.iter().copied().collect();
-        while !added.is_empty() {
-            project.prepare(&added);
-            added =
-                added.into_iter().flat_map(relatives).filter(|it| modules.insert(*it)).collect();
-        }
-    }
-    modules.into_iter().collect()
+    closure(project, with_callers(project, modules), callees).into_iter().collect()
 }

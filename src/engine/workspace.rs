@@ -8,10 +8,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::walk::{Listing, is_configuration};
 use super::{Error, load};
-use crate::config::Settings;
+use crate::config::{Policies, Settings};
 use crate::eval::Program;
 use crate::inputs::{self, Given, Inputs, Scripts};
-use crate::model::{Project, Repository};
+use crate::model::{ModuleId, Project, Repository};
 use crate::rules;
 use crate::source::{Sources, paths};
 use crate::syntax::Documents;
@@ -40,6 +40,7 @@ pub(super) struct Loaded<'l, 'a> {
     pub program: &'l Program<'a>,
     pub inputs: &'l Inputs<'a>,
     pub listing: &'l Listing,
+    pub policies: &'l Policies<'l>,
 }
 
 impl Workspace {
@@ -124,7 +125,8 @@ impl Workspace {
         self.survey(root, targets);
         let variable_files = settings.variable_files.iter().map(|it| self.resolve(settings, it));
         let dirs = targets.iter().map(|it| if it.is_dir() { it } else { paths::parent(it) });
-        let given = Given {
+        let mut given = Given {
+            configured: Vec::new(),
             environment: settings.environment.clone(),
             variables: settings.variables.clone(),
             variable_files: variable_files.collect::<Result<_, _>>()?,
@@ -132,16 +134,30 @@ impl Workspace {
         };
         let (documents, survey) = (&self.documents, &self.surveys[root]);
         let Survey { repository, listing, scripts, .. } = survey;
+        // A mistake in a file that has no say at the targets is no reason to stop.
+        let has_say = |file: &Path| {
+            let dir = paths::parent(file);
+            targets.iter().any(|it| it.starts_with(dir) || dir.starts_with(it))
+        };
+        let policies =
+            Policies::read(settings, &documents.sources, root, &listing.settings, has_say)?;
         let generated = inputs::generated(documents, &listing.sources);
         let (folders, scripts) = rayon::join(
-            || load::folders(repository, documents, &generated, listing),
+            || load::folders(repository, documents, &generated, listing, &policies),
             || scripts.get_or_init(|| Scripts::read(root, &documents.sources, &listing.sources)),
         );
         let project =
             Project::new(repository, documents, &generated, &folders, &listing.ignore_files);
         let watched = rules::watched_functions(rules::Rule::all());
-        let program = Program::new(&project, settings.budget, watched);
+        let mut program = Program::new(&project, settings.budget, watched);
+        program.is_cancelled = Arc::clone(&settings.progress.is_cancelled);
+        let dirs: Vec<_> = folders.iter().map(|it| &*it.dir).collect();
+        given.configured = policies
+            .environments(&dirs)?
+            .into_iter()
+            .map(|(at, files)| (ModuleId(at), files))
+            .collect();
         let inputs = Inputs::read(&program, scripts, &listing.sources, &given);
-        Ok(work(&Loaded { program: &program, inputs: &inputs, listing }))
+        Ok(work(&Loaded { program: &program, inputs: &inputs, listing, policies: &policies }))
     }
 }

@@ -132,6 +132,9 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     pub fn evaluate(&mut self, expr: &'a Expr) -> Value {
         let budget = self.program.budget;
         self.step_limit = (self.steps + budget.steps_per_attribute).min(budget.steps_per_run);
+        if self.program.is_cancelled.load(std::sync::atomic::Ordering::Relaxed) {
+            self.step_limit = 0;
+        }
         let value = self.eval(expr);
         if self.steps > self.step_limit {
             self.found.exhausted.extend(self.site());

@@ -1,11 +1,12 @@
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use super::funcs::Folded;
 use super::stage::Stage;
 use super::{Budget, Variable};
-use crate::model::{DeclId, DeclKind, ModuleId, Project, Site};
+use crate::model::{DeclId, DeclKind, Dialect, ModuleId, Project, Site};
 use crate::source::Name;
 use crate::syntax::{Expr, ExprId};
 use crate::value::{OriginKind, Value};
@@ -13,6 +14,7 @@ use crate::value::{OriginKind, Value};
 /// From this release of OpenTofu, and 1.12 of Terraform, `&&` and `||` hide a failure on their
 /// other side. A version constraint does not name the tool.
 const SHORT_CIRCUIT_SINCE: [u64; 3] = [1, 10, 0];
+const TERRAFORM_SHORT_CIRCUIT_SINCE: [u64; 3] = [1, 12, 0];
 
 /// A project, with what all evaluations of it share.
 pub struct Program<'a> {
@@ -22,6 +24,8 @@ pub struct Program<'a> {
     pub(super) watched: Vec<&'static str>,
     /// Whether every argument of a block is kept as a sighting, and not only the marked ones.
     pub watches_all_arguments: bool,
+    /// Once another thread sets it, no further work is allowed.
+    pub is_cancelled: Arc<AtomicBool>,
     modules: Vec<Shared<'a>>,
     /// What each call has made of each text: data files are decoded in every world.
     decoded: Mutex<FxHashMap<(ExprId, Name), Value>>,
@@ -41,6 +45,7 @@ impl<'a> Program<'a> {
             budget,
             watched,
             watches_all_arguments: false,
+            is_cancelled: Arc::default(),
             decoded: Mutex::default(),
             modules: project.module_ids().map(|_| Shared::default()).collect(),
         }
@@ -76,8 +81,14 @@ impl<'a> Program<'a> {
 
     /// Assumed, unless `required_version` rules it out.
     pub(super) fn short_circuits(&self, id: ModuleId) -> bool {
-        *self.modules[id.0]
-            .short_circuits
-            .get_or_init(|| self.project.module(id).admits_since(SHORT_CIRCUIT_SINCE))
+        *self.modules[id.0].short_circuits.get_or_init(|| {
+            let module = self.project.module(id);
+            let is_terraform = module.dialect == Some(Dialect::Terraform);
+            module.admits_since(if is_terraform {
+                TERRAFORM_SHORT_CIRCUIT_SINCE
+            } else {
+                SHORT_CIRCUIT_SINCE
+            })
+        })
     }
 }

@@ -52,6 +52,8 @@ pub struct Given {
     pub variable_files: Vec<PathBuf>,
     /// The directories that the last two are for, each with all below it.
     pub dirs: Vec<PathBuf>,
+    /// The variable files that its configuration names for a module, once for each environment.
+    pub configured: Vec<(ModuleId, Vec<PathBuf>)>,
 }
 
 #[derive(Default)]

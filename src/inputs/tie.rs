@@ -191,6 +191,9 @@ impl<'b, 'a> Builder<'b, 'a> {
     /// Adds the environments that no command spells out, and returns all, with all variable files.
     pub fn finish(mut self, given: &Given) -> (Vec<Environment<'a>>, Vec<&'a Document>) {
         self.add_given(given);
+        for (root, paths) in &given.configured {
+            self.add_configured(*root, paths);
+        }
         let named: FxHashSet<FileId> = self.named.iter().map(|it| it.document.file).collect();
         for (&root, files) in &self.files.nearby {
             let unnamed = files
@@ -234,6 +237,22 @@ impl<'b, 'a> Builder<'b, 'a> {
             .filter(|it| seen.insert(it.file))
             .collect();
         (self.environments, documents)
+    }
+
+    fn add_configured(&mut self, root: ModuleId, paths: &[PathBuf]) {
+        let read = |path: &PathBuf| VariableFile::read(self.project, &paths::normalize(path));
+        let files: Vec<_> = paths.iter().filter_map(read).collect();
+        let assignments = files.iter().flat_map(|it| it.assignments(false)).collect();
+        let source = files.last().map(|it| it.path.clone());
+        let is_unread =
+            files.len() < paths.len() || files.iter().any(|it| !it.document.errors.is_empty());
+        self.add(Environment {
+            is_deployment: true,
+            is_open_ended: is_unread,
+            may_be_overridden: is_unread,
+            ..Environment::new(root, source, assignments, Tie::Sure)
+        });
+        self.named.extend(files);
     }
 
     fn add_given(&mut self, given: &Given) {

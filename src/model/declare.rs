@@ -31,6 +31,8 @@ impl<'a> Module<'a> {
         }
         let resources = module.all(DeclKind::Resource);
         module.resource_types = resources.map(|it| it.address.type_name).collect();
+        module.may_get_settings = generated.words.contains("required_providers")
+            || generated.words.contains("required_version");
         module.has_overrides = !overriding.is_empty();
         module.files = files;
         module.link();

@@ -7,6 +7,14 @@ use super::{Generated, Module, ModuleFile};
 use crate::source::SourceFile;
 use crate::syntax::{Block, Documents, skim};
 
+/// The tool that runs a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Dialect {
+    Terraform,
+    OpenTofu,
+}
+
 #[derive(Clone)]
 pub struct FolderFile<'a> {
     /// Where the module has it, which for a link is not where its text is.
@@ -21,6 +29,8 @@ pub struct FolderFile<'a> {
 pub struct Folder<'a> {
     pub dir: Arc<Path>,
     pub files: Vec<FolderFile<'a>>,
+    /// `None` if it may be either.
+    pub dialect: Option<Dialect>,
     /// Whether a tool adds files to it before Terraform runs.
     pub is_partial: bool,
     /// Whether it only holds files that other modules link to.
@@ -37,7 +47,7 @@ impl<'a> Folder<'a> {
         });
         let mut module = Module::new(self.dir.to_path_buf(), files.collect(), generated, documents);
         module.is_partial |= self.is_partial;
-        module.is_fragment = self.is_fragment;
+        (module.is_fragment, module.dialect) = (self.is_fragment, self.dialect);
         module
     }
 

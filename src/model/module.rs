@@ -55,6 +55,7 @@ pub struct Generated {
 
 /// The configuration in one directory.
 #[derive(Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Module<'a> {
     pub dir: PathBuf,
     pub files: Vec<ModuleFile<'a>>,
@@ -68,6 +69,10 @@ pub struct Module<'a> {
     pub is_fragment: bool,
 
     pub has_overrides: bool,
+    /// Whether terragrunt may write a `terraform` block into it.
+    pub may_get_settings: bool,
+    /// `None` if it may be either.
+    pub dialect: Option<super::Dialect>,
     /// How many different addresses it refers to without declaring them.
     pub undeclared: usize,
     /// What each declaration refers to.

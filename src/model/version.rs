@@ -17,6 +17,11 @@ pub fn parse(text: &str) -> Option<Version> {
     parse_parts(text).map(|(version, _)| version)
 }
 
+/// Whether `text` is one version, as in `v1.2.0-rc1`.
+pub fn is_semantic(text: &str) -> bool {
+    !text.contains(',') && text.split(['-', '+']).next().and_then(parse).is_some()
+}
+
 /// Whether `version` meets `constraints`, or `None` if they cannot be read.
 pub fn admits(constraints: &str, version: Version) -> Option<bool> {
     constraints.split(',').try_fold(true, |admitted, constraint| {

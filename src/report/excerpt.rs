@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
-use super::{Printer, is_unsafe, printable};
+use super::Printer;
+use super::text::{is_unsafe, one_line};
 use crate::diag::{Diagnostic, Label};
 use crate::source::SourceFile;
 
@@ -51,7 +52,7 @@ impl Excerpts {
         let mut excerpts = Self::default();
         for row in labels.chunk_by(|a, b| line_of(a) == line_of(b)) {
             let (file, number) = line_of(row[0]);
-            excerpts.add_line(printer, printer.sources.file(file), number, row, &finding.primary);
+            excerpts.add_line(printer, printer.sources().file(file), number, row, &finding.primary);
         }
         excerpts
     }
@@ -89,8 +90,7 @@ impl Excerpts {
             let place = |offset: usize| origin + file.floor(offset.clamp(start, end)) - start;
             let span = place(label.span.start())..place(label.span.end());
             columns.push((span.start, printer.start(label.span).column - 1));
-            let message =
-                Some(printable(&label.message).replace('\n', " ")).filter(|it| !it.is_empty());
+            let message = Some(one_line(&label.message)).filter(|it| !it.is_empty());
             let new = if std::ptr::eq(*label, primary) {
                 LabeledSpan::new_primary_with_span
             } else {
@@ -99,7 +99,7 @@ impl Excerpts {
             self.labels.push(new(message, span));
         }
         self.lines.push(Line {
-            path: printable(&printer.path(labels[0].span)).replace('\n', " "),
+            path: one_line(&printer.path(labels[0].span)),
             number,
             shown: first..self.text.len(),
             columns,

@@ -62,25 +62,26 @@ struct Summary {
     errors: usize,
     warnings: usize,
     notices: usize,
+    baselined: usize,
     fixed: usize,
     safe_fixes: usize,
     unsafe_fixes: usize,
 }
 
-pub(super) fn print(printer: &Printer, report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let summary = Summary {
         files: report.files,
         errors: report.count(Severity::Error),
         warnings: report.count(Severity::Warning),
         notices: report.count(Severity::Notice),
+        baselined: report.known,
         fixed: report.fixed,
         safe_fixes: report.fixable(Safety::Safe),
         unsafe_fixes: report.fixable(Safety::Unsafe) - report.fixable(Safety::Safe),
     };
-    let mut aligner = Aligner::new(printer.sources);
+    let mut aligner = Aligner::new(printer.sources());
     let findings = report.findings.iter().map(|it| finding(printer, &mut aligner, it)).collect();
-    serde_json::to_writer_pretty(&mut *out, &Output { version: 1, findings, summary })?;
-    writeln!(out)
+    super::text::write_json(&Output { version: 1, findings, summary }, out)
 }
 
 fn finding<'r>(printer: &Printer, aligner: &mut Aligner, it: &'r Diagnostic) -> Finding<'r> {

@@ -2,19 +2,28 @@
 
 mod compact;
 mod excerpt;
+mod github;
+mod gitlab;
 mod json;
 mod patch;
 mod pretty;
+mod sarif;
+mod summary;
+mod text;
+mod xml;
 
 use std::io::{self, Write};
 use std::path::Path;
 
 pub use patch::patch;
+use rustc_hash::FxHashMap;
+pub use summary::statistics;
+pub use text::printable;
 
-use crate::diag::wording::count;
-use crate::diag::{Safety, Severity};
-use crate::engine::Report;
+use crate::diag::Diagnostic;
+use crate::engine::{Identifier, Report};
 use crate::source::{Position, Sources, Span, paths};
+use crate::syntax::Documents;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,62 +34,85 @@ pub enum Format {
     Compact,
     /// For programs; see docs/output.md
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// GitLab Code Quality
+    Gitlab,
+    /// JUnit XML
+    Junit,
+    /// Checkstyle XML
+    Checkstyle,
 }
 
+#[derive(Clone, Copy)]
 pub struct Printer<'p> {
-    pub sources: &'p Sources,
+    pub documents: &'p Documents,
     /// Paths are shown relative to this.
-    pub working_dir: &'p Path,
+    pub base: &'p Path,
     pub has_colour: bool,
 }
 
-impl Printer<'_> {
-    pub fn print(&self, format: Format, report: &Report, out: &mut impl Write) -> io::Result<()> {
+impl<'p> Printer<'p> {
+    pub fn print(&self, format: Format, report: &Report, out: &mut dyn Write) -> io::Result<()> {
+        // Code hosts look for a file from the top of the repository.
+        let hosted = || Self { base: paths::repository(self.base).unwrap_or(self.base), ..*self };
         match format {
             Format::Pretty => pretty::print(self, report, out),
             Format::Compact => compact::print(self, report, out),
             Format::Json => json::print(self, report, out),
+            Format::Sarif => sarif::print(&hosted(), report, out),
+            Format::Github => github::print(&hosted(), report, out),
+            Format::Gitlab => gitlab::print(&hosted(), report, out),
+            Format::Junit => xml::print_junit(self, report, out),
+            Format::Checkstyle => xml::print_checkstyle(self, report, out),
         }
     }
 
+    fn sources(&self) -> &'p Sources {
+        &self.documents.sources
+    }
+
     fn path(&self, span: Span) -> String {
-        paths::relative(&self.sources.file(span.file).path, self.working_dir)
+        paths::relative(&self.sources().file(span.file).path, self.base)
     }
 
     fn start(&self, span: Span) -> Position {
-        self.sources.file(span.file).position(span.start())
+        self.sources().file(span.file).position(span.start())
     }
 
     fn end(&self, span: Span) -> Position {
-        self.sources.file(span.file).position(span.end())
+        self.sources().file(span.file).position(span.end())
     }
-}
 
-fn closing_line(report: &Report) -> String {
-    let counts = [Severity::Error, Severity::Warning, Severity::Notice]
-        .map(|it| (report.count(it), it.name()));
-    let found: Vec<_> =
-        counts.iter().filter(|it| it.0 > 0).map(|(number, name)| count(*number, name)).collect();
-    let found = if found.is_empty() { "no findings".to_owned() } else { found.join(", ") };
-    let safe = report.fixable(Safety::Safe);
-    let sentences = [
-        (report.fixed, "fixed"),
-        (safe, "can be fixed with --fix"),
-        (report.fixable(Safety::Unsafe) - safe, "can be fixed with --fix --unsafe-fixes"),
-    ];
-    let checked = format!("Checked {}: {found}.", count(report.files, "file"));
-    let sentences =
-        sentences.iter().filter(|it| it.0 > 0).map(|(number, fate)| format!("{number} {fate}."));
-    std::iter::once(checked).chain(sentences).collect::<Vec<_>>().join(" ")
-}
+    /// `path:line:column`.
+    fn place(&self, span: Span) -> String {
+        let Position { line, column } = self.start(span);
+        format!("{}:{line}:{column}", self.path(span))
+    }
 
-/// Whether a terminal would act on `character`, or show the text around it out of order.
-fn is_unsafe(character: char) -> bool {
-    (character.is_control() && !matches!(character, '\n' | '\t'))
-        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
-}
+    /// The message, the related places and the help, for formats that have only one text.
+    fn description(&self, finding: &Diagnostic) -> String {
+        let related = finding
+            .related
+            .iter()
+            .map(|it| text::one_line(&format!("{}: {}", self.place(it.span), it.message)));
+        let help = finding.help.iter().map(|it| format!("help: {it}"));
+        let lines: Vec<_> =
+            [finding.message.clone()].into_iter().chain(related).chain(help).collect();
+        lines.join("\n")
+    }
 
-/// `text` with nothing in it that a terminal would act on.
-pub fn printable(text: &str) -> String {
-    text.replace("\r\n", "\n").replace(is_unsafe, "\u{fffd}")
+    /// For each finding, a name that no other has and that it keeps while lines move.
+    fn fingerprints(&self, report: &Report) -> Vec<String> {
+        let mut identifier = Identifier::new(self.documents, &report.roots);
+        let mut seen = FxHashMap::<_, usize>::default();
+        let fingerprint = |finding| {
+            let shared = identifier.identify(finding).fingerprint;
+            let number = seen.entry(shared.clone()).and_modify(|it| *it += 1).or_insert(1);
+            format!("{shared}:{number}")
+        };
+        report.findings.iter().map(fingerprint).collect()
+    }
 }

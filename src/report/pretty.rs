@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, SourceCode};
 
 use super::excerpt::Excerpts;
-use super::{Printer, closing_line, printable};
+use super::summary::closing_line;
+use super::{Printer, printable};
 use crate::diag::{Diagnostic, Safety, Severity};
 use crate::engine::Report;
 
-pub(super) fn print(printer: &Printer, report: &Report, out: &mut impl Write) -> io::Result<()> {
+pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let theme = if printer.has_colour {
         GraphicalTheme::unicode()
     } else {

@@ -4,14 +4,14 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
-use super::Rule;
+use super::{OptionsOf, Rule};
 use crate::analysis::{Analysis, Basis};
 use crate::diag::{Diagnostic, Severity, wording};
 use crate::eval::{Evaluator, Program, SightingKind, Variable};
 use crate::inputs::Inputs;
 use crate::model::{Decl, DeclKind, Module, ModuleId, Place, Project, Scope, Site};
-use crate::source::{FileId, Span, paths};
-use crate::syntax::Expr;
+use crate::source::{FileId, SourceFile, Span, paths};
+use crate::syntax::{Expr, layout};
 use crate::value::Value;
 
 /// Characters of a user's code that a message quotes.
@@ -19,17 +19,6 @@ const CODE_WIDTH: usize = 60;
 
 /// A module that lacks more declarations than this is more likely incomplete than mistaken.
 const MAX_SLIPS: usize = 4;
-
-pub struct Options {
-    /// How many literal blocks `repeated-blocks` takes for repetition.
-    pub min_blocks: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { min_blocks: 3 }
-    }
-}
 
 /// A diagnostic, with what it takes to tell that two are about the same mistake.
 pub struct Finding {
@@ -52,6 +41,12 @@ impl Finding {
         self.ignores_callers = true;
         self
     }
+    /// Lets a finding that explains `span` replace this one.
+    pub fn is_about(&mut self, span: Span) -> &mut Self {
+        self.cause = Some(span);
+        self
+    }
+
     pub fn speaks_for_all_modules(&mut self) -> &mut Self {
         self.module = None;
         self
@@ -82,7 +77,7 @@ pub struct Reporter<'c, 'a> {
     pub project: &'a Project<'a>,
     pub program: &'c Program<'a>,
     pub inputs: &'c Inputs<'a>,
-    pub options: &'c Options,
+    pub(super) options: OptionsOf<'c>,
     /// The modules whose findings are wanted.
     pub modules: &'c [ModuleId],
     pub(super) checked: Option<ModuleId>,
@@ -183,6 +178,27 @@ impl<'a> Ctx<'_, 'a> {
 
     pub fn variable(&self, decl: &Decl) -> Option<&Variable<'a>> {
         self.program.variable(self.site(decl))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &'a SourceFile> + use<'a> {
+        self.project.folder(self.id).files.iter().map(|it| it.source)
+    }
+
+    pub fn comments(&self) -> impl Iterator<Item = Span> + use<'a> {
+        let files = self.files().filter(|it| !it.is_json());
+        files.flat_map(|file| {
+            layout::comments(&file.text, 0..file.text.len()).map(|it| file.span(it))
+        })
+    }
+
+    /// Where to report what the whole module lacks: the start of its main file.
+    pub fn module_start(&self) -> Option<Span> {
+        let rank = |file: &&SourceFile| {
+            let usual = ["terraform.tf", "main.tf"].iter().position(|it| *it == file.name());
+            (self.is_shared(file.id), usual.unwrap_or(usize::MAX))
+        };
+        let file = self.files().min_by_key(rank)?;
+        Some(file.span(file.content_start()..file.content_start()))
     }
 
     pub fn is_root(&self) -> bool {

@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Ctx, Finding, Hook, Options, Reporter, Rule};
+use super::{Ctx, Finding, Hook, OptionsOf, Reporter, Rule};
 use crate::analysis::{Analysis, Basis, Blame, World};
 use crate::diag::Severity;
 use crate::eval::{Context, Fault, FaultKind, Program, Reach, SightingKind};
 use crate::inputs::Inputs;
 use crate::model::{BlockScope, Decl, DeclKind, Module, ModuleId, Reference, Role, Scope, Visitor};
-use crate::syntax::Expr;
+use crate::source::Span;
+use crate::syntax::{Expr, Ignore};
 
 /// The functions whose calls some rule wants to see.
 pub fn watched_functions(rules: &[&Rule]) -> Vec<&'static str> {
@@ -23,7 +24,7 @@ pub struct Checker<'c, 'a> {
     pub rules: &'c [&'static Rule],
     pub program: &'c Program<'a>,
     pub inputs: &'c Inputs<'a>,
-    pub options: &'c Options,
+    pub options: OptionsOf<'c>,
     /// The modules whose findings are wanted, sorted.
     pub modules: &'c [ModuleId],
 }
@@ -62,6 +63,18 @@ impl<'c, 'a> Checker<'c, 'a> {
         reporter.into_findings()
     }
 
+    /// Each comment comes with its names that silence nothing.
+    pub fn check_ignores(&self, ignores: &[(&Ignore, Vec<Span>)]) -> Vec<Finding> {
+        let reporter = self.reporter(None);
+        for (rule, hook) in hooks(self.rules, |_| true) {
+            reporter.rule.set(Some(rule));
+            if let Hook::Ignore(check) = hook {
+                ignores.iter().for_each(|(ignore, unused)| check(&reporter, ignore, unused));
+            }
+        }
+        reporter.into_findings()
+    }
+
     pub fn check_module(&self, id: ModuleId, analysis: &Analysis<'a>) -> Vec<Finding> {
         let cx = Ctx {
             reporter: self.reporter(Some(id)),
@@ -72,7 +85,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         let mut walk = Walk {
             cx: &cx,
             blocks: hooks(self.rules, |it| matches!(it, Hook::Block(_))),
-            expressions: hooks(self.rules, |it| matches!(it, Hook::Expr(_))),
+            expressions: hooks(self.rules, |it| matches!(it, Hook::Expr(_) | Hook::Written(_))),
             references: hooks(self.rules, |it| matches!(it, Hook::Reference(_))),
         };
         for decl in &cx.module.decls {
@@ -262,13 +275,11 @@ impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
     }
 
     fn expression(&mut self, scope: &Scope<'_, 'a>, expr: &'a Expr) {
-        if scope.role == Role::Value {
-            self.ask(&self.expressions, |hook| {
-                if let Hook::Expr(check) = hook {
-                    check(self.cx, scope, expr);
-                }
-            });
-        }
+        self.ask(&self.expressions, |hook| match hook {
+            Hook::Expr(check) if scope.role == Role::Value => check(self.cx, scope, expr),
+            Hook::Written(check) => check(self.cx, scope, expr),
+            _ => {}
+        });
     }
 
     fn reference(&mut self, scope: &Scope<'_, 'a>, reference: Reference<'a>) {

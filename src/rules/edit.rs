@@ -227,7 +227,9 @@ impl Reporter<'_, '_> {
         }
         let is_kept = |comment: &&str| {
             let words = comment.trim_matches(|it: char| "#/*".contains(it) || it.is_whitespace());
-            words.lines().all(|line| fix.edits.iter().any(|it| it.text.contains(line.trim())))
+            let mut lines =
+                words.lines().map(|line| line.trim().trim_start_matches('*').trim_start());
+            lines.all(|line| fix.edits.iter().any(|it| it.text.contains(line)))
         };
         if !removed.iter().all(is_kept) {
             fix.safety = crate::diag::Safety::Unsafe;

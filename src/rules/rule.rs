@@ -1,11 +1,12 @@
 use std::sync::LazyLock;
 
-use super::{Ctx, Reporter};
+use super::{Ctx, OptionsType, Reporter};
 use crate::diag::Severity;
 use crate::eval::{Fault, Sighting};
 use crate::inputs::{Assignment, Environment};
 use crate::model::{BlockScope, Reference, Scope};
-use crate::syntax::Expr;
+use crate::source::Span;
+use crate::syntax::{Expr, Ignore};
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +46,10 @@ pub enum Hook {
     Block(for<'a> fn(&Ctx<'_, 'a>, BlockScope<'_, 'a>)),
     /// For each expression in an argument that is evaluated.
     Expr(for<'a> fn(&Ctx<'_, 'a>, &Scope<'_, 'a>, &'a Expr)),
+    /// For each expression, also in arguments such as `type` and `depends_on`.
+    Written(for<'a> fn(&Ctx<'_, 'a>, &Scope<'_, 'a>, &'a Expr)),
+    /// For each of tfsift's ignore comments, with the names in it that silence nothing.
+    Ignore(for<'a> fn(&Reporter<'_, 'a>, &Ignore, &[Span])),
     Reference(for<'a> fn(&Ctx<'_, 'a>, &Scope<'_, 'a>, Reference<'a>)),
     /// For each failure. The finding's severity and the inputs behind it are added for the rule.
     Fault(for<'a> fn(&Ctx<'_, 'a>, &Fault<'a>)),
@@ -66,6 +71,9 @@ pub struct Rule {
     pub severity: Severity,
     /// Its manual page, in Markdown.
     pub page: &'static str,
+    pub options: Option<OptionsType>,
+    /// The name of the TFLint rule that it stands in for.
+    pub tflint: Option<&'static str>,
     pub(super) hooks: &'static [Hook],
 }
 
@@ -83,7 +91,12 @@ impl Rule {
     }
 
     pub fn find(name: &str) -> Option<&'static Self> {
-        Self::all().iter().find(|rule| rule.name == name).copied()
+        Some(Self::all()[Self::all().binary_search_by_key(&name, |rule| rule.name).ok()?])
+    }
+
+    /// Whether it runs after all others, on the comments that silence those.
+    pub fn judges_comments(&self) -> bool {
+        self.hooks.iter().any(|hook| matches!(hook, Hook::Ignore(_)))
     }
 
     /// The line under its page's title.

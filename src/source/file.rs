@@ -39,6 +39,11 @@ impl SourceFile {
         Self { id, path, text, is_utf8, line_starts: OnceLock::new(), secrets: Mutex::default() }
     }
 
+    /// Stands for a file that could not be read.
+    pub fn empty(path: &std::path::Path) -> Self {
+        Self::new(Span::NOWHERE.file, path.to_owned(), Vec::new())
+    }
+
     pub fn span(&self, range: Range<usize>) -> Span {
         Span::new(self.id, range)
     }

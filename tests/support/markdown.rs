@@ -34,17 +34,15 @@ fn example(title: &str, text: &str) -> Example {
 
 impl Example {
     pub fn project(&self) -> Project {
-        self.respelt(|_, text| text.to_owned())
+        // JSON has no comments.
+        self.respelt(
+            |path, text| if path.contains(".json") { without_notes(text) } else { text.to_owned() },
+        )
     }
 
     /// The project without the comments that announce findings.
     pub fn plain_project(&self) -> Project {
-        self.respelt(|_, text| {
-            text.lines()
-                .map(|line| format!("{}\n", without_note(line)))
-                .collect::<Vec<_>>()
-                .concat()
-        })
+        self.respelt(|_, text| without_notes(text))
     }
 
     pub fn respelt(&self, respell: impl Fn(&str, &str) -> String) -> Project {
@@ -54,7 +52,10 @@ impl Example {
     }
 }
 
-fn without_note(line: &str) -> &str {
-    let starts = ["# error: ", "# warning: ", "# notice: "].iter().filter_map(|it| line.find(it));
-    starts.min().map_or(line, |at| line[..at].trim_end())
+fn without_notes(text: &str) -> String {
+    text.lines().fold(String::new(), |plain, line| {
+        let starts =
+            ["# error: ", "# warning: ", "# notice: "].iter().filter_map(|it| line.find(it));
+        plain + starts.min().map_or(line, |at| line[..at].trim_end()) + "\n"
+    })
 }

@@ -29,13 +29,13 @@ pub struct Change {
 
 /// What tells a finding from others while the text around it moves.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Identity {
+pub(super) struct Trace {
     pub file: FileId,
     rule: &'static str,
     message: String,
 }
 
-impl Identity {
+impl Trace {
     pub fn of(finding: &Diagnostic) -> Self {
         Self {
             file: finding.primary.span.file,
@@ -46,7 +46,7 @@ impl Identity {
 }
 
 /// The places of each error.
-pub(super) type Errors = FxHashMap<Identity, FxHashSet<Span>>;
+pub(super) type Errors = FxHashMap<Trace, FxHashSet<Span>>;
 
 #[derive(Clone, Copy)]
 struct Candidate<'r> {
@@ -64,7 +64,7 @@ struct Fixer<'f> {
     known: Errors,
     changes: BTreeMap<PathBuf, Change>,
     /// Findings whose fix was undone, each with its title, and the error that it led to.
-    undone: FxHashMap<(Identity, String), String>,
+    undone: FxHashMap<(Trace, String), String>,
 }
 
 fn by_file<'e>(edits: impl IntoIterator<Item = &'e Edit>) -> Vec<(FileId, Vec<Edit>)> {
@@ -122,7 +122,7 @@ impl Fixer<'_> {
     }
 
     fn error_from(&self, finding: &Diagnostic) -> Option<&String> {
-        self.undone.get(&(Identity::of(finding), finding.fix.as_ref()?.title.clone()))
+        self.undone.get(&(Trace::of(finding), finding.fix.as_ref()?.title.clone()))
     }
 
     /// The fixes that neither overlap nor touch an earlier one. The others wait for the next round.
@@ -164,7 +164,7 @@ impl Fixer<'_> {
         };
         if let [only] = batch {
             let error = added.keys().map(|it| it.message.clone()).min().unwrap_or_default();
-            self.undone.insert((Identity::of(only.finding), only.fix.title.clone()), error);
+            self.undone.insert((Trace::of(only.finding), only.fix.title.clone()), error);
             return Ok(FxHashSet::default());
         }
         // The fixes beside the errors are the likeliest cause.
@@ -205,7 +205,7 @@ impl Fixer<'_> {
             let named = failing.filter(|path| self.targets.iter().any(|it| path.starts_with(it)));
             let paths: Vec<_> = named.cloned().chain(edited).collect();
             let report = self.workspace.check(self.settings, &paths)?;
-            let further = self.choose(&report, |it| added.contains_key(&Identity::of(it)));
+            let further = self.choose(&report, |it| added.contains_key(&Trace::of(it)));
             if further.is_empty() {
                 break;
             }

@@ -5,14 +5,27 @@ use crate::model::{BlockScope, Place};
 use crate::rules::Ctx;
 use crate::syntax::{Attribute, Block};
 
-rule!("repeated-blocks", Simplify, Notice, [Block(check)]);
+rule!("repeated-blocks", Simplify, Notice, [Block(check)], options = Options);
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+struct Options {
+    /// How many blocks with literal values count as repeated. With expressions it takes twice as many.
+    min_blocks: usize,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { min_blocks: 3 }
+    }
+}
 
 /// Policies are reviewed one statement at a time, which a loop would hinder.
 const POLICY_BLOCKS: [&str; 4] = ["statement", "binding", "condition", "principals"];
 
 fn check(cx: &Ctx, scope: BlockScope) {
     let blocks = &scope.block.body.blocks;
-    if blocks.len() < cx.options.min_blocks || cx.file_name(scope.block.span).contains(".json") {
+    if blocks.len() < 2 || cx.file_name(scope.block.span).contains(".json") {
         return;
     }
     let mut by_type = BTreeMap::<_, Vec<_>>::new();
@@ -35,8 +48,17 @@ fn check(cx: &Ctx, scope: BlockScope) {
 
         let is_literal =
             siblings.iter().flat_map(|it| &it.body.attributes).all(|it| it.value.is_literal());
-        let needed = cx.options.min_blocks * if is_literal { 1 } else { 2 };
-        if siblings.len() >= needed && siblings.iter().all(|it| has_shape_of(cx, it, first)) {
+        let needed = || {
+            cx.options::<Options>(first.span).min_blocks.saturating_mul(if is_literal {
+                1
+            } else {
+                2
+            })
+        };
+        if siblings.len() > 1
+            && siblings.len() >= needed()
+            && siblings.iter().all(|it| has_shape_of(cx, it, first))
+        {
             report(cx, scope, &siblings);
         }
     }

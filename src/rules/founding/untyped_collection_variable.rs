@@ -33,6 +33,7 @@ fn check(cx: &Ctx) {
             decl.span,
             format!("`TF_VAR_{}` or `-var` would give it one string", decl.name()),
         );
+        finding.explains(decl.span);
         if let Some(first) = uses.first() {
             finding.label(first.expr.span, first.consequence);
         }

@@ -84,7 +84,11 @@ fn report<'a>(
         assignment.noun()
     );
     let mut finding = cx.report(decl.span, message);
-    finding.severity(if is_certain { Severity::Error } else { Severity::Warning });
+    finding.explains(decl.span).severity(if is_certain {
+        Severity::Error
+    } else {
+        Severity::Warning
+    });
     finding.label(
         decl.span,
         if assignment.span == Span::NOWHERE {

@@ -191,7 +191,11 @@ fn report_unknown<'k>(
 ) -> Option<&'k str> {
     let meant = nearest(&name.name, known);
     cx.report(name.span, format!("`{}` has no {noun} `{}`", block.kind(), name.name))
-        .severity(if meant.is_some() { Severity::Error } else { Severity::Warning })
+        .severity(if meant.is_some() || cx.module.dialect.is_some() {
+            Severity::Error
+        } else {
+            Severity::Warning
+        })
         .remedy(cx.respelling(name.span, &name.name, meant));
     meant
 }

@@ -17,6 +17,7 @@ mod unknown_block;
 mod unknown_function;
 mod unknown_module_output;
 mod unused_declaration;
+mod wrong_dialect;
 
 use super::Reporter;
 use crate::syntax::Document;

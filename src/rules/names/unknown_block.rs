@@ -36,7 +36,8 @@ fn check(cx: &Ctx) {
         });
         // Any other name may be one that a newer release has added.
         if help.is_some() || block.broken.is_none() {
-            let severity = if help.is_some() { Severity::Error } else { Severity::Warning };
+            let is_certain = help.is_some() || cx.module.dialect.is_some();
+            let severity = if is_certain { Severity::Error } else { Severity::Warning };
             cx.report(block.kind.span, format!("`{kind}` is not a top-level block"))
                 .severity(severity)
                 .maybe_help(help)

@@ -29,7 +29,11 @@ fn check(cx: &Ctx, fault: &Fault) {
                 .or_else(|| nearest(name, Function::all().map(|it| it.name)));
             // Any other name may be one that a newer release has added.
             cx.report(call.function.span, format!("there is no function `{name}`"))
-                .severity(if meant.is_some() { Severity::Error } else { Severity::Warning })
+                .severity(if meant.is_some() || cx.module.dialect.is_some() {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                })
                 .maybe_help(meant.map(did_you_mean))
                 .fix(meant.and_then(|meant| cx.rename(call.function.span, name, meant)));
         }

@@ -5,7 +5,13 @@ use crate::model::{Address, Decl, DeclId, DeclKind, Form, Module, ModuleId};
 use crate::rules::Ctx;
 use crate::syntax::{ExprKind, skim};
 
-rule!("unused-declaration", Simplify, Notice, [Module(check)]);
+rule!(
+    "unused-declaration",
+    Simplify,
+    Notice,
+    [Module(check)],
+    tflint = "terraform_unused_declarations"
+);
 
 /// What the module refers to, or `None` if some of its references are out of sight.
 fn used<'a>(module: &Module<'a>) -> Option<FxHashSet<Address<'a>>> {
@@ -54,7 +60,7 @@ fn quoted(cx: &Ctx, unused: &[&Decl]) -> FxHashSet<DeclId> {
     let prefixes: FxHashSet<_> =
         by_address.keys().filter_map(|it| it.split_inclusive('.').next()).collect();
     let mut quoted = FxHashSet::default();
-    for file in cx.module.files.iter().map(|it| cx.project.sources().file(it.document.file)) {
+    for file in cx.files() {
         for (at, path) in prefixes.iter().flat_map(|prefix| skim::paths(file, prefix)) {
             let ends = path.match_indices('.').map(|it| it.0).chain([path.len()]);
             let Some(decl) = ends.skip(1).find_map(|end| by_address.get(&path[..end])) else {

@@ -10,7 +10,8 @@ rule!(
     "duplicate-key",
     Correctness,
     Error,
-    [Fault(check_for), Expr(check_object), Module(check_defaults), Project(check_variable_files)]
+    [Fault(check_for), Expr(check_object), Module(check_defaults), Project(check_variable_files)],
+    tflint = "terraform_map_duplicate_keys"
 );
 
 fn check_for(cx: &Ctx, fault: &Fault) {

@@ -1,0 +1,53 @@
+//! Which rules run, from what flags, a file and its overrides each select and ignore.
+
+use crate::rules::{Rule, Selector, UnknownRule};
+
+#[derive(Clone, Default)]
+pub struct Choice {
+    /// Replaces what is selected so far.
+    pub select: Option<Vec<Selector>>,
+    pub extend: Vec<Selector>,
+    pub ignore: Vec<Selector>,
+}
+
+impl Choice {
+    pub fn of_flags(select: &[String], ignore: &[String]) -> Result<Self, UnknownRule> {
+        let parse = |names: &[String]| -> Result<Vec<_>, _> {
+            names
+                .iter()
+                .map(|it| it.trim())
+                .filter(|it| !it.is_empty())
+                .map(Selector::parse)
+                .collect()
+        };
+        let select = (!select.is_empty()).then(|| parse(select)).transpose()?;
+        Ok(Self { select, extend: Vec::new(), ignore: parse(ignore)? })
+    }
+
+    fn names(&self, rule: &Rule) -> bool {
+        self.select.iter().flatten().chain(&self.extend).any(|it| it.names_rule(rule))
+    }
+
+    /// A rule that is selected by name stays, even if its group is ignored.
+    fn ignores(&self, rule: &Rule) -> bool {
+        self.ignore.iter().any(|it| it.names_rule(rule) || (it.matches(rule) && !self.names(rule)))
+    }
+}
+
+/// Later layers win. Only naming a rule undoes an earlier `ignore`; selecting its group does not.
+pub(super) fn rules(flags: &Choice, file: &Choice, overrides: &[&Choice]) -> Vec<&'static Rule> {
+    let runs = |rule: &Rule| {
+        let has = |selectors: &[Selector]| selectors.iter().any(|it| it.matches(rule));
+        let (mut is_selected, mut is_ignored) = (rule.group.is_default(), false);
+        for (at, layer) in [file, flags].iter().chain(overrides).enumerate() {
+            // An override cannot widen what `--select` asks for.
+            if at < 2 || flags.select.is_none() {
+                is_selected =
+                    layer.select.as_deref().map_or(is_selected, has) || has(&layer.extend);
+            }
+            is_ignored = layer.ignores(rule) || (is_ignored && !layer.names(rule));
+        }
+        is_selected && !is_ignored && !flags.ignores(rule)
+    };
+    Rule::all().iter().copied().filter(|rule| runs(rule)).collect()
+}

@@ -1,0 +1,275 @@
+//! One `tfsift.toml`: its form, and the reading of it.
+//!
+//! Users keep these files, so a key may be added, but never changed or removed. The comments on the
+//! fields become the descriptions in the JSON Schema.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Choice, schema};
+use crate::diag::{Severity, wording};
+use crate::model::Dialect;
+use crate::rules::{Rule, Selector};
+use crate::source::{Position, SourceFile, paths};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{shown_path}:{}:{}: {message}", position.line, position.column)]
+pub struct ConfigError {
+    pub path: PathBuf,
+    shown_path: String,
+    pub position: Position,
+    pub message: String,
+}
+
+/// A message about a range of the file.
+pub(super) type Mistake = (Range<usize>, String);
+
+/// The least severity that makes a check fail.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    Error,
+    Warning,
+    #[default]
+    Notice,
+    Never,
+}
+
+impl FailOn {
+    pub fn includes(self, severity: Severity) -> bool {
+        match self {
+            Self::Error => severity == Severity::Error,
+            Self::Warning => severity >= Severity::Warning,
+            Self::Notice => true,
+            Self::Never => false,
+        }
+    }
+}
+
+type Words = Vec<Spanned<String>>;
+type RuleTables = BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, toml::Value>>;
+
+/// The configuration of tfsift, for the directory that holds the file and all below it.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "tfsift.toml")]
+pub(super) struct Written {
+    /// The rules and groups to run, instead of `default`.
+    #[schemars(with = "Option<Vec<schema::RuleName>>")]
+    select: Option<Words>,
+    /// The rules and groups to leave out.
+    #[schemars(with = "Vec<schema::RuleName>")]
+    ignore: Words,
+    /// Files that get no findings and no fixes, in the patterns of `.gitignore`.
+    #[schemars(with = "Vec<String>")]
+    exclude: Words,
+    fail_on: FailOn,
+    /// The one tool that runs the code. Without it, what either accepts is accepted.
+    dialect: Option<Dialect>,
+    /// A file of findings that are known, and so are not shown.
+    baseline: Option<PathBuf>,
+    #[schemars(with = "schema::RuleTables")]
+    rules: RuleTables,
+    /// Settings for some paths. Later ones win.
+    overrides: Vec<WrittenOverride>,
+    /// The variable files with which root modules are run, once for each environment.
+    roots: Vec<WrittenRoot>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(rename = "Override")]
+struct WrittenOverride {
+    /// The files that it is for, in the patterns of `.gitignore`.
+    #[schemars(with = "Vec<String>")]
+    paths: Words,
+    /// The rules and groups to run there, instead of those selected so far.
+    #[schemars(with = "Option<Vec<schema::RuleName>>")]
+    select: Option<Words>,
+    /// Further rules and groups to run there.
+    #[serde(default)]
+    #[schemars(with = "Vec<schema::RuleName>")]
+    extend_select: Words,
+    /// Further rules and groups to leave out there.
+    #[serde(default)]
+    #[schemars(with = "Vec<schema::RuleName>")]
+    ignore: Words,
+    #[serde(default)]
+    #[schemars(with = "schema::RuleTables")]
+    rules: RuleTables,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(rename = "Root")]
+struct WrittenRoot {
+    /// The directories of the modules, as globs.
+    #[schemars(with = "Vec<String>")]
+    paths: Words,
+    /// As for `-var-file`: relative to each module, and later ones win.
+    #[schemars(with = "Vec<String>")]
+    var_files: Words,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct RuleSettings {
+    pub severity: Option<Severity>,
+    pub options: toml::Table,
+}
+
+/// What the top of a file, or one of its overrides, says about rules.
+#[derive(Default)]
+pub(super) struct Layer {
+    pub choice: Choice,
+    pub rules: Vec<(&'static Rule, RuleSettings)>,
+}
+
+pub(super) struct Root {
+    pub dirs: GlobSet,
+    pub var_files: Words,
+}
+
+pub(super) struct Config {
+    pub dir: PathBuf,
+    pub top: Layer,
+    pub exclude: Gitignore,
+    pub fail_on: FailOn,
+    pub dialect: Option<Dialect>,
+    pub baseline: Option<PathBuf>,
+    pub overrides: Vec<(Gitignore, Layer)>,
+    pub roots: Vec<Root>,
+}
+
+impl ConfigError {
+    pub(super) fn new(file: &SourceFile, (range, message): Mistake, working_dir: &Path) -> Self {
+        let position = file.position(file.content_start() + range.start);
+        let shown_path = paths::relative(&file.path, working_dir);
+        Self { path: file.path.clone(), shown_path, position, message }
+    }
+}
+
+impl Config {
+    pub fn read(file: &SourceFile, dir: &Path) -> Result<Self, Mistake> {
+        let written: Written = toml::from_str(&file.text[file.content_start()..])
+            .map_err(|error| (error.span().unwrap_or_default(), reword(error.message())))?;
+        let overrides = written.overrides.iter().map(|it| {
+            let layer = layer(it.select.as_ref(), &it.extend_select, &it.ignore, &it.rules)?;
+            Ok((patterns(&it.paths)?, layer))
+        });
+        let root = |it: &WrittenRoot| {
+            Ok(Root { dirs: globs(&it.paths)?, var_files: it.var_files.clone() })
+        };
+        Ok(Self {
+            dir: dir.to_owned(),
+            top: layer(written.select.as_ref(), &Vec::new(), &written.ignore, &written.rules)?,
+            exclude: patterns(&written.exclude)?,
+            fail_on: written.fail_on,
+            dialect: written.dialect,
+            baseline: written.baseline.map(|it| dir.join(it)),
+            overrides: overrides.collect::<Result<_, _>>()?,
+            roots: written.roots.iter().map(root).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+/// Turns serde's list of what it expected into the nearest name.
+fn reword(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let noun = match message.split(" `").next() {
+        Some("unknown field") => "key",
+        Some("unknown variant") => "value",
+        _ => return message.trim_end().to_owned(),
+    };
+    let name = quoted.next().unwrap_or_default();
+    unknown(noun, name, &quoted.collect::<Vec<_>>())
+}
+
+fn unknown(noun: &str, name: &str, known: &[&str]) -> String {
+    let all = || {
+        format!(
+            "there are {}",
+            known.iter().map(|it| format!("`{it}`")).collect::<Vec<_>>().join(", ")
+        )
+    };
+    let help =
+        wording::related(name, known.iter().copied()).map_or_else(all, wording::did_you_mean);
+    format!("unknown {noun} `{name}`; {help}")
+}
+
+fn layer(
+    select: Option<&Words>,
+    extend: &Words,
+    ignore: &Words,
+    tables: &RuleTables,
+) -> Result<Layer, Mistake> {
+    let selectors = |names: &Words| -> Result<Vec<_>, _> {
+        let parse = |name: &Spanned<String>| {
+            Selector::parse(name.get_ref()).map_err(|it| (name.span(), it.to_string()))
+        };
+        names.iter().map(parse).collect()
+    };
+    let choice = Choice {
+        select: select.map(selectors).transpose()?,
+        extend: selectors(extend)?,
+        ignore: selectors(ignore)?,
+    };
+    let mut rules = Vec::new();
+    for (name, table) in tables {
+        for rule in Rule::named(name.get_ref()).map_err(|it| (name.span(), it.to_string()))? {
+            let mut settings = RuleSettings::default();
+            for (key, value) in table {
+                settings
+                    .set(rule, key.get_ref(), value)
+                    .map_err(|message| (key.span(), message))?;
+            }
+            rules.push((rule, settings));
+        }
+    }
+    Ok(Layer { choice, rules })
+}
+
+impl RuleSettings {
+    fn set(&mut self, rule: &Rule, key: &str, value: &toml::Value) -> Result<(), String> {
+        let explain = |error: toml::de::Error| reword(error.message());
+        if key == "severity" {
+            self.severity = Some(value.clone().try_into().map_err(explain)?);
+            return Ok(());
+        }
+        let keys = schema::keys_of(rule);
+        let Some(options) = rule.options.as_ref().filter(|_| keys.iter().any(|it| it == key))
+        else {
+            return Err(unknown("key", key, &keys.iter().map(String::as_str).collect::<Vec<_>>()));
+        };
+        self.options.insert(key.to_owned(), value.clone());
+        (options.read)(self.options.clone()).map(drop).map_err(explain)
+    }
+}
+
+fn patterns(written: &Words) -> Result<Gitignore, Mistake> {
+    let mut builder = GitignoreBuilder::new("");
+    for pattern in written {
+        // `./x` reads as "from here", which git writes as `/x`.
+        let line = pattern.get_ref().strip_prefix('.').filter(|it| it.starts_with('/'));
+        builder
+            .add_line(None, line.unwrap_or(pattern.get_ref()))
+            .map_err(|it| (pattern.span(), it.to_string()))?;
+    }
+    builder.build().map_err(|error| (0..0, error.to_string()))
+}
+
+fn globs(written: &Words) -> Result<GlobSet, Mistake> {
+    let mut builder = GlobSetBuilder::new();
+    for pattern in written {
+        let text = pattern.get_ref().trim_start_matches("./").trim_end_matches('/');
+        let glob = GlobBuilder::new(text).literal_separator(true).build();
+        builder.add(glob.map_err(|it| (pattern.span(), it.to_string()))?);
+    }
+    builder.build().map_err(|error| (0..0, error.to_string()))
+}

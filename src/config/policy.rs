@@ -1,0 +1,199 @@
+//! What holds for each file of a project, given the flags and the nearest configuration file.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ignore::gitignore::Gitignore;
+use rustc_hash::FxHashMap;
+
+use super::file::{Config, Layer, RuleSettings};
+use super::{BaselineChoice, ConfigError, FILE_NAME, FailOn, Settings, choice};
+use crate::diag::Severity;
+use crate::model::Dialect;
+use crate::rules::{Options, Rule};
+use crate::source::{ReadError, SourceFile, Sources, paths};
+
+pub struct Policy {
+    /// Sorted by name.
+    pub rules: Vec<&'static Rule>,
+    pub fail_on: FailOn,
+    pub baseline: Option<PathBuf>,
+    settings: FxHashMap<&'static str, (Option<Severity>, Option<Options>)>,
+}
+
+impl Policy {
+    pub fn runs(&self, rule: &str) -> bool {
+        self.rules.binary_search_by_key(&rule, |it| it.name).is_ok()
+    }
+
+    pub fn severity(&self, rule: &str) -> Option<Severity> {
+        self.settings.get(rule)?.0
+    }
+
+    pub fn options(&self, rule: &str) -> Option<Options> {
+        self.settings.get(rule)?.1.clone()
+    }
+}
+
+/// Which configuration file, and which of its overrides.
+type Key = (Option<usize>, Vec<usize>);
+
+pub struct Policies<'p> {
+    settings: &'p Settings,
+    /// Outer ones first.
+    configs: Vec<(&'p SourceFile, Config)>,
+    made: Mutex<FxHashMap<Key, Arc<Policy>>>,
+}
+
+impl<'p> Policies<'p> {
+    /// Reads the one file that the flags name, or else the nearest above `root` and those `inside`.
+    /// One that is broken is an error only if it `matters`.
+    pub fn read(
+        settings: &'p Settings,
+        sources: &'p Sources,
+        root: &Path,
+        inside: &[PathBuf],
+        matters: impl Fn(&Path) -> bool,
+    ) -> Result<Self, ConfigError> {
+        let above = root.ancestors().map(|dir| dir.join(FILE_NAME)).find(|it| it.exists());
+        let mut files: Vec<_> = match &settings.config {
+            Some(path) => vec![paths::resolve(&settings.working_dir.join(path))],
+            None => above.into_iter().chain(inside.iter().cloned()).collect(),
+        };
+        files.sort_by_key(|it| (it.components().count(), it.clone()));
+        files.dedup();
+        let mut policies = Self { settings, configs: Vec::new(), made: Mutex::default() };
+        for path in &files {
+            if policies.excludes(path) {
+                continue;
+            }
+            let error =
+                |file: &SourceFile, mistake| ConfigError::new(file, mistake, &settings.working_dir);
+            let unreadable = |reason: ReadError| {
+                error(&SourceFile::empty(path), (0..0, format!("cannot read it: {reason}")))
+            };
+            let read = sources.open(path).map_err(unreadable).and_then(|file| {
+                Ok((file, Config::read(file, paths::parent(path)).map_err(|it| error(file, it))?))
+            });
+            match read {
+                Ok(config) => policies.configs.push(config),
+                Err(error) if settings.config.is_some() || matters(path) => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(policies)
+    }
+
+    /// `path` as the patterns of `config` see it, if that has a say there.
+    fn relative<'r>(&self, config: &Config, path: &'r Path) -> Option<&'r Path> {
+        let from_here = || path.strip_prefix(&self.settings.working_dir).unwrap_or(Path::new(""));
+        path.strip_prefix(&config.dir)
+            .ok()
+            .or_else(|| self.settings.config.is_some().then(from_here))
+    }
+
+    fn nearest<'r>(&self, path: &'r Path) -> Option<(usize, &Config, &'r Path)> {
+        let mut configs = self.configs.iter().map(|it| &it.1).enumerate().rev();
+        configs.find_map(|(at, config)| Some((at, config, self.relative(config, path)?)))
+    }
+
+    /// An outer file's `exclude` holds even where an inner one has taken over.
+    pub fn excludes(&self, path: &Path) -> bool {
+        let mut configs = self.configs.iter().map(|it| &it.1).filter(|it| !it.exclude.is_empty());
+        configs.any(|config| {
+            self.relative(config, path).is_some_and(|it| matches(&config.exclude, it))
+        })
+    }
+
+    pub fn dialect(&self, dir: &Path) -> Option<Dialect> {
+        self.nearest(dir)?.1.dialect
+    }
+
+    pub fn of(&self, path: &Path) -> Arc<Policy> {
+        let key = self.nearest(path).map_or((None, Vec::new()), |(at, config, relative)| {
+            let overrides = config.overrides.iter().enumerate();
+            (Some(at), overrides.filter(|it| matches(&it.1.0, relative)).map(|it| it.0).collect())
+        });
+        let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(made.entry(key).or_insert_with_key(|key| Arc::new(self.make(key))))
+    }
+
+    fn make(&self, (at, overrides): &Key) -> Policy {
+        let (config, none) = (at.map(|at| &self.configs[at].1), Layer::default());
+        let top = config.map_or(&none, |it| &it.top);
+        let overrides: Vec<_> =
+            overrides.iter().filter_map(|at| Some(&config?.overrides[*at].1)).collect();
+        let mut merged = FxHashMap::<_, (_, RuleSettings)>::default();
+        for (rule, own) in [top].iter().chain(&overrides).flat_map(|it| &it.rules) {
+            let all = &mut merged.entry(rule.name).or_insert((*rule, RuleSettings::default())).1;
+            all.severity = own.severity.or(all.severity);
+            all.options.extend(own.options.clone());
+        }
+        let settings = merged.into_iter().map(|(name, (rule, all))| {
+            (name, (all.severity, rule.options.as_ref().and_then(|it| (it.read)(all.options).ok())))
+        });
+        let choices: Vec<_> = overrides.iter().map(|it| &it.choice).collect();
+        Policy {
+            rules: choice::rules(&self.settings.choice, &top.choice, &choices),
+            fail_on: self.settings.fail_on.or(config.map(|it| it.fail_on)).unwrap_or_default(),
+            baseline: match &self.settings.baseline {
+                BaselineChoice::Configured => config.and_then(|it| it.baseline.clone()),
+                BaselineChoice::File(path) => Some(self.settings.working_dir.join(path)),
+                BaselineChoice::None => None,
+            },
+            settings: settings.collect(),
+        }
+    }
+
+    /// Every rule that runs on some file, and perhaps others.
+    pub fn possible_rules(&self) -> Vec<&'static Rule> {
+        let keys = self.configs.iter().enumerate().flat_map(|(at, it)| {
+            let each = (0..it.1.overrides.len()).map(move |one| (Some(at), vec![one]));
+            each.chain([(Some(at), Vec::new()), (Some(at), (0..it.1.overrides.len()).collect())])
+        });
+        let policies: Vec<_> = keys.chain([(None, Vec::new())]).map(|it| self.make(&it)).collect();
+        Rule::all()
+            .iter()
+            .copied()
+            .filter(|rule| policies.iter().any(|it| it.runs(rule.name)))
+            .collect()
+    }
+
+    /// For each configured environment, the index of its module among `dirs`, and its files.
+    pub fn environments(&self, dirs: &[&Path]) -> Result<Vec<(usize, Vec<PathBuf>)>, ConfigError> {
+        let mut environments = Vec::new();
+        for (file, config) in &self.configs {
+            for root in &config.roots {
+                let is_meant = |dir: &Path| {
+                    let relative = self.relative(config, dir);
+                    relative.is_some_and(|it| {
+                        root.dirs.is_match(if it == "" { Path::new(".") } else { it })
+                    })
+                };
+                let meant: Vec<_> = dirs.iter().enumerate().filter(|it| is_meant(it.1)).collect();
+                let is_nowhere = |name: &String| meant.iter().all(|it| !it.1.join(name).is_file());
+                if let Some(name) =
+                    root.var_files.iter().find(|it| !meant.is_empty() && is_nowhere(it.get_ref()))
+                {
+                    let message =
+                        format!("no module at these paths has a file `{}`", name.get_ref());
+                    return Err(ConfigError::new(
+                        file,
+                        (name.span(), message),
+                        &self.settings.working_dir,
+                    ));
+                }
+                let files = |dir: &Path| {
+                    root.var_files.iter().map(|it| dir.join(it.get_ref())).collect::<Vec<_>>()
+                };
+                let meant = meant.into_iter().map(|(at, dir)| (at, files(dir)));
+                environments.extend(meant.filter(|it| it.1.iter().all(|file| file.is_file())));
+            }
+        }
+        Ok(environments)
+    }
+}
+
+fn matches(patterns: &Gitignore, relative: &Path) -> bool {
+    patterns.matched_path_or_any_parents(relative, false).is_ignore()
+}

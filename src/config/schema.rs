@@ -1,0 +1,71 @@
+//! The JSON Schema of `tfsift.toml`, for editors.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::{Map, Value as Json, json};
+
+use super::file::Written;
+use crate::diag::Severity;
+use crate::rules::{Rule, Selector};
+
+pub(super) struct RuleName;
+pub(super) struct RuleTables;
+
+pub fn schema() -> String {
+    let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Written>();
+    format!("{:#}\n", schema.as_value())
+}
+
+fn properties(rule: &Rule, generator: &mut SchemaGenerator) -> Map<String, Json> {
+    let options = rule.options.as_ref().map(|it| (it.schema)(generator));
+    let own = options.as_ref().and_then(|it| it.get("properties")?.as_object());
+    let mut properties = own.cloned().unwrap_or_default();
+    properties.insert("severity".to_owned(), generator.subschema_for::<Severity>().into());
+    properties
+}
+
+/// The keys that a rule's table takes.
+pub(super) fn keys_of(rule: &Rule) -> Vec<String> {
+    properties(rule, &mut SchemaGenerator::default()).into_iter().map(|it| it.0).collect()
+}
+
+impl JsonSchema for RuleName {
+    fn schema_name() -> Cow<'static, str> {
+        "RuleName".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let names: BTreeSet<_> = Selector::names().map(|it| it.0).collect();
+        json_schema!({ "type": "string", "enum": names })
+    }
+}
+
+impl JsonSchema for RuleTables {
+    fn schema_name() -> Cow<'static, str> {
+        "Rules".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut tables = BTreeMap::new();
+        for rule in Rule::all() {
+            let table = json!({
+                "description": rule.summary(),
+                "type": "object",
+                "properties": properties(rule, generator),
+                "additionalProperties": false,
+            });
+            tables.extend(
+                std::iter::once(rule.name).chain(rule.tflint).map(|name| (name, table.clone())),
+            );
+        }
+        json_schema!({
+            "description": "The severity and the options of each rule.",
+            "type": "object",
+            "properties": tables,
+            "additionalProperties": false,
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! Writes a first `tfsift.toml`, from TFLint's configuration if there is one.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use toml::{Table, Value};
+
+use super::schema::keys_of;
+use crate::rules::{Group, Rule};
+use crate::syntax::{Block, Body, Expr, ExprKind};
+
+pub const FILE_NAME: &str = ".tflint.hcl";
+
+#[derive(Default)]
+pub struct Draft {
+    groups: Vec<Group>,
+    select: BTreeSet<&'static str>,
+    ignore: BTreeSet<&'static str>,
+    never_fails: bool,
+    var_files: Option<Value>,
+    rules: BTreeMap<&'static str, Table>,
+    /// What has no counterpart, and why.
+    pub dropped: Vec<String>,
+}
+
+impl Draft {
+    /// `has_file` tells whether a variable file exists, as seen from the configuration.
+    pub fn from_tflint(body: &Body, has_file: impl Fn(&str) -> bool) -> Self {
+        let mut draft = Self::default();
+        let is_off =
+            body.blocks_of("config").any(|it| it.flag("disabled_by_default") == Some(true));
+        let bundled = body.blocks_of("plugin").find(|it| it.label(0) == Some("terraform"));
+        draft.groups = match bundled
+            .map(|it| (it.flag("enabled"), it.value("preset").and_then(Expr::as_text)))
+        {
+            Some((Some(false), _)) => Vec::new(),
+            None | Some((_, None)) if is_off => Vec::new(),
+            None | Some((_, Some("recommended"))) => vec![Group::Hygiene],
+            Some(_) => vec![Group::Hygiene, Group::Style],
+        };
+        for block in &body.blocks {
+            match (block.kind(), block.label(0)) {
+                ("config", _) => draft.add_settings(block, &has_file),
+                ("rule", Some(name)) => draft.add_rule(name, block),
+                ("plugin", Some(name))
+                    if name != "terraform" && block.flag("enabled") != Some(false) =>
+                {
+                    draft.dropped.push(format!(
+                        "plugin `{name}`: tfsift has no rules on providers' arguments"
+                    ));
+                }
+                _ => {}
+            }
+        }
+        draft
+    }
+
+    fn add_settings(&mut self, block: &Block, has_file: impl Fn(&str) -> bool) {
+        for attribute in &block.body.attributes {
+            let reason = match (attribute.name(), constant(&attribute.value)) {
+                ("force", force) => {
+                    self.never_fails = force == Some(Value::Boolean(true));
+                    continue;
+                }
+                ("varfile", Some(Value::Array(files)))
+                    if files.iter().all(|it| it.as_str().is_some_and(&has_file)) =>
+                {
+                    self.var_files = (!files.is_empty()).then_some(Value::Array(files));
+                    continue;
+                }
+                ("disabled_by_default", _) => continue,
+                ("varfile", _) => "the files are not here; name them under `[[roots]]`",
+                ("variables", _) => "pass `--var`, or use a variable file",
+                ("format", _) => "pass `--format`",
+                ("call_module_type" | "module" | "ignore_module", _) => {
+                    "tfsift follows every module that is on the disk"
+                }
+                _ => "tfsift has no such setting",
+            };
+            self.dropped.push(format!("setting `{}`: {reason}", attribute.name()));
+        }
+    }
+
+    fn add_rule(&mut self, name: &str, block: &Block) {
+        let is_enabled = block.flag("enabled") != Some(false);
+        let Ok(rules) = Rule::named(name) else {
+            return self
+                .dropped
+                .extend(is_enabled.then(|| format!("rule `{name}`: it belongs to a plugin")));
+        };
+        for rule in rules {
+            match (is_enabled, rule.group.is_default() || self.groups.contains(&rule.group)) {
+                (true, false) => self.select.insert(rule.name),
+                (false, true) => self.ignore.insert(rule.name),
+                _ => false,
+            };
+            for (key, value) in options(block, block) {
+                let fits = |value: &Value| {
+                    let table = Table::from_iter([(key.clone(), value.clone())]);
+                    keys_of(rule).contains(&key)
+                        && rule.options.as_ref().is_some_and(|it| (it.read)(table).is_ok())
+                };
+                match value.filter(fits) {
+                    Some(value) => _ = self.rules.entry(rule.name).or_default().insert(key, value),
+                    None => self
+                        .dropped
+                        .push(format!("option `{key}` of `{name}`: tfsift does not take it")),
+                }
+            }
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let list = |names: Vec<&str>| Value::from(names).to_string();
+        let groups = self.groups.iter().map(|it| it.name());
+        let select = list(
+            ["default"].into_iter().chain(groups).chain(self.select.iter().copied()).collect(),
+        );
+        let ignore = list(self.ignore.iter().copied().collect());
+        let fail_on = if self.never_fails { "never" } else { "notice" };
+        let mut text = format!(
+            "# `tfsift rules` lists the rules and their groups.\n\
+             select = {select}\n\
+             ignore = {ignore}\n\n\
+             # Files that get no findings, in the patterns of .gitignore.\n\
+             exclude = []\n\n\
+             # The least severity that fails a check: error, warning, notice or never.\n\
+             fail-on = \"{fail_on}\"\n\n\
+             # The findings that `tfsift check --write-baseline` has put there are not shown.\n\
+             baseline = \"{}\"\n",
+            super::BASELINE_NAME
+        );
+        for (rule, options) in &self.rules {
+            let _ = writeln!(text, "\n[rules.{rule}]");
+            options.iter().for_each(|(key, value)| _ = writeln!(text, "{key} = {value}"));
+        }
+        if let Some(files) = &self.var_files {
+            let _ = writeln!(text, "\n[[roots]]\npaths = [\".\"]\nvar-files = {files}");
+        }
+        text
+    }
+}
+
+/// The options in `block`, which is `rule` or lies in it, under tfsift's names.
+fn options(block: &Block, rule: &Block) -> Vec<(String, Option<Value>)> {
+    let named_format = |name: &Expr| {
+        let formats = rule.value("custom_formats")?.as_object()?;
+        let format =
+            formats.iter().find(|it| it.key.as_text() == name.as_text())?.value.as_object()?;
+        constant(&format.iter().find(|it| it.key.as_text() == Some("regex"))?.value)
+    };
+    let attributes = block
+        .body
+        .attributes
+        .iter()
+        .filter(|it| !matches!(it.name(), "enabled" | "custom_formats"));
+    let attributes =
+        attributes.map(|it| match named_format(&it.value).filter(|_| it.name() == "format") {
+            Some(regex) => ("custom".to_owned(), Some(regex)),
+            None => (it.name().replace('_', "-"), constant(&it.value)),
+        });
+    let blocks = block.body.blocks.iter().map(|inner| {
+        let table = options(inner, rule).into_iter().map(|(key, value)| Some((key, value?)));
+        (inner.kind().to_owned(), table.collect::<Option<_>>().map(Value::Table))
+    });
+    attributes.chain(blocks).collect()
+}
+
+fn constant(expr: &Expr) -> Option<Value> {
+    match &expr.kind {
+        ExprKind::Bool(flag) => Some(Value::Boolean(*flag)),
+        ExprKind::String(text) => Some(text.as_str().into()),
+        ExprKind::Tuple(items) => {
+            items.iter().map(constant).collect::<Option<_>>().map(Value::Array)
+        }
+        _ => None,
+    }
+}

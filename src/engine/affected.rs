@@ -1,0 +1,49 @@
+//! The files whose findings may change when some files do.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::selection::{fed_modules, with_callers};
+use super::walk::is_configuration;
+use super::workspace::Loaded;
+use crate::config::FILE_NAME;
+use crate::model::{ModuleId, Project};
+use crate::source::paths;
+
+/// The `changed` files that exist, and every file of their modules and of those modules' callers.
+pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
+    let project = loaded.program.project;
+    let changed: BTreeSet<_> = changed.iter().map(PathBuf::as_path).collect();
+    let mut modules: BTreeSet<_> = changed.iter().flat_map(|it| modules_of(project, it)).collect();
+    if changed.iter().any(|it| !is_configuration(paths::file_name(it))) {
+        modules.extend(fed_modules(loaded, |path| changed.contains(path)));
+    }
+    let own = with_callers(project, modules).into_iter().flat_map(|id| &project.folder(id).files);
+    let own = own.filter(|it| it.is_listed).map(|it| it.source.path.as_path());
+    let exists = |path: &&Path| path.is_file() || project.sources().unsaved().contains(*path);
+    let files: BTreeSet<_> = changed.iter().copied().filter(exists).chain(own).collect();
+    files.into_iter().map(Path::to_owned).collect()
+}
+
+fn modules_of(project: &Project, path: &Path) -> Vec<ModuleId> {
+    let (dir, name) = (paths::parent(path), paths::file_name(path));
+    let all = |holds: &dyn Fn(ModuleId) -> bool| {
+        project.module_ids().filter(|id| holds(*id)).collect::<Vec<_>>()
+    };
+    let naming = |name: &str| all(&|id| project.folder(id).may_name(name));
+    match project.module_in(dir) {
+        _ if path.is_dir() => all(&|id| project.folder(id).dir.starts_with(path)),
+        _ if name == FILE_NAME => all(&|id| project.folder(id).dir.starts_with(dir)),
+        Some(own) if is_configuration(name) => {
+            let sharers =
+                project.sources().find(path).map_or(&[][..], |it| project.modules_with(it.id));
+            [sharers, &[own]].concat()
+        }
+        // The module is gone, and its callers are left with the name of its directory.
+        None if is_configuration(name) => naming(paths::file_name(dir)),
+        _ => {
+            let nearest = dir.ancestors().find_map(|it| project.module_in(it));
+            naming(name).into_iter().chain(nearest).collect()
+        }
+    }
+}

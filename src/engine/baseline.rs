@@ -1,0 +1,152 @@
+//! The findings that a team has accepted for now, and what identifies one while lines move.
+//!
+//! Users keep these files, so what goes into a fingerprint must not change within one version.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::walk::is_configuration;
+use crate::diag::Diagnostic;
+use crate::source::{SourceFile, Span, paths};
+use crate::syntax::{Attribute, Documents};
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Identity {
+    /// From the top of the repository, or else of the project.
+    pub path: String,
+    pub rule: String,
+    pub fingerprint: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    identity: Identity,
+    count: usize,
+}
+
+/// How many findings of each identity are known.
+#[derive(Default)]
+pub struct Baseline(BTreeMap<Identity, usize>);
+
+impl Baseline {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+        #[derive(Deserialize)]
+        struct Body {
+            findings: Vec<Entry>,
+        }
+        let text = text.trim_start_matches('\u{feff}');
+        let refuse = |error: serde_json::Error| {
+            format!("it is not a baseline (line {}, column {})", error.line(), error.column())
+        };
+        let Header { version } = serde_json::from_str(text).map_err(refuse)?;
+        if version != VERSION {
+            return Err(format!("its format has version {version}, which needs a later tfsift"));
+        }
+        let mut baseline = Self::default();
+        for entry in serde_json::from_str::<Body>(text).map_err(refuse)?.findings {
+            baseline.add(entry.identity, entry.count);
+        }
+        Ok(baseline)
+    }
+
+    /// One line for each entry, so that changes merge well.
+    pub fn text(&self) -> String {
+        let mut text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [");
+        for (at, (identity, &count)) in self.0.iter().enumerate() {
+            let entry = serde_json::to_string(&Entry { identity: identity.clone(), count });
+            let _ = write!(
+                text,
+                "{}\n    {}",
+                if at == 0 { "" } else { "," },
+                entry.unwrap_or_default()
+            );
+        }
+        text + "\n  ]\n}\n"
+    }
+
+    /// Sets the count of each of these identities to how often it is among them.
+    pub fn replace(&mut self, identities: impl Iterator<Item = Identity>) {
+        let mut counted = Self::default();
+        identities.for_each(|identity| counted.add(identity, 1));
+        self.0.append(&mut counted.0);
+    }
+
+    fn add(&mut self, identity: Identity, count: usize) {
+        let known = self.0.entry(identity).or_default();
+        *known = known.saturating_add(count);
+    }
+
+    pub fn retain(&mut self, keeps: impl Fn(&Identity) -> bool) {
+        self.0.retain(|identity, _| keeps(identity));
+    }
+
+    /// Uses up one known finding of this identity, if there is one left.
+    pub(super) fn take(&mut self, identity: &Identity) -> bool {
+        let Some(count) = self.0.get_mut(identity).filter(|it| **it > 0) else { return false };
+        *count -= 1;
+        true
+    }
+}
+
+/// Works out the identities of findings.
+pub struct Identifier<'i> {
+    documents: &'i Documents,
+    /// For files in no repository.
+    roots: &'i [PathBuf],
+    paths: FxHashMap<&'i Path, String>,
+}
+
+impl<'i> Identifier<'i> {
+    pub fn new(documents: &'i Documents, roots: &'i [PathBuf]) -> Self {
+        Self { documents, roots, paths: FxHashMap::default() }
+    }
+
+    /// Where the paths in identities start, for the project at `root`.
+    pub fn base(root: &Path) -> &Path {
+        paths::repository(root).unwrap_or(root)
+    }
+
+    /// It is made of the rule, the file, the blocks and the argument around the finding, and its
+    /// text without blanks or secrets. The message is left out, as its wording may change.
+    pub fn identify(&mut self, finding: &Diagnostic) -> Identity {
+        let (span, roots) = (finding.primary.span, self.roots);
+        let file = self.documents.sources.file(span.file);
+        let path = self.paths.entry(&file.path).or_insert_with(|| {
+            let root = roots.iter().rfind(|it| file.path.starts_with(it)).or(roots.first());
+            paths::relative(&file.path, root.map_or(Path::new("/"), |it| Self::base(it)))
+        });
+        let text =
+            file.printable(span.range()).replace(|it: char| it.is_whitespace() || it == '*', "");
+        let parts = [finding.rule, path, &surroundings(self.documents, file, span), &text];
+        let fingerprint = hex::encode(&Sha256::digest(parts.join("\0"))[..10]);
+        Identity { path: path.clone(), rule: finding.rule.to_owned(), fingerprint }
+    }
+}
+
+fn surroundings(documents: &Documents, file: &SourceFile, span: Span) -> String {
+    if !file.is_hcl() && !is_configuration(file.name()) {
+        return String::new();
+    }
+    let (mut body, mut names) = (&documents.parse(file).body, Vec::new());
+    while let Some(block) = body.block_at(span) {
+        names.extend(std::iter::once(&block.kind).chain(&block.labels).map(|it| it.name.as_str()));
+        body = &block.body;
+    }
+    let after = body.attributes.partition_point(|it| it.key.span.start() <= span.start());
+    names.extend(
+        body.attributes[..after].last().filter(|it| it.span().contains(span)).map(Attribute::name),
+    );
+    names.join(".")
+}

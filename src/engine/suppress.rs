@@ -1,0 +1,90 @@
+//! Drops the findings that comments silence, and tells which comments silence nothing.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::walk::is_configuration;
+use crate::rules::{Finding, Rule, Selector};
+use crate::source::{FileId, Sources, Span};
+use crate::syntax::{Directive, Ignore, ignores};
+
+pub(super) struct Suppressor<'s> {
+    sources: &'s Sources,
+    ignores: FxHashMap<FileId, Vec<Ignore>>,
+    /// The names in comments that have silenced something.
+    used: FxHashSet<Span>,
+}
+
+impl<'s> Suppressor<'s> {
+    /// Reads the comments of `files`, and of those that `findings` are in.
+    pub fn new(sources: &'s Sources, files: &FxHashSet<FileId>, findings: &[Finding]) -> Self {
+        let mut files = files.clone();
+        let spans = findings.iter().flat_map(|it| it.spans().chain(it.cause));
+        files.extend(spans.filter(|it| *it != Span::NOWHERE).map(|it| it.file));
+        let read =
+            |id: &FileId| Some((*id, ignores(sources.file(*id)))).filter(|it| !it.1.is_empty());
+        Self {
+            sources,
+            ignores: files.par_iter().filter_map(read).collect(),
+            used: FxHashSet::default(),
+        }
+    }
+
+    /// A comment counts where the finding is shown, where the failure behind it is written, and at
+    /// the line of a script or variable file that has a part in it.
+    pub fn silences(&mut self, finding: &Finding) -> bool {
+        let Some(rule) = Rule::find(finding.rule).filter(|_| !self.ignores.is_empty()) else {
+            return false;
+        };
+        let inputs = finding.related.iter().map(|it| it.span);
+        let inputs = inputs.filter(|it| !is_configuration(self.sources.file(it.file).name()));
+        let places = [finding.primary.span].into_iter().chain(finding.cause).chain(inputs);
+        let mut is_silenced = false;
+        for place in places {
+            let ignores = self.ignores.get(&place.file).into_iter().flatten();
+            let start = place.start();
+            let covering = ignores.filter(|it| {
+                it.covers.range().contains(&start)
+                    || it.covers.range() == (0..self.sources.file(place.file).text.len())
+            });
+            for name in covering.flat_map(|it| &it.names) {
+                if Selector::parse(&name.name).is_ok_and(|it| it.matches(rule)) {
+                    self.used.insert(name.span);
+                    is_silenced = true;
+                }
+            }
+        }
+        is_silenced
+    }
+
+    /// tfsift's own comments in `files`, each with its names that have silenced nothing although
+    /// all of their rules ran.
+    pub fn review(
+        &self,
+        files: &FxHashSet<FileId>,
+        has_run: impl Fn(FileId, &Rule) -> bool,
+    ) -> Vec<(&Ignore, Vec<Span>)> {
+        let ignores = self.ignores.iter().filter(|it| files.contains(it.0)).flat_map(|it| it.1);
+        let with_unused = |ignore: &Ignore| {
+            let is_judged = |selector: Selector| match selector {
+                Selector::Name(_) => {
+                    selector.rules().all(|rule| has_run(ignore.comment.file, rule))
+                }
+                _ => selector
+                    .rules()
+                    .filter(|it| it.group.is_default() || matches!(selector, Selector::Group(_)))
+                    .all(|rule| has_run(ignore.comment.file, rule)),
+            };
+            let names = ignore.names.iter().filter(|_| ignore.directive != Directive::Unknown);
+            let unused = names.filter(|it| !self.used.contains(&it.span));
+            unused
+                .filter(|it| Selector::parse(&it.name).is_ok_and(is_judged))
+                .map(|it| it.span)
+                .collect()
+        };
+        ignores
+            .filter(|it| it.directive != Directive::Tflint)
+            .map(|it| (it, with_unused(it)))
+            .collect()
+    }
+}

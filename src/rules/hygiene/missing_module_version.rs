@@ -1,0 +1,46 @@
+use crate::model::{DeclKind, is_registry_source, version};
+use crate::rules::Ctx;
+
+rule!(
+    "missing-module-version",
+    Hygiene,
+    Warning,
+    [Module(check)],
+    options = Options,
+    tflint = "terraform_module_version"
+);
+
+#[derive(Default, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default)]
+struct Options {
+    /// Whether a range of versions is not enough.
+    exact: bool,
+}
+
+fn check(cx: &Ctx) {
+    for call in cx.module.all(DeclKind::Module) {
+        if !call.value("source").and_then(|it| it.as_text()).is_some_and(is_registry_source) {
+            continue;
+        }
+        let is_range =
+            |text: &str| !version::is_semantic(text.trim().trim_start_matches('=').trim_start());
+        match call.value("version") {
+            None => {
+                _ = cx
+                    .report(
+                        call.span,
+                        format!("`{}` has no `version`, so it takes the newest", call.address),
+                    )
+                    .help("add `version = \"...\"`");
+            }
+            Some(written)
+                if written.as_text().is_some_and(is_range)
+                    && cx.options::<Options>(call.span).exact =>
+            {
+                cx.report(written.span, format!("`{}` admits more than one version", call.address))
+                    .help("name one version");
+            }
+            Some(_) => {}
+        }
+    }
+}

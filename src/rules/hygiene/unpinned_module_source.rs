@@ -1,0 +1,54 @@
+use crate::model::{Checkout, DeclKind, version};
+use crate::rules::Ctx;
+
+rule!(
+    "unpinned-module-source",
+    Hygiene,
+    Warning,
+    [Module(check)],
+    options = Options,
+    tflint = "terraform_module_pinned_source"
+);
+
+const DEFAULT_BRANCHES: [&str; 4] = ["main", "master", "default", "develop"];
+
+#[derive(Default, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+struct Options {
+    style: PinStyle,
+    /// Further branches that are no pin.
+    default_branches: Vec<String>,
+}
+
+/// What counts as a pin.
+#[derive(Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum PinStyle {
+    /// Anything but a default branch.
+    #[default]
+    Flexible,
+    /// Only a version.
+    Semver,
+}
+
+fn check(cx: &Ctx) {
+    for call in cx.module.all(DeclKind::Module) {
+        let Some(source) = call.value("source") else { continue };
+        let Some(checkout) = source.as_text().and_then(Checkout::parse) else { continue };
+        let options = cx.options::<Options>(source.span);
+        let is_default = |name| {
+            DEFAULT_BRANCHES.contains(&name) || options.default_branches.iter().any(|it| it == name)
+        };
+        let problem = match checkout.revision() {
+            None => "is not pinned".to_owned(),
+            Some(name) if is_default(name) => format!("follows the branch `{name}`"),
+            Some(name) if options.style == PinStyle::Semver && !version::is_semantic(name) => {
+                format!("is pinned to `{name}`, which is no version")
+            }
+            Some(_) => continue,
+        };
+        let parameter = if checkout.is_git { "ref" } else { "rev" };
+        cx.report(source.span, format!("the source of `{}` {problem}", call.address))
+            .help(format!("name a release, as in `?{parameter}=v1.2.0`"));
+    }
+}

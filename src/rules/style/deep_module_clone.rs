@@ -1,0 +1,36 @@
+use crate::diag::{Edit, Fix};
+use crate::model::{Checkout, DeclKind};
+use crate::rules::Ctx;
+
+rule!(
+    "deep-module-clone",
+    Style,
+    Notice,
+    [Module(check)],
+    tflint = "terraform_module_shallow_clone"
+);
+
+fn check(cx: &Ctx) {
+    for call in cx.module.all(DeclKind::Module) {
+        let Some(source) = call.value("source") else { continue };
+        let Some(checkout) = source.as_text().and_then(Checkout::parse).filter(|it| it.is_git)
+        else {
+            continue;
+        };
+        // A shallow clone takes only a branch or a tag.
+        let is_commit =
+            |name: &str| name.len() >= 7 && name.bytes().all(|it| it.is_ascii_hexdigit());
+        if checkout.parameter("depth").is_some() || checkout.parameter("ref").is_none_or(is_commit)
+        {
+            continue;
+        }
+        let end = source.span.with_range(source.span.end() - 1..source.span.end());
+        let fix = Fix::risky("add `depth=1`", [Edit::before(end, "&depth=1")]);
+        cx.report(
+            source.span,
+            format!("`{}` clones the whole history for one revision", call.address),
+        )
+        .help("add `&depth=1`")
+        .fix(Some(fix).filter(|_| cx.copy(end) == Some("\"")));
+    }
+}

@@ -1,0 +1,50 @@
+use crate::diag::wording::names;
+use crate::model::DeclKind;
+use crate::rules::Ctx;
+use crate::source::{SourceFile, paths};
+
+rule!(
+    "nonstandard-module-layout",
+    Style,
+    Notice,
+    [Module(check)],
+    tflint = "terraform_standard_module_structure"
+);
+
+const HOMES: [(DeclKind, &str); 2] =
+    [(DeclKind::Variable, "variables"), (DeclKind::Output, "outputs")];
+
+fn check(cx: &Ctx) {
+    if cx.module.is_partial || cx.files().all(SourceFile::is_json) {
+        return;
+    }
+    let named = |stem: &str| {
+        let has_stem = |name: &str| {
+            name.split_once('.').is_some_and(|it| it.0 == stem && matches!(it.1, "tf" | "tofu"))
+        };
+        cx.module
+            .files
+            .iter()
+            .find(|it| has_stem(paths::file_name(&it.path)))
+            .map(|it| it.document.file)
+    };
+    let mut missing: Vec<_> = named("main").is_none().then_some("main").into_iter().collect();
+    for (kind, stem) in HOMES {
+        let (home, mut decls) =
+            (named(stem), cx.module.all(kind).filter(|it| it.is_readable()).peekable());
+        // Where there are declarations, their findings already name the file.
+        missing.extend((home.is_none() && decls.peek().is_none()).then_some(stem));
+        for decl in decls.filter(|it| Some(it.span.file) != home && !cx.file(it.span).is_json()) {
+            cx.report(
+                decl.span,
+                format!("the {} `{}` is not in {stem}.tf", kind.noun(), decl.name()),
+            )
+            .help(format!("move it to {stem}.tf"));
+        }
+    }
+    if let Some(start) = cx.module_start().filter(|_| !missing.is_empty()) {
+        let files = names(missing.iter().map(|stem| format!("{stem}.tf")));
+        cx.report(start, format!("{} lacks {files}", cx.module_name(cx.id)))
+            .help("add each, even if it stays empty");
+    }
+}

@@ -1,0 +1,141 @@
+//! The comments that silence rules: tfsift's own, and TFLint's.
+
+use std::ops::Range;
+
+use super::{Ident, layout};
+use crate::source::{SourceFile, Span};
+
+const OWN: &str = "tfsift:";
+const TFLINT: &str = "tflint-ignore";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Directive {
+    Ignore,
+    IgnoreFile,
+    Tflint,
+    /// `tfsift:` with a word that means nothing.
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Ignore {
+    pub directive: Directive,
+    /// The word `tfsift:ignore`, or its like.
+    pub keyword: Span,
+    pub comment: Span,
+    pub names: Vec<Ident>,
+    /// It silences the findings that start in here.
+    pub covers: Span,
+}
+
+pub fn ignores(file: &SourceFile) -> Vec<Ignore> {
+    if !file.text.contains(OWN) && !file.text.contains(TFLINT) {
+        return Vec::new();
+    }
+    let comments = comments(file);
+    (0..comments.len()).filter_map(|at| read(file, &comments[at..])).collect()
+}
+
+fn comments(file: &SourceFile) -> Vec<Range<usize>> {
+    if file.is_hcl() {
+        return layout::comments(&file.text, 0..file.text.len()).collect();
+    }
+    let comment = |line: Range<usize>| {
+        let text = &file.text[line.clone()];
+        let start = if file.is_json() {
+            text.find("\"//\"")?
+        } else {
+            let starts_word =
+                |at: &usize| text[..*at].is_empty() || text[..*at].ends_with([' ', '\t', '@']);
+            text.match_indices('#').map(|it| it.0).find(starts_word)?
+        };
+        Some(line.start + start..line.end)
+    };
+    (0..).map_while(|line| file.line_range(line)).filter_map(comment).collect()
+}
+
+/// Reads the first of `comments`.
+fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
+    let comment = comments.first()?.clone();
+    let text = &file.text[comment.clone()];
+    // Prose that only mentions a directive is none.
+    let is_first = |at: &usize| text[..*at].trim_end().ends_with(['#', '/', '*', '"']);
+    let start =
+        text.match_indices(OWN).map(|it| it.0).find(is_first).or_else(|| text.find(TFLINT))?;
+    let word = text[start..].strip_prefix(OWN).map_or(&text[start..], str::trim_start);
+    let (word, rest) = word
+        .split_at(word.find(|it: char| !it.is_alphanumeric() && it != '-').unwrap_or(word.len()));
+    let rest_start = comment.end - rest.len();
+    let whole = 0..file.text.len();
+    let (directive, covers) = match (text[start..].starts_with(OWN), word) {
+        (true, "ignore") => (Directive::Ignore, extent(file, comments)),
+        (true, "ignore-file") => (Directive::IgnoreFile, whole),
+        (true, _)
+            if word.contains("ignor")
+                || text[start + OWN.len()..].starts_with(char::is_alphabetic) =>
+        {
+            (Directive::Unknown, 0..0)
+        }
+        (false, TFLINT) if rest.starts_with(':') => {
+            let line = file.line_of(comment.start);
+            (Directive::Tflint, lines(file, line, file.line_of(comment.end) + 1))
+        }
+        (false, "tflint-ignore-file") if rest.starts_with(':') => (Directive::Tflint, whole),
+        _ => return None,
+    };
+    let list = rest.split(['#', '/', '*', '"', '\n']).next()?.split("--").next()?;
+    let mut at = rest_start;
+    let names = list.split_inclusive([',', ' ', '\t', ':', '\r']).filter_map(|piece| {
+        let (start, name) = (at, piece.trim_end_matches([',', ' ', '\t', ':', '\r']));
+        at += piece.len();
+        (!name.is_empty())
+            .then(|| Ident { name: name.into(), span: file.span(start..start + name.len()) })
+    });
+    Some(Ignore {
+        directive,
+        keyword: file.span(comment.start + start..rest_start),
+        names: names.collect(),
+        comment: file.span(comment),
+        covers: file.span(covers),
+    })
+}
+
+fn lines(file: &SourceFile, first: usize, last: usize) -> Range<usize> {
+    let start = |line| file.line_range(line).map_or(file.text.len(), |it| it.start);
+    start(first)..start(last + 1)
+}
+
+/// The line of the first comment if it follows code, and otherwise whatever comes next.
+fn extent(file: &SourceFile, comments: &[Range<usize>]) -> Range<usize> {
+    let (text, line) = (&file.text, file.line_of(comments[0].start));
+    if !text[lines(file, line, line).start..comments[0].start]
+        .trim_matches([' ', '\t', '@'])
+        .is_empty()
+    {
+        return lines(file, line, line);
+    }
+    let next_code = |from: usize| text.len() - text[from..].trim_start().len();
+    let mut start = next_code(comments[0].end);
+    for comment in &comments[1..] {
+        if comment.start != start {
+            break;
+        }
+        start = next_code(comment.end);
+    }
+    let first = file.line_of(start);
+    if file.is_hcl() {
+        return lines(file, line, file.line_of(layout::item_end(text, start)));
+    }
+    // Elsewhere an item goes on while lines are indented further, or continued.
+    let indent = |line| file.line_text(line).len() - file.line_text(line).trim_start().len();
+    let continues = |line: &usize| {
+        indent(*line) > indent(first)
+            || file.line_text(*line).trim().is_empty()
+            || file.line_text(line - 1).ends_with('\\')
+    };
+    lines(
+        file,
+        line,
+        (first + 1..=file.line_of(text.len())).take_while(continues).last().unwrap_or(first),
+    )
+}
