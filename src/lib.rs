@@ -26,6 +26,10 @@ mod engine;
 
 mod report;
 
+mod watch;
+
+mod lsp;
+
 mod cli;
 
 #[cfg(test)]

@@ -12,7 +12,7 @@ fn no_layer_imports_from_a_later_one() {
     let rank = |name: &str| layers.iter().position(|layer| *layer == name);
     assert!(layers.len() > 10);
     for (path, bytes) in &files {
-        let Some(own) = path.split(['/', '\\']).next().and_then(rank) else { continue };
+        let Some(own) = path.split(['/', '\\', '.']).next().and_then(rank) else { continue };
         let text = String::from_utf8_lossy(bytes);
         for name in text
             .split("crate::")

@@ -41,6 +41,12 @@ pub enum Command {
     Eval(Eval),
     /// Write a tfsift.toml, carrying over a .tflint.hcl
     Init,
+    /// Run a language server on standard input and output
+    Server {
+        /// Accepted because some editors pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// List the rules
     Rules,
     /// Print a rule's page
@@ -58,6 +64,12 @@ pub struct Check {
     /// Files and directories to check [default: .]
     #[arg(value_hint = ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
+    /// Check standard input as this file, which need not exist; with --fix, print the fixed text
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["paths", "changed_since", "write_baseline"])]
+    pub stdin_path: Option<PathBuf>,
+    /// Check again whenever a file changes
+    #[arg(long, conflicts_with_all = ["stdin_path", "changed_since", "write_baseline", "diff"])]
+    pub watch: bool,
     /// Also check the whole modules of the paths, and their callers
     #[arg(long)]
     pub affected: bool,

@@ -21,15 +21,10 @@ pub(super) struct Session<'s> {
 }
 
 pub(super) fn check(args: &Check) -> Result<Outcome, Error> {
-    let mut session = Session::new(args)?;
-    let outcome = match &args.findings.write_baseline {
-        Some(path) => session.write_baseline(path.as_ref()),
-        None if args.fixes.diff => session.diff(),
-        None => session.report(),
-    };
-    // The process ends now, and freeing every tree would only delay that.
-    std::mem::forget(session);
-    outcome
+    match &args.stdin_path {
+        Some(path) => super::stdin::check(args, path),
+        None => Session::new(args)?.run(),
+    }
 }
 
 impl<'s> Session<'s> {
@@ -60,6 +55,18 @@ impl<'s> Session<'s> {
             None => Scope::Named,
         };
         Ok(Self { args, settings, workspace: Workspace::new()?, paths })
+    }
+
+    pub fn run(mut self) -> Result<Outcome, Error> {
+        let outcome = match &self.args.findings.write_baseline {
+            Some(path) => self.write_baseline(path.as_ref()),
+            None if self.args.fixes.diff => self.diff(),
+            None if self.args.watch => self.watch(),
+            None => self.report(),
+        };
+        // The process ends now, and freeing every tree would only delay that.
+        std::mem::forget(self);
+        outcome
     }
 
     pub fn check(&mut self) -> Result<Report, Error> {

@@ -8,6 +8,8 @@ mod git;
 mod init;
 mod manual;
 mod progress;
+mod stdin;
+mod watch;
 mod write;
 
 use std::io::{self, BufWriter, Write};
@@ -52,7 +54,13 @@ enum Error {
 /// Runs the command that the process was started with.
 #[must_use]
 pub fn run() -> ExitCode {
-    let command = Args::parse().command.unwrap_or_else(|| Command::Check(Box::default()));
+    let args = Args::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() {
+            stdin::echo_if_asked_to_fix();
+        }
+        error.exit()
+    });
+    let command = args.command.unwrap_or_else(|| Command::Check(Box::default()));
     ExitCode::from(execute(command).unwrap_or_else(|error| error.tell()) as u8)
 }
 
@@ -60,6 +68,7 @@ fn execute(command: Command) -> Result<Outcome, Error> {
     match command {
         Command::Check(args) => return check::check(&args),
         Command::Eval(args) => return eval(&args),
+        Command::Server { .. } => return serve(),
         Command::Init => init::init(&working_dir()?)?,
         Command::Rules => print(manual::list_rules)?,
         Command::Explain { rule } => manual::explain(&rule)?,
@@ -103,6 +112,17 @@ fn settings(variables: &Variables) -> Result<Settings, Error> {
         variables: variables.var.iter().map(pair).collect::<Option<_>>().ok_or(Error::Variable)?,
         variable_files: variables.var_file.clone(),
         ..Settings::new(working_dir()?)
+    })
+}
+
+fn serve() -> Result<Outcome, Error> {
+    let mut settings = Settings::default();
+    settings.read_environment();
+    // The protocol asks for 1 if the editor leaves without a shutdown.
+    Ok(if crate::lsp::serve(Workspace::new()?, settings) {
+        Outcome::Clean
+    } else {
+        Outcome::Findings
     })
 }
 

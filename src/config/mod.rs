@@ -58,6 +58,8 @@ pub struct Settings {
     pub working_dir: PathBuf,
     /// The one configuration file to use, instead of looking for them.
     pub config: Option<PathBuf>,
+    /// Whether a broken configuration or baseline is passed over, as an editor must go on.
+    pub is_lenient: bool,
     pub choice: Choice,
     pub fail_on: Option<FailOn>,
     pub baseline: BaselineChoice,

@@ -77,8 +77,8 @@ impl<'p> Policies<'p> {
             });
             match read {
                 Ok(config) => policies.configs.push(config),
-                Err(error) if settings.config.is_some() || matters(path) => return Err(error),
-                Err(_) => {}
+                Err(_) if settings.is_lenient || (settings.config.is_none() && !matters(path)) => {}
+                Err(error) => return Err(error),
             }
         }
         Ok(policies)
@@ -171,9 +171,10 @@ impl<'p> Policies<'p> {
                     })
                 };
                 let meant: Vec<_> = dirs.iter().enumerate().filter(|it| is_meant(it.1)).collect();
+                let is_strict = !meant.is_empty() && !self.settings.is_lenient;
                 let is_nowhere = |name: &String| meant.iter().all(|it| !it.1.join(name).is_file());
                 if let Some(name) =
-                    root.var_files.iter().find(|it| !meant.is_empty() && is_nowhere(it.get_ref()))
+                    root.var_files.iter().find(|it| is_strict && is_nowhere(it.get_ref()))
                 {
                     let message =
                         format!("no module at these paths has a file `{}`", name.get_ref());

@@ -7,10 +7,12 @@ use super::selection::{fed_modules, with_callers};
 use super::walk::is_configuration;
 use super::workspace::Loaded;
 use crate::config::FILE_NAME;
+use crate::inputs::Tie;
 use crate::model::{ModuleId, Project};
 use crate::source::paths;
 
-/// The `changed` files that exist, and every file of their modules and of those modules' callers.
+/// The `changed` files that exist, and every file of their modules and of those modules' callers,
+/// with the files that set their environments apart.
 pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
     let project = loaded.program.project;
     let changed: BTreeSet<_> = changed.iter().map(PathBuf::as_path).collect();
@@ -18,10 +20,18 @@ pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
     if changed.iter().any(|it| !is_configuration(paths::file_name(it))) {
         modules.extend(fed_modules(loaded, |path| changed.contains(path)));
     }
-    let own = with_callers(project, modules).into_iter().flat_map(|id| &project.folder(id).files);
+    let modules = with_callers(project, modules);
+    let tied =
+        modules.iter().flat_map(|id| loaded.inputs.of(*id)).filter(|it| it.tie > Tie::Candidate);
+    let automatic = tied.clone().flat_map(|it| &it.assignments).filter(|it| !it.is_text());
+    let automatic = automatic.map(|it| &project.sources().file(it.span.file).path);
+    let sources = tied.filter_map(|it| it.source.as_ref()).chain(automatic);
+    let sources = sources.filter_map(|it| Some(project.sources().find(it)?.path.as_path()));
+    let own = modules.iter().flat_map(|id| &project.folder(*id).files);
     let own = own.filter(|it| it.is_listed).map(|it| it.source.path.as_path());
     let exists = |path: &&Path| path.is_file() || project.sources().unsaved().contains(*path);
-    let files: BTreeSet<_> = changed.iter().copied().filter(exists).chain(own).collect();
+    let files: BTreeSet<_> =
+        changed.iter().copied().filter(exists).chain(own).chain(sources).collect();
     files.into_iter().map(Path::to_owned).collect()
 }
 
@@ -30,7 +40,7 @@ fn modules_of(project: &Project, path: &Path) -> Vec<ModuleId> {
     let all = |holds: &dyn Fn(ModuleId) -> bool| {
         project.module_ids().filter(|id| holds(*id)).collect::<Vec<_>>()
     };
-    let naming = |name: &str| all(&|id| project.folder(id).may_name(name));
+
     match project.module_in(dir) {
         _ if path.is_dir() => all(&|id| project.folder(id).dir.starts_with(path)),
         _ if name == FILE_NAME => all(&|id| project.folder(id).dir.starts_with(dir)),
@@ -40,10 +50,10 @@ fn modules_of(project: &Project, path: &Path) -> Vec<ModuleId> {
             [sharers, &[own]].concat()
         }
         // The module is gone, and its callers are left with the name of its directory.
-        None if is_configuration(name) => naming(paths::file_name(dir)),
+        None if is_configuration(name) => project.modules_naming(paths::file_name(dir)),
         _ => {
             let nearest = dir.ancestors().find_map(|it| project.module_in(it));
-            naming(name).into_iter().chain(nearest).collect()
+            project.modules_naming(name).into_iter().chain(nearest).collect()
         }
     }
 }

@@ -12,10 +12,10 @@ use super::fix::{Errors, Trace};
 use super::selection::{Selection, Targets};
 use super::suppress::Suppressor;
 use super::workspace::Loaded;
-use super::{Error, Report, Workspace, affected, analyse, merge, walk};
+use super::{Error, Report, Workspace, affected, analyse, merge};
 use crate::config::{BaselineChoice, Policy, Scope, Settings};
 use crate::diag::{Diagnostic, Severity, wording};
-use crate::rules::{Checker, Rule, Selector};
+use crate::rules::{Checker, Finding, Group, Rule, Selector};
 use crate::source::{FileId, ReadError, paths};
 
 impl Workspace {
@@ -48,7 +48,7 @@ impl Workspace {
         Ok(report)
     }
 
-    /// Every error in the modules that `paths` bear on, whichever rules are chosen or silenced.
+    /// Every failure in the modules that `paths` bear on, whichever rules are chosen or silenced.
     pub(super) fn errors(
         &mut self,
         settings: &Settings,
@@ -62,7 +62,13 @@ impl Workspace {
             let checker =
                 Checker { rules: &rules, program, inputs, options: &|_, _| None, modules };
             let found = analyse::findings(&checker, &settings.progress, &mut Report::default());
-            for finding in found.iter().filter(|it| it.severity == Severity::Error) {
+            let is_failure = |finding: &&Finding| {
+                finding.severity == Severity::Error
+                    || (finding.severity == Severity::Warning
+                        && Rule::find(finding.rule)
+                            .is_some_and(|it| it.group == Group::Correctness))
+            };
+            for finding in found.iter().filter(is_failure) {
                 errors.entry(Trace::of(finding)).or_default().insert(finding.primary.span);
             }
             Ok(())
@@ -76,15 +82,7 @@ impl Workspace {
         paths: &[PathBuf],
         mut work: impl FnMut(&Loaded, &[PathBuf]) -> Result<(), Error> + Send,
     ) -> Result<(), Error> {
-        let (mut projects, mut roots) = (BTreeMap::<_, Vec<_>>::new(), FxHashMap::default());
-        for path in paths {
-            let path = self.resolve(settings, path)?;
-            let dir = if path.is_dir() { &path } else { paths::parent(&path) }.to_owned();
-            let root = roots
-                .entry(dir)
-                .or_insert_with(|| walk::project_root(&path, &settings.working_dir));
-            projects.entry(root.clone()).or_default().push(path);
-        }
+        let projects = self.by_project(settings, paths)?;
         self.run(|this| {
             projects.iter().try_for_each(|(root, targets)| {
                 this.with_project(settings, root, targets, |loaded| work(loaded, targets))?
@@ -217,7 +215,9 @@ impl Check<'_, '_, '_> {
             read => read.map_err(|error| error.to_string()),
         };
         let path = paths::relative(path, &self.settings.working_dir);
-        text.and_then(|file| Baseline::parse(&file.text))
-            .map_err(|reason| Error::Baseline { path, reason })
+        match text.and_then(|file| Baseline::parse(&file.text)) {
+            Err(_) if self.settings.is_lenient => Ok(Baseline::default()),
+            read => read.map_err(|reason| Error::Baseline { path, reason }),
+        }
     }
 }

@@ -8,7 +8,7 @@ use super::{Error, Workspace, conceal, walk};
 use crate::config::Settings;
 use crate::eval::{Bindings, Program, Reach, Run};
 use crate::inputs::{Channel, Inputs, Tie};
-use crate::model::{DeclKind, Module, ModuleId, Named, Site};
+use crate::model::{DeclKind, Module, ModuleId, Named, Project, Site};
 use crate::syntax::{Expr, Text, parse_expression};
 use crate::value::Value;
 
@@ -45,8 +45,7 @@ fn evaluate(loaded: &Loaded, dir: &Path, text: &str, with_defaults: bool) -> Res
         let name = sources.text(unknown.span);
         return Err(Error::Expression(format!("`{name}` is not declared in `{}`", dir.display())));
     }
-    let involved = with_relatives(project, id.into_iter().collect());
-    involved.into_iter().for_each(|id| conceal::secrets(project, id));
+    conceal_around(project, id);
     let bindings = id.map(|id| bindings(program, inputs, id, with_defaults));
     let bindings = bindings.transpose()?.unwrap_or_default();
     let run = id.map(|module| Run::whole(module, &bindings, Some(dir)));
@@ -60,6 +59,11 @@ fn evaluate(loaded: &Loaded, dir: &Path, text: &str, with_defaults: bool) -> Res
         let code = crate::diag::wording::abridge(&sources.text(it.expr.span), 80);
         format!("`{code}` fails: {}", it.summary())
     })))
+}
+
+pub(super) fn conceal_around(project: &Project, id: Option<ModuleId>) {
+    let involved = with_relatives(project, id.into_iter().collect());
+    involved.into_iter().for_each(|id| conceal::secrets(project, id));
 }
 
 fn undeclared<'e>(module: Option<&Module>, expr: &'e Expr) -> Option<&'e Expr> {
@@ -77,7 +81,7 @@ fn undeclared<'e>(module: Option<&Module>, expr: &'e Expr) -> Option<&'e Expr> {
     })
 }
 
-fn bindings<'a>(
+pub(super) fn bindings<'a>(
     program: &Program<'a>,
     inputs: &Inputs<'a>,
     id: ModuleId,

@@ -5,6 +5,7 @@ mod analyse;
 mod baseline;
 mod check;
 mod conceal;
+mod describe;
 mod fix;
 mod inspect;
 mod load;
@@ -18,8 +19,11 @@ mod workspace;
 use std::path::PathBuf;
 
 pub use baseline::{Baseline, Identifier};
+pub use describe::Description;
 pub use fix::{Aligner, Change};
 pub use report::Report;
+pub use suppress::silencer;
+pub use walk::is_configuration;
 pub use workspace::Workspace;
 
 /// Why tfsift could not run.

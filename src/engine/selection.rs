@@ -52,11 +52,15 @@ impl Selection {
 
         let mut wanted: BTreeSet<_> =
             selection.files.iter().flat_map(|id| project.modules_with(*id)).copied().collect();
-        // Any module may read a template or a data file; those of its own directory most likely do.
+
         let nearest = |path: &Path| path.ancestors().find_map(|dir| project.module_in(dir));
         wanted.extend(dirs.iter().chain(&named).filter_map(|it| nearest(it)));
         let others: Vec<_> =
             named.into_iter().filter(|it| !is_configuration(paths::file_name(it))).collect();
+        // Any module may read a template or a data file; one that has its name most likely does.
+        let readers = |path: &Path| project.modules_naming(paths::file_name(path));
+        let others: Vec<_> = others.into_iter().map(|it| (it, readers(it))).collect();
+        wanted.extend(others.iter().flat_map(|it| &it.1));
         if others.is_empty() && dirs.is_empty() {
             selection.file_count = selection.files.len();
         } else {
@@ -64,8 +68,10 @@ impl Selection {
             let is_chosen =
                 |path: &&PathBuf| selection.targets.covers(path) && !loaded.policies.excludes(path);
             let chosen: Vec<_> = sources.iter().filter(is_chosen).collect();
-            let others =
-                others.into_iter().filter(|it| sources.contains(it) || nearest(it).is_some());
+            let others = others
+                .iter()
+                .filter(|it| sources.contains(it.0) || nearest(it.0).is_some() || !it.1.is_empty())
+                .map(|it| it.0);
             let units = chosen.iter().copied().filter(|it| it.ends_with(UNIT_FILE));
             selection.file_count =
                 selection.files.len() + others.chain(units).collect::<FxHashSet<_>>().len();

@@ -4,9 +4,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk::is_configuration;
+use crate::diag::{Diagnostic, Edit, Fix};
 use crate::rules::{Finding, Rule, Selector};
 use crate::source::{FileId, Sources, Span};
-use crate::syntax::{Directive, Ignore, ignores};
+use crate::syntax::{Directive, Ignore, ignores, layout};
 
 pub(super) struct Suppressor<'s> {
     sources: &'s Sources,
@@ -87,4 +88,31 @@ impl<'s> Suppressor<'s> {
             .map(|it| (it, with_unused(it)))
             .collect()
     }
+}
+
+/// Adds a comment that silences `finding`, if its file is of a kind that has comments.
+pub fn silencer(sources: &Sources, finding: &Diagnostic) -> Option<Fix> {
+    let (file, offset) = (sources.file(finding.primary.span.file), finding.primary.span.start());
+    if Rule::find(finding.rule)?.judges_comments() || file.is_json() {
+        return None;
+    }
+    // It must not come to stand inside a heredoc, or between lines that are one command.
+    let line = if file.is_hcl() {
+        file.line_of(
+            layout::lines(&file.text).iter().rfind(|it| it.range.start <= offset)?.range.start,
+        )
+    } else {
+        let is_continued = |line: &usize| *line > 0 && file.line_text(line - 1).ends_with('\\');
+        (0..=file.line_of(offset))
+            .rev()
+            .find(|it| !is_continued(it))
+            .filter(|_| crate::inputs::is_source(&file.path))?
+    };
+    let (start, text) = (file.line_range(line)?.start, file.line_text(line));
+    let indent = &text[..text.len() - text.trim_start().len()];
+    let comment = format!("{indent}# tfsift:ignore {}{}", finding.rule, file.line_ending(start));
+    Some(Fix::safe(
+        format!("ignore `{}` here", finding.rule),
+        [Edit::replace(file.span(start..start), comment)],
+    ))
 }

@@ -6,9 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::walk::{Listing, is_configuration};
+use super::walk::{Listing, is_configuration, project_root};
 use super::{Error, load};
-use crate::config::{Policies, Settings};
+use crate::config::{FILE_NAME, Policies, Settings};
 use crate::eval::Program;
 use crate::inputs::{self, Given, Inputs, Scripts};
 use crate::model::{ModuleId, Project, Repository};
@@ -80,9 +80,43 @@ impl Workspace {
         }
     }
 
-    /// The directories in which a change may change the findings.
-    pub fn directories(&self) -> impl Iterator<Item = &Path> {
-        self.surveys.values().flat_map(|it| it.listing.dirs.keys()).map(|it| &**it)
+    /// The directories in which a change may change the findings at `paths`.
+    pub fn directories(
+        &mut self,
+        settings: &Settings,
+        paths: &[PathBuf],
+    ) -> Result<Vec<PathBuf>, Error> {
+        let mut dirs = Vec::new();
+        for (root, targets) in self.by_project(settings, paths)? {
+            self.survey(&root, &targets);
+            let above = root.ancestors().filter(|it| it.join(FILE_NAME).exists());
+            let listed = self.surveys[&root].listing.dirs.keys().map(|it| &**it);
+            dirs.extend(listed.chain(above).map(Path::to_owned));
+        }
+        let named = settings.config.iter().chain(&settings.variable_files);
+        dirs.extend(
+            named.map(|it| {
+                paths::parent(&paths::resolve(&settings.working_dir.join(it))).to_owned()
+            }),
+        );
+        Ok(dirs)
+    }
+
+    /// `paths` with their links resolved, by the root of their project.
+    pub(super) fn by_project(
+        &self,
+        settings: &Settings,
+        paths: &[PathBuf],
+    ) -> Result<BTreeMap<PathBuf, Vec<PathBuf>>, Error> {
+        let (mut projects, mut roots) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+        for path in paths {
+            let path = self.resolve(settings, path)?;
+            let dir = if path.is_dir() { &path } else { paths::parent(&path) }.to_owned();
+            let root =
+                roots.entry(dir).or_insert_with(|| project_root(&path, &settings.working_dir));
+            projects.entry(root.clone()).or_default().push(path);
+        }
+        Ok(projects)
     }
 
     /// `path` with its links resolved.

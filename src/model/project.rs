@@ -184,6 +184,12 @@ impl<'a> Project<'a> {
         self.by_dir.get(dir.as_os_str()).copied()
     }
 
+    /// The modules whose text may have the name `word`.
+    pub fn modules_naming(&self, word: &str) -> Vec<ModuleId> {
+        let naming = self.folders.par_iter().positions(|it| !word.is_empty() && it.may_name(word));
+        naming.map(ModuleId).collect()
+    }
+
     /// The modules that hold `file`, directly or through a link.
     pub fn modules_with(&self, file: FileId) -> &[ModuleId] {
         self.by_file.get(&file).map_or(&[], Vec::as_slice)

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FileId, SourceFile, Span};
 
-const MAX_FILE_MIB: u64 = 16;
+const MAX_FILE_MIB: usize = 16;
+pub const MAX_FILE_BYTES: usize = MAX_FILE_MIB << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum ReadError {
@@ -39,10 +40,8 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, ReadError> {
     if !metadata.is_file() {
         return Err(ReadError::NotAFile);
     }
-    if metadata.len() > MAX_FILE_MIB << 20 {
-        return Err(ReadError::TooLarge);
-    }
-    let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or(0));
+    let length = usize::try_from(metadata.len()).ok().filter(|it| *it <= MAX_FILE_BYTES);
+    let mut bytes = Vec::with_capacity(length.ok_or(ReadError::TooLarge)?);
     fs::File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Error, Report, Workspace};
 use crate::config::Settings;
-use crate::diag::{Diagnostic, Edit, Fix, Safety};
+use crate::diag::{Diagnostic, Edit, Fix, Safety, Severity};
 use crate::source::{FileId, Sources, Span, paths};
 
 /// Removing one unused declaration may leave the next unused, so this is generous.
@@ -33,6 +33,7 @@ pub(super) struct Trace {
     pub file: FileId,
     rule: &'static str,
     message: String,
+    is_certain: bool,
 }
 
 impl Trace {
@@ -41,11 +42,12 @@ impl Trace {
             file: finding.primary.span.file,
             rule: finding.rule,
             message: finding.message.clone(),
+            is_certain: finding.severity == Severity::Error,
         }
     }
 }
 
-/// The places of each error.
+/// The places of each error, and of each warning that the code may fail.
 pub(super) type Errors = FxHashMap<Trace, FxHashSet<Span>>;
 
 #[derive(Clone, Copy)]
@@ -90,7 +92,7 @@ impl Workspace {
         if report.fixable(allowed) == 0 {
             return Ok((report, Vec::new()));
         }
-        let known = self.errors(settings, paths)?;
+        let (known, unsaved) = (self.errors(settings, paths)?, self.sources().unsaved().clone());
         let (changes, undone) = (BTreeMap::new(), FxHashMap::default());
         let targets =
             paths.iter().map(|it| self.resolve(settings, it)).collect::<Result<_, _>>()?;
@@ -112,7 +114,13 @@ impl Workspace {
                 finding.fix = None;
             }
         }
-        Ok((report, fixer.changes.into_values().filter(|it| it.before != it.after).collect()))
+        let (changes, undone): (_, Vec<_>) =
+            fixer.changes.into_values().partition(|it| it.before != it.after);
+        undone
+            .iter()
+            .filter(|it| !unsaved.contains(&it.path))
+            .for_each(|it| self.set_text(&it.path, None));
+        Ok((report, changes))
     }
 }
 
@@ -188,7 +196,7 @@ impl Fixer<'_> {
     /// Applies `batch`, and takes it back if that adds errors. One error often hides the next, so
     /// those that have fixes of their own get them first.
     fn attempt(&mut self, batch: &[Candidate]) -> Result<Result<FxHashSet<FileId>, Errors>, Error> {
-        let mut earlier = FxHashMap::default();
+        let mut earlier = FxHashMap::<_, (String, _)>::default();
         self.apply(batch, &mut earlier);
         let mut added = Errors::default();
         for _ in 0..MAX_ROUNDS {
@@ -198,6 +206,13 @@ impl Fixer<'_> {
             added.retain(|error, places| {
                 places.len() > self.known.get(error).map_or(0, FxHashSet::len)
             });
+            // A mere chance of failure counts against a fix only on a line that it wrote.
+            let is_rewritten = |span: &Span| {
+                let file = self.sources().file(span.file);
+                let line = file.line_text(file.line_of(span.start()));
+                earlier.get(&span.file).is_some_and(|it| !it.0.contains(line))
+            };
+            added.retain(|error, places| error.is_certain || places.iter().any(is_rewritten));
             if added.is_empty() {
                 return Ok(Ok(earlier.into_keys().collect()));
             }

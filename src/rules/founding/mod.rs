@@ -16,7 +16,9 @@ use crate::rules::Ctx;
 use crate::value::{Type, Unified, Value, unify};
 
 /// Adds `type` to a variable. That is unsafe, as its values are converted from then on.
-fn declare_type(cx: &Ctx, variable: &Decl, ty: &Type) -> Option<Fix> {
+/// Uses alone do not tell what a collection holds, so without a `sample` it is left open.
+fn declare_type(cx: &Ctx, variable: &Decl, ty: &Type, sample: Option<&Value>) -> Option<Fix> {
+    let ty = if ty.is_collection() && sample.is_none() { &Type::Dynamic } else { ty };
     let (block, argument) = (variable.block()?, format!("type = {ty}"));
     let description = block.body.attributes.first().filter(|it| it.name() == "description");
     Some(Fix::risky(format!("add `{argument}`"), cx.add_argument(block, description, &argument)?))

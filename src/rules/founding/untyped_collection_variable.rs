@@ -38,6 +38,6 @@ fn check(cx: &Ctx) {
             finding.label(first.expr.span, first.consequence);
         }
         let ty = type_to_declare(default, &uses);
-        finding.help(format!("add `type = {ty}`")).fix(declare_type(cx, decl, &ty));
+        finding.help(format!("add `type = {ty}`")).fix(declare_type(cx, decl, &ty, default));
     }
 }

@@ -76,7 +76,8 @@ fn report<'a>(
     if uses.is_empty() && (default.is_none() || !looks_like_collection) {
         return false;
     }
-    let ty = type_to_declare(sample.as_ref().or(default.as_ref()), &uses);
+    let sample = sample.as_ref().or(default.as_ref());
+    let ty = type_to_declare(sample, &uses);
     let is_certain = environment.surely_uses(assignment) && uses.iter().any(|it| it.is_fatal);
     let message = format!(
         "`{}` has no type, so {} reaches it as one string",
@@ -111,6 +112,6 @@ fn report<'a>(
     finding.help(format!(
         "add `type = {ty}`{effect}; Terraform parses such a value only for a variable with a type"
     ));
-    finding.fix(declare_type(cx, decl, &ty).filter(|_| !is_unparsable));
+    finding.fix(declare_type(cx, decl, &ty, sample).filter(|_| !is_unparsable));
     true
 }

@@ -1,7 +1,7 @@
 use crate::diag::wording::names;
 use crate::diag::{Edit, Fix, Severity};
 use crate::eval::{Fault, FaultKind};
-use crate::model::{Reference, Role, Scope, Target};
+use crate::model::{Decl, Reference, Role, Scope, Target};
 use crate::rules::{Ctx, evidence};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{OriginKind, Repetition, Value};
@@ -59,7 +59,7 @@ fn check_reference(cx: &Ctx, scope: &Scope, reference: Reference) {
         .severity(severity)
         .label(decl.span, format!("this has `{}`", by.argument()))
         .help(remedy(by, &instances, &name.name))
-        .fix(first_instance(by, reference.expr, &cx.value_of(decl)));
+        .fix(only_instance(cx, scope.decl, read, &cx.value_of(decl)));
 }
 
 fn check(cx: &Ctx, fault: &Fault) {
@@ -94,13 +94,25 @@ fn check(cx: &Ctx, fault: &Fault) {
             .filter(|_| is_whole)
             .map(|it| Fix::risky("wrap it in `values`", it))
     } else {
-        first_instance(by, base.expr, &base.value)
+        fault
+            .context
+            .site
+            .and_then(|it| only_instance(cx, cx.project.decl(it), fault.expr, &base.value))
     };
     cx.report(fault.expr.span, message).labels(evidence::origin(&base.value)).help(help).fix(fix);
 }
 
 /// Which instance was meant is clear only if there cannot be several.
-fn first_instance(by: Repetition, expr: &Expr, instances: &Value) -> Option<Fix> {
-    let is_clear = by == Repetition::Count && instances.length().max == 1;
-    is_clear.then(|| Fix::risky("add `[0]`", [Edit::after(expr.span, "[0]")]))
+fn only_instance(cx: &Ctx, reader: &Decl, read: &Expr, instances: &Value) -> Option<Fix> {
+    let (base, length) = (read.base()?.span, instances.length());
+    if instances.origin_kind() != Some(OriginKind::Instances(Repetition::Count)) || length.max != 1
+    {
+        return None;
+    }
+    // A reader that can be switched off too is most likely off whenever the instance is.
+    if length.min == 1 || reader.repetition().is_some() {
+        return Some(Fix::risky("add `[0]`", [Edit::after(base, "[0]")]));
+    }
+    let edits = cx.wrap(read.span, "one(", ")")?.into_iter().chain([Edit::after(base, "[*]")]);
+    Some(Fix::risky("read it with `one`", edits))
 }

@@ -2,7 +2,7 @@ use crate::diag::Remedy;
 use crate::model::{Form, Named, Scope};
 use crate::rules::Ctx;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
-use crate::value::{Truth, Type, Value};
+use crate::value::{Nullable, Truth, Type, Value};
 
 rule!("constant-comparison", Suspicious, Warning, [Expr(check), Expr(check_foregone)]);
 
@@ -36,8 +36,11 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     let remedy = match other.1.convert(&crate::value::Constraint::of(typed.1.ty(), expr.span)) {
         _ if other.1.length().max == 0 && !is_search => Remedy::new(
             format!("write `length({code}) {} 0`", if outcome == "true" { ">" } else { "==" }),
-            crate::rules::edit::test_length(expr, typed.0)
-                .filter(|_| typed.1.ty().is_collection() && other.0.is_literal()),
+            crate::rules::edit::test_length(expr, typed.0).filter(|_| {
+                typed.1.ty().element().is_some()
+                    && typed.1.nullable() != Nullable::Expected
+                    && other.0.is_literal()
+            }),
         ),
         Ok(converted)
             if converted.is_known() && converted.ty().is_primitive() && !cx.is_secret(other.1) =>
@@ -45,7 +48,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
             let (new, old) = (converted.brief(), cx.code(other.0));
             let fix = cx
                 .rename(other.0.span, &old, &new)
-                .filter(|_| other.0.is_scalar_literal() && !new.contains('…'));
+                .filter(|_| other.0.is_scalar_literal() && !is_search && !new.contains('…'));
             Remedy::new(format!("nothing is converted here: write `{new}` instead of `{old}`"), fix)
         }
         _ => Remedy::advice(

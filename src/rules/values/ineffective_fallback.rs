@@ -1,4 +1,4 @@
-use crate::diag::Fix;
+use crate::diag::{Fix, Remedy};
 use crate::eval::{Fault, FaultKind};
 use crate::model::{Named, Scope};
 use crate::rules::edit::replace_with_test;
@@ -167,6 +167,9 @@ fn check_arm(cx: &Ctx, fault: &Fault) {
         )
         .label(fault.expr.span, "this always fails")
         .labels(evidence::origin(&base.value))
-        .remedy(super::existing_keys(cx, &base.value, fault.expr.span, name));
+        .remedy(super::existing_keys(cx, &base.value, fault.expr.span, name).map(|it| {
+            // An output may differ in more than its name, and `try` would hide that too.
+            if member == "output" { Remedy::advice(it.help) } else { it }
+        }));
     }
 }
