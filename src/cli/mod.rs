@@ -13,6 +13,7 @@ mod watch;
 mod write;
 
 use std::io::{self, BufWriter, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -61,7 +62,13 @@ pub fn run() -> ExitCode {
         error.exit()
     });
     let command = args.command.unwrap_or_else(|| Command::Check(Box::default()));
-    ExitCode::from(execute(command).unwrap_or_else(|error| error.tell()) as u8)
+    // The usual message may quote the text at hand, and so a secret.
+    panic::set_hook(Box::new(|info| {
+        let place = info.location().map(ToString::to_string).unwrap_or_default();
+        tell("error", &format!("tfsift has a bug at {place}; please report it"));
+    }));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| execute(command)));
+    ExitCode::from(outcome.unwrap_or(Ok(Outcome::CouldNotRun)).unwrap_or_else(|it| it.tell()) as u8)
 }
 
 fn execute(command: Command) -> Result<Outcome, Error> {

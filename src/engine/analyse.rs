@@ -1,7 +1,7 @@
 //! Analyses modules on all threads, and runs the rules on them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
+
 use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
@@ -15,6 +15,8 @@ use crate::syntax::Problem;
 
 /// Earlier releases of Terraform had another language.
 const CURRENT_LANGUAGE_SINCE: [u64; 3] = [0, 12, 0];
+
+const PANIC: &str = "tfsift failed here; please report that as a bug";
 
 /// All that the rules find. What could not be checked is added to `report`.
 pub(super) fn findings(
@@ -30,7 +32,7 @@ pub(super) fn findings(
         modules.iter().partition(|id| project.admits_since(**id, CURRENT_LANGUAGE_SINCE));
     let skipped = |id| about(id, "skipped, as it requires a Terraform before 0.12");
     report.notes.extend(outdated.into_iter().map(skipped));
-    report.notes.extend(sealed_files(checker, &current));
+    add_unread_files(checker, &current, report);
 
     progress.modules.fetch_add(current.len(), Ordering::Relaxed);
     let check_module = |id| {
@@ -42,14 +44,15 @@ pub(super) fn findings(
         (checker.check_module(id, &analysis), analysis.exhausted)
     };
     let isolated = |id: &ModuleId| catch_unwind(AssertUnwindSafe(|| check_module(*id)));
-    let (mut findings, results): (_, Vec<_>) = rayon::join(
-        || checker.check_project(),
+    let (findings, results): (_, Vec<_>) = rayon::join(
+        || catch_unwind(AssertUnwindSafe(|| checker.check_project())),
         || current.par_iter().with_max_len(1).map(isolated).collect(),
     );
+    report.failures.extend(findings.is_err().then(|| (project.root.clone(), PANIC.to_owned())));
+    let mut findings = findings.unwrap_or_default();
     for (&id, result) in current.iter().zip(results) {
         let Ok((found, exhausted)) = result else {
-            let failure = "tfsift failed on this module; please report that as a bug";
-            report.failures.push(about(id, failure));
+            report.failures.push(about(id, PANIC));
             continue;
         };
         findings.extend(found);
@@ -61,12 +64,19 @@ pub(super) fn findings(
     findings
 }
 
-/// The files that were passed over because the checkout does not hold their real text.
-fn sealed_files(checker: &Checker, modules: &[ModuleId]) -> Vec<(PathBuf, String)> {
+/// Adds the files whose real text the checkout does not hold, and those that the parser failed on.
+fn add_unread_files(checker: &Checker, modules: &[ModuleId], report: &mut Report) {
     let project = checker.program.project;
     let own = modules.iter().flat_map(|id| &project.module(*id).files).map(|it| it.document);
     let errors = own.chain(checker.inputs.variable_files.iter().copied()).flat_map(|it| &it.errors);
-    let sealed = errors.filter(|it| matches!(it.problem, Problem::Sealed(_)));
-    let path = |file| project.sources().file(file).path.clone();
-    sealed.map(|it| (path(it.span.file), format!("skipped, as {}", it.problem))).collect()
+    for error in errors {
+        let path = || project.sources().file(error.span.file).path.clone();
+        match error.problem {
+            Problem::Sealed(_) => {
+                report.notes.push((path(), format!("skipped, as {}", error.problem)));
+            }
+            Problem::Panic => report.failures.push((path(), PANIC.to_owned())),
+            _ => {}
+        }
+    }
 }

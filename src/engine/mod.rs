@@ -13,6 +13,8 @@ mod merge;
 mod report;
 mod selection;
 mod suppress;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod workspace;
 

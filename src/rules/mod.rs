@@ -55,3 +55,15 @@ use options::{OptionsOf, OptionsType};
 use rule::Hook;
 pub use rule::{Group, Rule};
 pub use selector::{Selector, UnknownRule};
+
+// Lets the engine's tests bring about a panic.
+#[cfg(test)]
+inventory::submit!(Rule {
+    name: "panics",
+    group: Group::Correctness,
+    severity: crate::diag::Severity::Error,
+    page: "",
+    options: None,
+    tflint: None,
+    hooks: &[Hook::Module(|cx| assert!(!cx.module.has_resource_type("tfsift_panic")))],
+});

@@ -1,3 +1,4 @@
+use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 
 use elsa::sync::FrozenMap;
@@ -52,12 +53,14 @@ impl Documents {
     /// Parses a configuration, variable or terragrunt file, as its name demands.
     pub fn parse(&self, file: &SourceFile) -> &Document {
         self.bodies.get(&file.id).unwrap_or_else(|| {
-            let document = match (seal(&file.text), file.name().strip_suffix(".json")) {
+            let parse = || match (seal(&file.text), file.name().strip_suffix(".json")) {
                 (Some(seal), _) => Document::lost(file, Problem::Sealed(seal)),
                 (_, Some(stem)) if stem.ends_with(".tfvars") => json::parse_variables(file),
                 (_, Some(_)) => json::parse_configuration(file),
                 (_, None) => parse::parse_body(Text::file(file)),
             };
+            let document =
+                catch_unwind(parse).unwrap_or_else(|_| Document::lost(file, Problem::Panic));
             self.bodies.insert(file.id, Box::new(document))
         })
     }

@@ -18,6 +18,8 @@ pub enum Problem {
     Limit(&'static str),
     #[error("tfsift cannot read this file: {0}")]
     Unreadable(String),
+    #[error("tfsift failed on this file; please report that as a bug")]
+    Panic,
     /// The checkout holds a stand-in, and whoever runs Terraform has the real text.
     #[error("it is {0}")]
     Sealed(&'static str),
@@ -82,6 +84,6 @@ impl SyntaxError {
         !self.is_limit() && !matches!(self.problem, Problem::Sealed(_))
     }
     pub fn is_limit(&self) -> bool {
-        matches!(self.problem, Problem::Limit(_) | Problem::Unreadable(_))
+        matches!(self.problem, Problem::Limit(_) | Problem::Unreadable(_) | Problem::Panic)
     }
 }

@@ -17,10 +17,12 @@ fn check(cx: &Ctx) {
         else {
             continue;
         };
-        // A shallow clone takes only a branch or a tag.
+        // A shallow clone takes only the bare name of a branch or a tag.
+        let is_path = |name: &str| name.starts_with("tags/") || name.starts_with("refs/");
         let is_commit =
             |name: &str| name.len() >= 7 && name.bytes().all(|it| it.is_ascii_hexdigit());
-        if checkout.parameter("depth").is_some() || checkout.parameter("ref").is_none_or(is_commit)
+        if checkout.parameter("depth").is_some()
+            || checkout.parameter("ref").is_none_or(|it| is_commit(it) || is_path(it))
         {
             continue;
         }

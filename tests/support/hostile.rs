@@ -1,0 +1,178 @@
+//! Inputs that are made to exhaust or to crash a linter.
+
+use std::fmt::Write;
+
+use super::Project;
+
+/// Fills the module in `bad/`.
+pub type Maker = fn(&Project);
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).fold(String::new(), |mut text, at| {
+        let _ = writeln!(text, "{}", line(at));
+        text
+    })
+}
+
+fn main(project: &Project, text: impl AsRef<[u8]>) {
+    project.write("bad/main.tf", text);
+}
+
+fn value(project: &Project, expr: &str) {
+    main(project, format!("variable \"v\" {{}}\noutput \"a\" {{\n  value = {expr}\n}}\n"));
+}
+
+fn nested(open: &str, close: &str, depth: usize) -> String {
+    format!("{}var.v{}", open.repeat(depth), close.repeat(depth))
+}
+
+/// Each local is `step`, where `_` stands for the one before.
+fn chain(project: &Project, length: usize, first: &str, step: &str) {
+    let steps = lines(length, |at| {
+        format!("  l{} = {}", at + 1, step.replace('_', &format!("local.l{at}")))
+    });
+    let output = format!("output \"a\" {{\n  value = local.l{length}\n}}\n");
+    main(project, format!("variable \"v\" {{}}\nlocals {{\n  l0 = {first}\n{steps}}}\n{output}"));
+}
+
+fn fan_out(project: &Project) {
+    let calls = |source: &str| {
+        let call =
+            |at| format!("module \"m{at}\" {{\n  source = \"{source}\"\n  n = var.n + {at}\n}}");
+        format!(
+            "variable \"n\" {{\n  default = 1\n}}\noutput \"o\" {{\n  value = module.m1\n}}\n{}",
+            lines(20, call)
+        )
+    };
+    main(project, calls("./0"));
+    (0..30).for_each(|at| {
+        project.write(&format!("bad/{at}/main.tf"), calls(&format!("../{}", at + 1)));
+    });
+    project.write("bad/30/main.tf", "variable \"n\" {}\n");
+}
+
+fn aliases() -> String {
+    let level =
+        |at: usize| format!("a{0}: &a{0} [{1}]", at + 1, vec![format!("*a{at}"); 9].join(", "));
+    format!("a0: &a0 [x]\n{}", lines(30, level))
+}
+
+pub const INPUTS: &[(&str, Maker)] = &[
+    ("nested lists", |it| value(it, &nested("[", "]", 100_000))),
+    ("nested calls", |it| value(it, &nested("upper(", ")", 100_000))),
+    ("nested templates", |it| value(it, &nested("\"${", "}\"", 100_000))),
+    ("nested conditionals", |it| value(it, &nested("var.v ? 1 : ", "", 100_000))),
+    ("nested negations", |it| value(it, &nested("!", "", 100_000))),
+    ("nested directives", |it| {
+        value(it, &format!("\"{}\"", nested("%{if true}", "%{endif}", 100_000)));
+    }),
+    ("nested loops", |it| value(it, &nested("[for x in range(100) : ", "]", 30))),
+    ("nested blocks", |it| main(it, "a {\n".repeat(100_000) + &"}\n".repeat(100_000))),
+    ("nested JSON", |it| {
+        it.write(
+            "bad/main.tf.json",
+            format!("{{\"locals\": {{\"a\": {}}}}}", nested("[", "]", 100_000)),
+        );
+    }),
+    ("a long sum", |it| value(it, &nested("1 + ", "", 100_000))),
+    ("strings that double", |it| chain(it, 100, "\"ab\"", "\"${_}${_}\"")),
+    ("lists that double", |it| chain(it, 100, "[1]", "concat(_, _)")),
+    ("tuples that double", |it| chain(it, 100, "[var.v]", "[_, _]")),
+    ("conditionals that triple", |it| {
+        chain(it, 200, "{ a = var.v }", "var.v ? { a = _, b = _ } : { a = _, c = _ }");
+    }),
+    ("numbers that square", |it| chain(it, 100, "7", "_ * _")),
+    ("a chain of 50,000 locals", |it| chain(it, 50_000, "var.v", "[_][0]")),
+    ("a cycle of 50,000 locals", |it| chain(it, 50_000, "local.l50000", "_")),
+    ("50,000 unused locals", |it| {
+        main(it, format!("locals {{\n{}}}\n", lines(50_000, |at| format!("  l{at} = 1"))));
+    }),
+    ("50,000 undeclared names", |it| {
+        value(it, &format!("[\n{}]", lines(50_000, |at| format!("var.n{at},"))));
+    }),
+    ("a huge setproduct", |it| {
+        value(it, &format!("setproduct({})", ["range(1000)"; 8].join(", ")));
+    }),
+    ("huge widths", |it| {
+        value(it, "[format(\"%999999999d%.999999999f\", 1, 1), indent(999999999, \"a\\nb\")]");
+    }),
+    ("huge exponents", |it| {
+        value(
+            it,
+            "[1e999999999, tostring(1e-999999999), pow(9, 1e9), range(1e18), floor(1e99999)]",
+        );
+    }),
+    ("a huge count", |it| {
+        main(it, "resource \"a\" \"b\" {\n  count = 1e15\n  x = count.index\n}\n");
+    }),
+    ("modules that fan out", fan_out),
+    ("a module that calls itself", |it| main(it, "module \"m\" {\n  source = \"./\"\n}\n")),
+    ("a template that includes itself", |it| {
+        value(it, "templatefile(\"t.tftpl\", {})");
+        it.write("bad/t.tftpl", "${templatefile(\"t.tftpl\", {})}".repeat(9));
+    }),
+    ("YAML aliases that expand", |it| {
+        value(it, "yamldecode(file(\"a.yaml\"))");
+        it.write("bad/a.yaml", aliases());
+        it.write(
+            "bad/compose.yaml",
+            aliases() + "services: { a: { environment: [TF_VAR_v=1, *a30] } }\n",
+        );
+    }),
+    ("a script that doubles", |it| {
+        value(it, "var.v");
+        it.write(
+            "bad/run.sh",
+            format!("A=ab\n{}export TF_VAR_v=$A\nterraform plan\n", "A=$A$A\n".repeat(100)),
+        );
+        it.write("bad/deep.sh", format!("export TF_VAR_v={}\n", nested("$(", ")", 100_000)));
+        let steps = lines(100, |at| format!("A{} = $(A{at})$(A{at})", at + 1));
+        it.write(
+            "bad/Makefile",
+            format!("A0 = ab\n{steps}export TF_VAR_v = $(A100)\nplan:\n\tterraform plan\n"),
+        );
+    }),
+    ("a line of 200,000 columns", |it| value(it, &format!("[{}]", "var.nope, ".repeat(20_000)))),
+    ("a file of 17 MiB", |it| main(it, "#".repeat(17 << 20))),
+    ("binary data", |it| {
+        main(
+            it,
+            (0..1_000_000_u32)
+                .flat_map(|at| at.wrapping_mul(2_654_435_761).to_le_bytes())
+                .collect::<Vec<_>>(),
+        );
+    }),
+    ("UTF-16", |it| {
+        main(
+            it,
+            "\u{feff}locals {}\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+        );
+    }),
+    #[cfg(unix)]
+    ("FIFOs", |it| {
+        it.write("bad/other.tf", "output \"a\" {\n  value = file(\"data\")\n}\n");
+        let names =
+            ["main.tf", "data", "terraform.tfvars", "run.sh", ".gitignore", "terragrunt.hcl"];
+        let made = std::process::Command::new("mkfifo")
+            .args(names)
+            .current_dir(it.path().join("bad"))
+            .status();
+        assert!(made.is_ok_and(|it| it.success()));
+    }),
+    #[cfg(unix)]
+    ("dangling and endless links", |it| {
+        it.write("bad/other.tf", "");
+        for (target, link) in
+            [("gone", "main.tf"), ("loop.tf", "loop.tf"), ("/dev/zero", "zero.tf"), ("..", "up")]
+        {
+            std::os::unix::fs::symlink(target, it.path().join("bad").join(link)).expect("a link");
+        }
+    }),
+];
+
+/// The input, beside a module with one ordinary mistake.
+pub fn project(make: Maker) -> Project {
+    let project = Project::new(&[("good/main.tf", "output \"a\" {\n  value = var.missing\n}\n")]);
+    make(&project);
+    project
+}
