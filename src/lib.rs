@@ -36,3 +36,6 @@ mod cli;
 mod conformance;
 
 pub use cli::run;
+
+#[cfg(fuzzing)]
+pub mod fuzz;

@@ -1,5 +1,6 @@
 //! The sets of inputs under which a module is evaluated.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Analysis;
@@ -84,16 +85,14 @@ pub(super) fn of_root<'a>(
     let root = Root { program, inputs, analysis, run };
     let environments: Vec<_> =
         inputs.of(run.module).filter(|it| it.tie > Tie::Candidate).take(MAX_ENVIRONMENTS).collect();
-    let mut worlds: Vec<_> =
-        environments.iter().filter_map(|it| root.world(Basis::Inputs, Some(it))).collect();
-    let complete: Vec<_> = environments.iter().filter(|it| root.is_complete(it)).collect();
-    worlds.extend(complete.iter().filter_map(|it| root.world(Basis::Defaults, Some(it))));
-    let may_run_on_defaults =
-        !program.project.is_library(run.module) && !inputs.has_unread_values(run.module);
-    if complete.is_empty() && may_run_on_defaults {
-        worlds.extend(root.world(Basis::Defaults, None));
-    }
-    worlds
+    let mut wanted: Vec<_> = environments.iter().map(|it| (Basis::Inputs, Some(*it))).collect();
+let complete = environments.iter().filter(|it| root.is_complete(it));
+wanted.extend(complete.map(|it| (Basis::Defaults, Some(*it))));
+let may_run_on_defaults = !program.project.is_library(run.module) && !inputs.has_unread_values(run.module);
+if wanted.len() == environments.len() && may_run_on_defaults {
+    wanted.push((Basis::Defaults, None));
+}
+wanted.into_par_iter().filter_map(|(basis, environment)| root.world(basis, environment)).collect()
 }
 
 impl<'a> Root<'_, 'a> {

@@ -62,10 +62,10 @@ type RuleTables = BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, toml::Valu
 #[schemars(title = "tfsift.toml")]
 pub(super) struct Written {
     /// The rules and groups to run, instead of `default`.
-    #[schemars(with = "Option<Vec<schema::RuleName>>")]
+    #[schemars(with = "Option<Vec<String>>")]
     select: Option<Words>,
     /// The rules and groups to leave out.
-    #[schemars(with = "Vec<schema::RuleName>")]
+    #[schemars(with = "Vec<String>")]
     ignore: Words,
     /// Files that get no findings and no fixes, in the patterns of `.gitignore`.
     #[schemars(with = "Vec<String>")]
@@ -91,15 +91,15 @@ struct WrittenOverride {
     #[schemars(with = "Vec<String>")]
     paths: Words,
     /// The rules and groups to run there, instead of those selected so far.
-    #[schemars(with = "Option<Vec<schema::RuleName>>")]
+    #[schemars(with = "Option<Vec<String>>")]
     select: Option<Words>,
     /// Further rules and groups to run there.
     #[serde(default)]
-    #[schemars(with = "Vec<schema::RuleName>")]
+    #[schemars(with = "Vec<String>")]
     extend_select: Words,
     /// Further rules and groups to leave out there.
     #[serde(default)]
-    #[schemars(with = "Vec<schema::RuleName>")]
+    #[schemars(with = "Vec<String>")]
     ignore: Words,
     #[serde(default)]
     #[schemars(with = "schema::RuleTables")]

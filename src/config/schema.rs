@@ -1,7 +1,9 @@
 //! The JSON Schema of `tfsift.toml`, for editors.
+//!
+//! It names only the rules that have options, so that an editor's copy takes later rules too.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -9,9 +11,9 @@ use serde_json::{Map, Value as Json, json};
 
 use super::file::Written;
 use crate::diag::Severity;
-use crate::rules::{Rule, Selector};
+use crate::rules::Rule;
 
-pub(super) struct RuleName;
+
 pub(super) struct RuleTables;
 
 pub fn schema() -> String {
@@ -32,17 +34,6 @@ pub(super) fn keys_of(rule: &Rule) -> Vec<String> {
     properties(rule, &mut SchemaGenerator::default()).into_iter().map(|it| it.0).collect()
 }
 
-impl JsonSchema for RuleName {
-    fn schema_name() -> Cow<'static, str> {
-        "RuleName".into()
-    }
-
-    fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let names: BTreeSet<_> = Selector::names().map(|it| it.0).collect();
-        json_schema!({ "type": "string", "enum": names })
-    }
-}
-
 impl JsonSchema for RuleTables {
     fn schema_name() -> Cow<'static, str> {
         "Rules".into()
@@ -50,7 +41,7 @@ impl JsonSchema for RuleTables {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let mut tables = BTreeMap::new();
-        for rule in Rule::all() {
+        for rule in Rule::all().iter().filter(|it| it.options.is_some()) {
             let table = json!({
                 "description": rule.summary(),
                 "type": "object",
@@ -65,7 +56,11 @@ impl JsonSchema for RuleTables {
             "description": "The severity and the options of each rule.",
             "type": "object",
             "properties": tables,
-            "additionalProperties": false,
+            "additionalProperties": {
+                "type": "object",
+                "properties": { "severity": generator.subschema_for::<Severity>() },
+                "additionalProperties": false,
+            },
         })
     }
 }

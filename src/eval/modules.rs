@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 use super::budget::MAX_CALL_DEPTH;
 use super::evaluator::Frame;
 use super::{
@@ -77,25 +79,24 @@ impl<'a> Evaluator<'a, '_> {
         for id in run.only.unwrap_or_default() {
             wanted[id.index()] = true;
         }
-        let mut changed =
-            vec![run.baseline.is_none() || run.bindings.workspace.is_some(); module.decls.len()];
-
-        for decl in module.evaluation_order() {
-            let uses = module.uses(decl.id);
-            let bound = run.bindings.variables.get(&decl.id);
-            changed[decl.id.index()] |= bound.is_some()
-                || uses.iter().any(|it| it.is_dependency && changed[it.target.index()]);
-            if !changed[decl.id.index()] || !(wanted[decl.id.index()] || bound.is_some()) {
-                continue;
-            }
-            self.frame.decl = Some(decl.id);
-            self.frame.values[decl.id.index()] =
-                Some(bound.cloned().unwrap_or_else(|| self.declaration(decl)));
-            if decl.kind() == DeclKind::Variable && !self.validate(decl) {
-                self.frame.values[decl.id.index()] = Some(Value::failed(Type::Top));
-            }
-        }
+        let is_all_new = run.baseline.is_none() || run.bindings.workspace.is_some();
+let mut changed = vec![false; module.decls.len()];
+for decl in module.evaluation_order() {
+    let (at, bound) = (decl.id.index(), run.bindings.variables.get(&decl.id));
+    let reads_change = || module.uses(decl.id).iter().any(|it| it.is_dependency && changed[it.target.index()]);
+    if bound.is_none() && !(wanted[at] && (is_all_new || reads_change())) {
+        continue;
     }
+    self.frame.decl = Some(decl.id);
+    self.frame.values[at] = Some(bound.cloned().unwrap_or_else(|| self.declaration(decl)));
+    if decl.kind() == DeclKind::Variable && !self.validate(decl) {
+        self.frame.values[at] = Some(Value::failed(Type::Top));
+    }
+    // Most resources look the same to their readers whatever their arguments are.
+    let before = run.baseline.filter(|_| !is_all_new).and_then(|it| it[at].as_ref());
+    changed[at] = before.zip(self.frame.values[at].as_ref()).is_none_or(|(a, b)| !a.is_identical(b));
+}
+}
 
     fn declaration(&mut self, decl: &Decl<'a>) -> Value {
         let block = match decl.form {
@@ -165,12 +166,13 @@ impl<'a> Evaluator<'a, '_> {
     fn bind_arguments(&mut self, callee: ModuleId, arguments: &[(&str, Operand<'a>)]) -> Bindings {
         let mut bindings = Bindings::default();
         let program = self.program;
-        for decl in
+let by_name: FxHashMap<_, _> = arguments.iter().rev().map(|it| (it.0, it)).collect();
+for decl in
             program.project.module(callee).all(DeclKind::Variable).filter(|it| it.is_readable())
         {
             let site = Site { module: callee, decl: decl.id };
             let Some(variable) = program.variable(site) else { continue };
-            let argument = arguments.iter().find(|it| it.0 == decl.name());
+            let argument = by_name.get(decl.name()).copied();
             if let Some((_, argument)) = argument {
                 self.check_empty_arm(site, argument);
             }

@@ -144,7 +144,13 @@ impl<'a> Named<'a> {
     }
 
     fn of_three(root: &str, type_name: &'a str, name: &'a str) -> Option<Self> {
-        let kind = DeclKind::of_block(root).filter(|kind| kind.is_resource())?;
+        let kind = match root {
+    "data" => DeclKind::Data,
+    "resource" => DeclKind::Resource,
+    "ephemeral" => DeclKind::Ephemeral,
+    "action" => DeclKind::Action,
+    _ => return None,
+};
         Some(Self::Decl(Address { kind, type_name, name }))
     }
 

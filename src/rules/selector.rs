@@ -27,7 +27,7 @@ pub enum Selector {
 
 impl Selector {
     /// Every name that stands for rules.
-    pub fn names() -> impl Iterator<Item = (&'static str, Self)> {
+    fn names() -> impl Iterator<Item = (&'static str, Self)> {
         let rules =
             Rule::all().iter().flat_map(|rule| std::iter::once(rule.name).chain(rule.tflint));
         let groups = Group::ALL.map(|group| (group.name(), Self::Group(group)));

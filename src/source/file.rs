@@ -53,7 +53,7 @@ impl SourceFile {
     }
 
     pub fn is_json(&self) -> bool {
-        self.path.extension().is_some_and(|it| it == "json")
+        self.path.as_os_str().as_encoded_bytes().ends_with(b".json")
     }
 
     /// Whether it is written in HCL's own syntax.

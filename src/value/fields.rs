@@ -1,54 +1,115 @@
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::source::Name;
 
 /// Named members, sorted by name as Terraform iterates them.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Fields<T>(Arc<[(Name, T)]>);
+#[derive(Clone, Debug)]
+pub struct Fields<T>(Option<Arc<Table<T>>>);
+
+#[derive(Debug)]
+struct Table<T> {
+    /// Shared by a value, its type and all that is made from them, which also makes comparing cheap.
+    names: Arc<[Name]>,
+    members: Box<[T]>,
+}
+
+/// Up to this many names, testing each for equality beats ordering them.
+const MAX_SCANNED: usize = 12;
 
 impl<T> Fields<T> {
+    fn keys(&self) -> &[Name] {
+        self.0.as_ref().map_or(&[], |it| &it.names)
+    }
+
+    fn members(&self) -> &[T] {
+        self.0.as_ref().map_or(&[], |it| &it.members)
+    }
+
     pub fn get(&self, name: &str) -> Option<&T> {
-        let at = self.0.binary_search_by(|(key, _)| key.as_str().cmp(name)).ok()?;
-        Some(&self.0[at].1)
+        let at = match self.keys() {
+            keys if keys.len() <= MAX_SCANNED => keys.iter().position(|key| key.as_str() == name),
+            keys => keys.binary_search_by(|key| key.as_str().cmp(name)).ok(),
+        };
+        self.members().get(at?)
     }
 
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.members().len()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.is_none()
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&Name, &T)> + Clone {
-        self.0.iter().map(|(name, member)| (name, member))
+        self.keys().iter().zip(self.members())
     }
 
     pub fn names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.iter().map(|(name, _)| name.as_str())
+        self.keys().iter().map(Name::as_str)
     }
 
     pub fn values(&self) -> impl ExactSizeIterator<Item = &T> + Clone {
-        self.0.iter().map(|(_, member)| member)
+        self.members().iter()
     }
 
-    pub fn map<U>(&self, mut change: impl FnMut(&T) -> U) -> Fields<U> {
-        Fields(self.0.iter().map(|(name, member)| (name.clone(), change(member))).collect())
+    pub fn map<U>(&self, change: impl FnMut(&T) -> U) -> Fields<U> {
+        self.with_values(self.values().map(change))
     }
 
-    /// The same names with other members, given in order.
+    /// The same names with other members, one for each, given in order.
     pub fn with_values<U>(&self, members: impl IntoIterator<Item = U>) -> Fields<U> {
-        Fields(self.0.iter().map(|(name, _)| name.clone()).zip(members).collect())
+        Fields(self.0.as_ref().map(|it| {
+            let members = members.into_iter().take(it.names.len()).collect();
+            Arc::new(Table { names: Arc::clone(&it.names), members })
+        }))
     }
 
     pub fn has_names_of<U>(&self, other: &Fields<U>) -> bool {
-        self.len() == other.len() && self.names().eq(other.names())
+        std::ptr::eq(self.keys(), other.keys()) || self.keys() == other.keys()
+    }
+
+    fn of_sorted(members: Vec<(Name, T)>) -> Self {
+        Self((!members.is_empty()).then(|| {
+            let names = members.iter().map(|it| it.0.clone()).collect();
+            Arc::new(Table { names, members: members.into_iter().map(|it| it.1).collect() })
+        }))
+    }
+}
+
+impl<T: Clone> Fields<T> {
+    /// The members of both. `both` makes one of two that have the same name.
+    pub fn union(&self, other: &Self, both: impl Fn(&T, &T) -> T) -> Self {
+        if self.has_names_of(other) {
+            return self.with_values(self.values().zip(other.values()).map(|(a, b)| both(a, b)));
+        }
+        let (mut all, mut theirs) = (Vec::with_capacity(self.len()), other.iter().peekable());
+        let owned = |(name, member): (&Name, &T)| (name.clone(), member.clone());
+        for (name, own) in self.iter() {
+            let mut order = Ordering::Greater;
+            all.extend(std::iter::from_fn(|| theirs.next_if(|it| {
+                order = it.0.cmp(name);
+                order.is_lt()
+            })).map(owned));
+            let twin = theirs.next_if(|_| order.is_eq());
+            all.push((name.clone(), twin.map_or_else(|| own.clone(), |it| both(own, it.1))));
+        }
+        all.extend(theirs.map(owned));
+        Self::of_sorted(all)
     }
 }
 
 impl<T> Default for Fields<T> {
     fn default() -> Self {
-        Self(Arc::default())
+        Self(None)
+    }
+}
+
+impl<T: PartialEq> PartialEq for Fields<T> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.members(), other.members())
+            || (self.has_names_of(other) && self.members() == other.members())
     }
 }
 
@@ -56,14 +117,28 @@ impl<T> Default for Fields<T> {
 impl<T> FromIterator<(Name, T)> for Fields<T> {
     fn from_iter<I: IntoIterator<Item = (Name, T)>>(members: I) -> Self {
         let mut members: Vec<_> = members.into_iter().collect();
-        members.sort_by(|a, b| a.0.cmp(&b.0));
-        members.dedup_by(|later, earlier| {
-            let repeated = later.0 == earlier.0;
-            if repeated {
-                std::mem::swap(later, earlier);
-            }
-            repeated
-        });
-        Self(members.into())
+        if !members.is_sorted_by(|a, b| a.0 < b.0) {
+            members.sort_by(|a, b| a.0.cmp(&b.0));
+            members.dedup_by(|later, earlier| {
+                let repeated = later.0 == earlier.0;
+                if repeated {
+                    std::mem::swap(later, earlier);
+                }
+                repeated
+            });
+        }
+        Self::of_sorted(members)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Fields;
+
+    #[test]
+    fn a_union_keeps_the_order_and_combines_twins() {
+        let fields = |pairs: &[(&str, u8)]| pairs.iter().map(|it| (it.0.into(), it.1)).collect::<Fields<_>>();
+        let union = fields(&[("b", 1), ("d", 2)]).union(&fields(&[("e", 3), ("d", 4), ("a", 5)]), |a, b| a + b);
+        assert_eq!(union, fields(&[("a", 5), ("b", 1), ("d", 6), ("e", 3)]));
     }
 }

@@ -23,7 +23,10 @@ impl Value {
         if self.is_failed() || other.is_failed() {
             return Self::failed(Type::Top);
         }
-        let ty = self.ty().join(other.ty());
+        if self.is_blank_for(other) {
+    return self.clone();
+}
+let ty = self.ty().join(other.ty());
         let shape = match (self.shape(), other.shape()) {
             (Shape::Seq(a), Shape::Seq(b)) if a.len() == b.len() && ty.is_sequence() => {
                 Some(Shape::Seq(a.iter().zip(b.iter()).map(|(a, b)| a.join(b)).collect()))
@@ -53,7 +56,21 @@ impl Value {
         }
     }
 
-    /// What is left of this value after Terraform converts it to `target`, an inexact type.
+    /// Whether this says so little of a primitive that joining it with `other` takes nothing away.
+fn is_blank_for(&self, other: &Self) -> bool {
+    let is_blank = |facts: &Facts| {
+        facts.why == Why::Opaque && facts.length == Bounds::ANY && facts.prefix.is_empty() && facts.path.is_none()
+    };
+    self.ty().is_primitive()
+        && self.ty() == other.ty()
+        && self.facts().is_some_and(is_blank)
+        && self.nullable() >= other.nullable()
+        && self.deep_marks() == other.deep_marks()
+        && (self.origin().is_none() || self.origin() == other.origin())
+        && self.order() == other.order()
+}
+
+/// What is left of this value after Terraform converts it to `target`, an inexact type.
     pub fn blurred(&self, target: &Type) -> Self {
         if self.is_failed() || (self.ty() == target && target.is_exact()) {
             return self.clone();
@@ -116,12 +133,7 @@ fn shared_facts(a: &Value, b: &Value) -> Facts {
             ..Facts::default()
         };
     }
-    let possible: Option<Fields<_>> = a.possible_fields().zip(b.possible_fields()).map(|(a, b)| {
-        let joined = b.iter().map(|(name, it)| {
-            (name.clone(), a.get(name).map_or_else(|| it.clone(), |own| own.join(it)))
-        });
-        a.iter().map(|(name, it)| (name.clone(), it.clone())).chain(joined).collect()
-    });
+    let possible = a.possible_fields().zip(b.possible_fields()).map(|(a, b)| a.union(b, Value::join));
     let stored = a.fields().or(a.facts().map(|facts| &facts.fields));
     let fields = (stored.into_iter().flat_map(Fields::iter))
         .filter_map(|(name, field)| {

@@ -33,7 +33,7 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
         ExprKind::String(text) if is_reference(cx, scope, text, true) && !is_prose_or_key() => {
             cx.report(expr.span, format!("`{text}` is in quotes, so it is plain text"))
                 .label(expr.span, "not a reference")
-                .help(if cx.file_name(expr.span).contains(".json") {
+                .help(if cx.file(expr.span).is_json() {
                     format!("write `\"${{{text}}}\"`")
                 } else {
                     format!("remove the quotes: `{text}`")

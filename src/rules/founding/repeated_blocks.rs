@@ -25,7 +25,7 @@ const POLICY_BLOCKS: [&str; 4] = ["statement", "binding", "condition", "principa
 
 fn check(cx: &Ctx, scope: BlockScope) {
     let blocks = &scope.block.body.blocks;
-    if blocks.len() < 2 || cx.file_name(scope.block.span).contains(".json") {
+    if blocks.len() < 2 || cx.file(scope.block.span).is_json() {
         return;
     }
     let mut by_type = BTreeMap::<_, Vec<_>>::new();

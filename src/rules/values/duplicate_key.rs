@@ -36,8 +36,7 @@ fn check_for(cx: &Ctx, fault: &Fault) {
 
 fn check_object<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     // In a resource's JSON, a key may repeat to give several blocks.
-    let is_json = cx.file_name(expr.span).contains(".json");
-    if !is_json || scope.decl.kind() == DeclKind::Local {
+    if expr.as_object().is_some() && (!cx.file(expr.span).is_json() || scope.decl.kind() == DeclKind::Local) {
         check_literal(cx, expr, |key| cx.value(key).as_name().cloned());
     }
 }
@@ -72,7 +71,7 @@ fn check_literal<'a>(
             continue;
         };
         if let Some(earlier) = seen.insert(name, item) {
-            if cx.file_name(expr.span).contains(".json") {
+            if cx.file(expr.span).is_json() {
                 cx.report(
                     item.key.span,
                     format!(

@@ -24,8 +24,9 @@ struct Node {
     order: Order,
     origin: Option<Origin>,
     inside: Summary,
-    /// The join of the members, which is costly to compute for every unknown index.
-    joined: OnceLock<Option<Value>>,
+    /// The join of the members, which is costly to compute for every unknown index. Copies that only
+/// differ in their tags share it.
+joined: Option<Arc<OnceLock<Option<Value>>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +47,7 @@ impl Value {
     pub fn new(ty: Type, shape: Shape) -> Self {
         let inside = Summary::of(&ty, &shape);
         let (marks, order) = Default::default();
+let joined = (inside.size > 2).then(Arc::default);
         Self(Arc::new(Node {
             ty,
             shape,
@@ -53,7 +55,7 @@ impl Value {
             order,
             origin: None,
             inside,
-            joined: OnceLock::new(),
+            joined,
         }))
     }
 
@@ -104,12 +106,14 @@ impl Value {
 
     /// Any value of `ty`, or null.
     pub fn opaque(ty: Type) -> Self {
-        Self::unknown(ty, Facts::default())
+        thread_local!(static NOTHING: Arc<Facts> = Arc::default());
+Self::new(ty, Shape::Unknown(NOTHING.with(Arc::clone)))
     }
 
     /// Any value of `ty` but null.
     pub fn some(ty: Type) -> Self {
-        Self::unknown(ty, Facts::never_null())
+        thread_local!(static NEVER_NULL: Arc<Facts> = Arc::new(Facts::never_null()));
+Self::new(ty, Shape::Unknown(NEVER_NULL.with(Arc::clone)))
     }
 
     pub fn anything() -> Self {
