@@ -13,8 +13,15 @@ use crate::rules::Selector;
 use crate::syntax::{self, Documents, Text, layout, skim};
 
 const SOURCES: [&str; 9] = [
-    "run.sh", "Makefile", ".env", "Dockerfile", "compose.yaml", ".github/workflows/a.yml",
-    ".gitlab-ci.yml", "terragrunt.hcl", "terraform.tfvars",
+    "run.sh",
+    "Makefile",
+    ".env",
+    "Dockerfile",
+    "compose.yaml",
+    ".github/workflows/a.yml",
+    ".gitlab-ci.yml",
+    "terragrunt.hcl",
+    "terraform.tfvars",
 ];
 
 const ROOT: &[u8] = b"variable \"a\" {}\nvariable \"b\" {\n  type = list(number)\n}\n\
@@ -28,7 +35,7 @@ pub fn parse(data: &[u8]) {
         for error in &documents.parse(file).errors {
             file.printable(error.span.range());
         }
-        _ = (skim::sources(file), syntax::ignores(file));
+        _ = (skim::Outline::of(file), syntax::ignores(file));
         if !file.is_json() {
             _ = (documents.template(file), syntax::parse_expression(Text::file(file)));
             _ = (layout::columns(&file.text), layout::item_end(&file.text, 0));
@@ -46,7 +53,9 @@ pub fn inputs(data: &[u8]) {
 }
 
 pub fn evaluate(data: &[u8]) {
-    with_files(&[("main.tf", data)], |workspace, settings, paths| workspace.check(settings, paths).ok());
+    with_files(&[("main.tf", data)], |workspace, settings, paths| {
+        workspace.check(settings, paths).ok()
+    });
 }
 
 /// Fixing breaks no syntax, and leaves nothing for a second run.
@@ -64,7 +73,10 @@ pub fn fix(data: &[u8]) {
 }
 
 /// Runs `work` with all rules on files that are only in memory, and prints what it reports.
-fn with_files(files: &[(&str, &[u8])], work: impl FnOnce(&mut Workspace, &Settings, &[PathBuf]) -> Option<Report>) {
+fn with_files(
+    files: &[(&str, &[u8])],
+    work: impl FnOnce(&mut Workspace, &Settings, &[PathBuf]) -> Option<Report>,
+) {
     static SHARED: LazyLock<Mutex<(Workspace, Settings)>> = LazyLock::new(|| {
         let dir = std::env::temp_dir().join("tfsift-fuzz");
         std::fs::create_dir_all(&dir).expect("a scratch directory");
@@ -79,7 +91,9 @@ fn with_files(files: &[(&str, &[u8])], work: impl FnOnce(&mut Workspace, &Settin
     }
     if let Some(report) = work(workspace, settings, std::slice::from_ref(dir)) {
         let printer = Printer { documents: workspace.documents(), base: dir, has_colour: false };
-        for format in ["pretty", "json", "gitlab"].map(|it| Format::from_str(it, true).expect("a format")) {
+        for format in
+            ["pretty", "json", "gitlab"].map(|it| Format::from_str(it, true).expect("a format"))
+        {
             printer.print(format, &report, &mut std::io::sink()).expect("it prints");
         }
     }

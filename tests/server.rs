@@ -101,6 +101,22 @@ fn an_edit_reaches_closed_callers_and_variable_files() {
 }
 
 #[test]
+fn a_widely_called_module_ends_up_with_all_its_findings() {
+    let project = Project::new(&[("lib/main.tf", ""), ("lib/policy.txt", "")]);
+    for at in 0..30 {
+        project.write(&format!("app{at}/main.tf"), "module \"m\" {\n  source = \"../lib\"\n}\n");
+    }
+    let mut editor = start(&project);
+    let child = open(&mut editor, &project, "lib/main.tf");
+    editor.change(
+        &child,
+        &json!({ "text": "output \"a\" {\n  value = [var.x, file(\"policy.txt\")]\n}\n" }),
+    );
+    assert_eq!(editor.rules(&child), ["undefined-reference"]);
+    editor.wait_until(|it| it.rules(&child) == ["undefined-reference", "missing-file"]);
+}
+
+#[test]
 fn a_new_file_with_crlf_wide_characters_and_an_escaped_name() {
     let project = Project::new(&[("my app/main.tf", "variable \"spare\" {}\n")]);
     let mut editor = start(&project);

@@ -86,13 +86,17 @@ pub(super) fn of_root<'a>(
     let environments: Vec<_> =
         inputs.of(run.module).filter(|it| it.tie > Tie::Candidate).take(MAX_ENVIRONMENTS).collect();
     let mut wanted: Vec<_> = environments.iter().map(|it| (Basis::Inputs, Some(*it))).collect();
-let complete = environments.iter().filter(|it| root.is_complete(it));
-wanted.extend(complete.map(|it| (Basis::Defaults, Some(*it))));
-let may_run_on_defaults = !program.project.is_library(run.module) && !inputs.has_unread_values(run.module);
-if wanted.len() == environments.len() && may_run_on_defaults {
-    wanted.push((Basis::Defaults, None));
-}
-wanted.into_par_iter().filter_map(|(basis, environment)| root.world(basis, environment)).collect()
+    let complete = environments.iter().filter(|it| root.is_complete(it));
+    wanted.extend(complete.map(|it| (Basis::Defaults, Some(*it))));
+    let may_run_on_defaults =
+        !program.project.is_library(run.module) && !inputs.has_unread_values(run.module);
+    if wanted.len() == environments.len() && may_run_on_defaults {
+        wanted.push((Basis::Defaults, None));
+    }
+    wanted
+        .into_par_iter()
+        .filter_map(|(basis, environment)| root.world(basis, environment))
+        .collect()
 }
 
 impl<'a> Root<'_, 'a> {

@@ -28,6 +28,8 @@ pub enum Scope {
     /// Those at the paths that were named.
     #[default]
     Named,
+    /// Those, without the little that shows in them only through a caller. That is much quicker.
+    Alone,
     /// Those, and all that a change to them may affect.
     Affected,
     /// Those of them that a change to these files may affect. The files need not exist.

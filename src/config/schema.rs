@@ -13,7 +13,6 @@ use super::file::Written;
 use crate::diag::Severity;
 use crate::rules::Rule;
 
-
 pub(super) struct RuleTables;
 
 pub fn schema() -> String {

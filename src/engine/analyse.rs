@@ -2,14 +2,16 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{Report, conceal};
 use crate::analysis::Analysis;
 use crate::config::Progress;
-use crate::model::ModuleId;
+use crate::model::{ModuleId, Project};
 use crate::rules::{Checker, Finding};
 use crate::syntax::Problem;
 
@@ -18,23 +20,52 @@ const CURRENT_LANGUAGE_SINCE: [u64; 3] = [0, 12, 0];
 
 const PANIC: &str = "tfsift failed here; please report that as a bug";
 
-/// All that the rules find. What could not be checked is added to `report`.
+/// All that the rules find in the modules that are wanted. The checker's other modules are those
+/// that they call. What could not be checked is added to `report`.
 pub(super) fn findings(
     checker: &Checker,
+    is_wanted: impl Fn(ModuleId) -> bool,
     progress: &Progress,
     report: &mut Report,
 ) -> Vec<Finding> {
-    let Checker { program, inputs, modules, .. } = *checker;
-    let project = program.project;
-    let about = |id: ModuleId, text: &str| (project.folder(id).dir.to_path_buf(), text.to_owned());
+    let (project, modules) = (checker.program.project, checker.modules);
     modules.par_iter().for_each(|&id| conceal::secrets(project, id));
     let (current, outdated): (Vec<_>, Vec<_>) =
         modules.iter().partition(|id| project.admits_since(**id, CURRENT_LANGUAGE_SINCE));
-    let skipped = |id| about(id, "skipped, as it requires a Terraform before 0.12");
+    let skipped = |id| about(project, id, "skipped, as it requires a Terraform before 0.12");
     report.notes.extend(outdated.into_iter().map(skipped));
     add_unread_files(checker, &current, report);
 
-    progress.modules.fetch_add(current.len(), Ordering::Relaxed);
+    let (wanted, mut callees): (Vec<_>, Vec<_>) =
+        current.into_iter().partition(|id| is_wanted(*id));
+    let (shared, mut findings) = rayon::join(
+        || catch_unwind(AssertUnwindSafe(|| checker.check_project())),
+        || in_modules(checker, &wanted, progress, report),
+    );
+    report.failures.extend(shared.is_err().then(|| (project.root.clone(), PANIC.to_owned())));
+
+    // What shows through a call may be the callee's own fault, which only its own analysis tells.
+    let calls: FxHashSet<_> = findings.iter().flat_map(|it| &it.callers).collect();
+    let involved: FxHashSet<_> =
+        calls.into_iter().filter_map(|call| project.exact_callee(*call)).collect();
+    callees.retain(|id| involved.contains(id));
+    findings.extend(in_modules(checker, &callees, progress, report));
+    findings.sort_by_key(|it| it.module);
+    shared.unwrap_or_default().into_iter().chain(findings).collect()
+}
+
+fn about(project: &Project, id: ModuleId, text: &str) -> (PathBuf, String) {
+    (project.folder(id).dir.to_path_buf(), text.to_owned())
+}
+
+fn in_modules(
+    checker: &Checker,
+    modules: &[ModuleId],
+    progress: &Progress,
+    report: &mut Report,
+) -> Vec<Finding> {
+    let (Checker { program, inputs, .. }, project) = (*checker, checker.program.project);
+    progress.modules.fetch_add(modules.len(), Ordering::Relaxed);
     let check_module = |id| {
         if progress.is_cancelled.load(Ordering::Relaxed) {
             return (Vec::new(), Vec::new());
@@ -44,21 +75,17 @@ pub(super) fn findings(
         (checker.check_module(id, &analysis), analysis.exhausted)
     };
     let isolated = |id: &ModuleId| catch_unwind(AssertUnwindSafe(|| check_module(*id)));
-    let (findings, results): (_, Vec<_>) = rayon::join(
-        || catch_unwind(AssertUnwindSafe(|| checker.check_project())),
-        || current.par_iter().with_max_len(1).map(isolated).collect(),
-    );
-    report.failures.extend(findings.is_err().then(|| (project.root.clone(), PANIC.to_owned())));
-    let mut findings = findings.unwrap_or_default();
-    for (&id, result) in current.iter().zip(results) {
+    let results: Vec<_> = modules.par_iter().with_max_len(1).map(isolated).collect();
+    let mut findings = Vec::new();
+    for (&id, result) in modules.iter().zip(results) {
         let Ok((found, exhausted)) = result else {
-            report.failures.push(about(id, PANIC));
+            report.failures.push(about(project, id, PANIC));
             continue;
         };
         findings.extend(found);
         report.notes.extend(exhausted.into_iter().map(|site| {
             let address = project.decl(site).address;
-            about(id, &format!("`{address}` was too much work to evaluate in full"))
+            about(project, id, &format!("`{address}` was too much work to evaluate in full"))
         }));
     }
     findings

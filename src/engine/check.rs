@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::baseline::{Baseline, Identifier};
 use super::fix::{Errors, Trace};
-use super::selection::{Selection, Targets};
+use super::selection::{Selection, Targets, with_callees, with_callers};
 use super::suppress::Suppressor;
 use super::workspace::Loaded;
 use super::{Error, Report, Workspace, affected, analyse, merge};
@@ -23,7 +23,7 @@ impl Workspace {
         let mut report = Report::default();
         self.for_each_project(settings, paths, |loaded, named| {
             let targets = match &settings.scope {
-                Scope::Named => named.to_vec(),
+                Scope::Named | Scope::Alone => named.to_vec(),
                 Scope::Affected => affected::files(loaded, named),
                 Scope::Changed(changed) => {
                     let named = Targets::new(named);
@@ -33,7 +33,10 @@ impl Workspace {
                         .collect()
                 }
             };
-            let selection = Selection::new(loaded, &targets);
+            let mut selection = Selection::new(loaded, &targets);
+            if !matches!(settings.scope, Scope::Alone) {
+                selection.modules = with_callers(loaded.program.project, selection.modules);
+            }
             let policies = FxHashMap::default();
             Check { loaded, settings, selection, policies, report: &mut report }.run(named)?;
             report.checked.extend(targets);
@@ -58,10 +61,12 @@ impl Workspace {
         let mut errors = Errors::default();
         self.for_each_project(settings, paths, |loaded, targets| {
             let Loaded { program, inputs, .. } = *loaded;
-            let modules = &Selection::new(loaded, targets).modules;
+            let modules = with_callers(program.project, Selection::new(loaded, targets).modules);
+            let modules = &with_callees(program.project, modules);
             let checker =
                 Checker { rules: &rules, program, inputs, options: &|_, _| None, modules };
-            let found = analyse::findings(&checker, &settings.progress, &mut Report::default());
+            let found =
+                analyse::findings(&checker, |_| true, &settings.progress, &mut Report::default());
             let is_failure = |finding: &&Finding| {
                 finding.severity == Severity::Error
                     || (finding.severity == Severity::Warning
@@ -151,11 +156,14 @@ impl Check<'_, '_, '_> {
         let sources = program.project.sources();
         let policy = |file| policies.of(&sources.file(file).path);
         let options = |rule: &Rule, file| policy(file).options(rule.name);
-        let (rules, modules) = (policies.possible_rules(), self.selection.modules.clone());
+        let rules = policies.possible_rules();
+        let modules = with_callees(program.project, self.selection.modules.clone());
         let checker =
             Checker { rules: &rules, program, inputs, options: &options, modules: &modules };
 
-        let mut found = analyse::findings(&checker, &self.settings.progress, self.report);
+        let is_wanted = |id| self.selection.modules.contains(&id);
+        let mut found =
+            analyse::findings(&checker, is_wanted, &self.settings.progress, self.report);
         found.retain(|it| it.is_placed() && self.policy(it).runs(it.rule));
         let mut found = merge::merge(program.project, found);
         let mut suppressor = Suppressor::new(sources, &self.selection.files, &found);

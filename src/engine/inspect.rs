@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::selection::with_relatives;
+use super::selection::with_callees;
 use super::workspace::Loaded;
 use super::{Error, Workspace, conceal, walk};
 use crate::config::Settings;
@@ -62,7 +62,7 @@ fn evaluate(loaded: &Loaded, dir: &Path, text: &str, with_defaults: bool) -> Res
 }
 
 pub(super) fn conceal_around(project: &Project, id: Option<ModuleId>) {
-    let involved = with_relatives(project, id.into_iter().collect());
+    let involved = with_callees(project, id.into_iter().collect());
     involved.into_iter().for_each(|id| conceal::secrets(project, id));
 }
 

@@ -11,8 +11,8 @@ use super::walk::{Directory, Entry, Listing};
 use crate::config::Policies;
 use crate::inputs;
 use crate::model::{DeclKind, Dialect, Folder, FolderFile, Generated, Repository};
-use crate::source::paths;
-use crate::syntax::{Documents, skim};
+use crate::source::{Name, paths};
+use crate::syntax::Documents;
 
 struct Loader<'l, 'a> {
     repository: &'l Repository,
@@ -64,6 +64,7 @@ impl<'a> Loader<'_, 'a> {
                 dialect,
                 is_partial,
                 is_fragment: false,
+                has_examples: directory.has_examples,
                 may_call: Vec::new(),
             };
             let skimmed = (!directory.has_downloads).then(|| self.skim_calls(&folder)).flatten();
@@ -77,9 +78,11 @@ impl<'a> Loader<'_, 'a> {
         let sources = &self.documents.sources;
         let read =
             if entry.is_link { sources.open(&entry.path) } else { sources.read(&entry.path) };
+        let source = read.unwrap_or_else(|error| self.documents.unreadable(&entry.path, error));
         FolderFile {
             path: Arc::clone(&entry.path),
-            source: read.unwrap_or_else(|error| self.documents.unreadable(&entry.path, error)),
+            source,
+            outline: self.documents.outline(source),
             is_link: entry.is_link,
             is_listed: !entry.is_ignored,
         }
@@ -89,7 +92,7 @@ impl<'a> Loader<'_, 'a> {
     fn skim_calls(&self, folder: &Folder) -> Option<Vec<PathBuf>> {
         let mut sources = Vec::new();
         for file in &folder.files {
-            sources.extend(skim::sources(file.source)?);
+            sources.extend(file.outline.sources.as_ref()?.iter().map(Name::as_str));
         }
         sources.sort_unstable();
         sources.dedup();
@@ -154,7 +157,8 @@ fn views(files: &[Entry], dialect: Option<Dialect>) -> Vec<Vec<&Entry>> {
             .filter(|it| matches!(it.1, "" | ".json"))?;
         Some(file.path.with_file_name(format!("{stem}.tf{rest}")))
     };
-    let twins: Vec<_> = files.iter().filter_map(twin).collect();
+    let may_be_tofu = |file: &&Entry| !file.path.as_os_str().as_encoded_bytes().ends_with(b".tf");
+    let twins: Vec<_> = files.iter().filter(may_be_tofu).filter_map(twin).collect();
     let is_replaced = |file: &Entry| twins.iter().any(|it| **it == *file.path);
     let opentofu = || files.iter().filter(|it| !is_replaced(it)).collect();
     let terraform = || files.iter().filter(|it| twin(it).is_none()).collect();

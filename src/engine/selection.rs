@@ -37,7 +37,8 @@ pub(super) struct Selection {
     pub file_count: usize,
     /// How many files were named one by one, but are excluded.
     pub excluded: usize,
-    pub modules: Vec<ModuleId>,
+    /// The modules to analyse. At first, those at the targets.
+    pub modules: BTreeSet<ModuleId>,
 }
 
 impl Selection {
@@ -79,7 +80,7 @@ impl Selection {
                 .files
                 .extend(chosen.iter().filter_map(|it| Some(project.sources().find(it)?.id)));
         }
-        selection.modules = with_relatives(project, wanted);
+        selection.modules = wanted;
         selection
     }
 
@@ -157,12 +158,10 @@ pub(super) fn with_callers(project: &Project, modules: BTreeSet<ModuleId>) -> BT
     })
 }
 
-/// Adds the callers, whose arguments matter, and then all callees, whose own faults are not the
-/// callers'.
-pub(super) fn with_relatives(project: &Project, modules: BTreeSet<ModuleId>) -> Vec<ModuleId> {
+pub(super) fn with_callees(project: &Project, modules: BTreeSet<ModuleId>) -> Vec<ModuleId> {
     let callees = |id: ModuleId| {
         let calls = project.module(id).all(DeclKind::Module);
         calls.filter_map(|it| project.exact_callee(Site { module: id, decl: it.id })).collect()
     };
-    closure(project, with_callers(project, modules), callees).into_iter().collect()
+    closure(project, modules, callees).into_iter().collect()
 }

@@ -53,6 +53,7 @@ pub(super) struct Directory {
     /// Files such as `main.tf.j2`, from which a tool may make more.
     pub precursors: Vec<PathBuf>,
     pub has_terragrunt_unit: bool,
+    pub has_examples: bool,
     /// Whether `terraform init` has run here.
     pub has_downloads: bool,
 }
@@ -95,6 +96,7 @@ impl Directory {
         let name = entry.file_name().to_str().unwrap_or_default();
         match name {
             DOWNLOADS => self.has_downloads = true,
+            "examples" => self.has_examples = entry.path().is_dir(),
             _ if entry.file_type().is_dir() => {}
             inputs::UNIT_FILE => self.has_terragrunt_unit = true,
             _ if is_configuration(name) => self.files.push(Entry {

@@ -80,23 +80,26 @@ impl<'a> Evaluator<'a, '_> {
             wanted[id.index()] = true;
         }
         let is_all_new = run.baseline.is_none() || run.bindings.workspace.is_some();
-let mut changed = vec![false; module.decls.len()];
-for decl in module.evaluation_order() {
-    let (at, bound) = (decl.id.index(), run.bindings.variables.get(&decl.id));
-    let reads_change = || module.uses(decl.id).iter().any(|it| it.is_dependency && changed[it.target.index()]);
-    if bound.is_none() && !(wanted[at] && (is_all_new || reads_change())) {
-        continue;
+        let mut changed = vec![false; module.decls.len()];
+        for decl in module.evaluation_order() {
+            let (at, bound) = (decl.id.index(), run.bindings.variables.get(&decl.id));
+            let reads_change = || {
+                module.uses(decl.id).iter().any(|it| it.is_dependency && changed[it.target.index()])
+            };
+            if bound.is_none() && !(wanted[at] && (is_all_new || reads_change())) {
+                continue;
+            }
+            self.frame.decl = Some(decl.id);
+            self.frame.values[at] = Some(bound.cloned().unwrap_or_else(|| self.declaration(decl)));
+            if decl.kind() == DeclKind::Variable && !self.validate(decl) {
+                self.frame.values[at] = Some(Value::failed(Type::Top));
+            }
+            // Most resources look the same to their readers whatever their arguments are.
+            let before = run.baseline.filter(|_| !is_all_new).and_then(|it| it[at].as_ref());
+            changed[at] =
+                before.zip(self.frame.values[at].as_ref()).is_none_or(|(a, b)| !a.is_identical(b));
+        }
     }
-    self.frame.decl = Some(decl.id);
-    self.frame.values[at] = Some(bound.cloned().unwrap_or_else(|| self.declaration(decl)));
-    if decl.kind() == DeclKind::Variable && !self.validate(decl) {
-        self.frame.values[at] = Some(Value::failed(Type::Top));
-    }
-    // Most resources look the same to their readers whatever their arguments are.
-    let before = run.baseline.filter(|_| !is_all_new).and_then(|it| it[at].as_ref());
-    changed[at] = before.zip(self.frame.values[at].as_ref()).is_none_or(|(a, b)| !a.is_identical(b));
-}
-}
 
     fn declaration(&mut self, decl: &Decl<'a>) -> Value {
         let block = match decl.form {
@@ -166,8 +169,8 @@ for decl in module.evaluation_order() {
     fn bind_arguments(&mut self, callee: ModuleId, arguments: &[(&str, Operand<'a>)]) -> Bindings {
         let mut bindings = Bindings::default();
         let program = self.program;
-let by_name: FxHashMap<_, _> = arguments.iter().rev().map(|it| (it.0, it)).collect();
-for decl in
+        let by_name: FxHashMap<_, _> = arguments.iter().rev().map(|it| (it.0, it)).collect();
+        for decl in
             program.project.module(callee).all(DeclKind::Variable).filter(|it| it.is_readable())
         {
             let site = Site { module: callee, decl: decl.id };

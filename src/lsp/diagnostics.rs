@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use gen_lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Position,
@@ -18,6 +18,12 @@ use crate::config::{FILE_NAME, Scope, Settings};
 use crate::diag::{self, Label, Severity};
 use crate::engine::{Error, Report, is_configuration};
 use crate::source::paths;
+
+/// Files that an edit only may affect wait this long, in case another edit follows.
+const PAUSE: Duration = Duration::from_millis(20);
+
+/// With more files than this in its callers, a module is widely called.
+const MANY_FILES: usize = 20;
 
 /// What the editor shows for each file.
 #[derive(Default)]
@@ -56,7 +62,9 @@ impl Server {
         waiting.extend(others);
         let settings = Settings { working_dir, scope, ..self.settings.clone() };
         self.guarded(|this| this.check(&settings, files));
-        self.due = (!self.edited.is_empty() || !self.doubtful.is_empty()).then(Instant::now);
+        let delay = if self.edited.is_empty() { PAUSE } else { Duration::ZERO };
+        self.due =
+            (!self.edited.is_empty() || !self.doubtful.is_empty()).then(|| Instant::now() + delay);
     }
 
     fn check(&mut self, settings: &Settings, files: Vec<PathBuf>) {
@@ -66,8 +74,11 @@ impl Server {
         let (present, gone): (Vec<_>, Vec<_>) = files.iter().partition(exists);
         let present: Vec<_> =
             present.into_iter().filter(|it| paths::file_name(it) != FILE_NAME).cloned().collect();
+        if is_edit && present.iter().any(|it| self.widely_called.contains(paths::parent(it))) {
+            self.preview(settings, &present);
+        }
         let report = self.report(settings, &present);
-        if self.settings.progress.is_cancelled.load(Ordering::Relaxed) {
+        if self.is_cancelled() {
             return if is_edit { self.edited.extend(files) } else { self.doubtful.extend(files) };
         }
         report
@@ -75,16 +86,11 @@ impl Server {
             .iter()
             .for_each(|(path, reason)| log(&format!("{}: {reason}", path.display())));
         let checked = report.checked.iter().chain(gone.iter().copied()).chain(&present);
-        let mut shown: BTreeMap<_, _> = checked.map(|it| (it.clone(), Shown::default())).collect();
-        let mut elsewhere = BTreeSet::new();
-        for finding in &report.findings {
-            let path = |span: crate::source::Span| &self.workspace.sources().file(span.file).path;
-            let Some(shown) = shown.get_mut(path(finding.primary.span)) else {
-                elsewhere.insert(path(finding.primary.span).clone());
-                continue;
-            };
-            shown.diagnostics.push(self.convert(finding));
-            shown.related.extend(finding.related.iter().map(|it| path(it.span).clone()));
+        let (shown, elsewhere) = self.by_file(&report, checked);
+        if let ([only], true) = (&*present, is_edit) {
+            let dir = paths::parent(only);
+            let others = report.checked.iter().filter(|it| paths::parent(it) != dir);
+            self.widely_called.extend((others.count() > MANY_FILES).then(|| dir.to_owned()));
         }
         self.doubtful.retain(|it| !shown.contains_key(it));
         if is_edit {
@@ -110,9 +116,42 @@ impl Server {
         }
     }
 
+    fn is_cancelled(&self) -> bool {
+        self.settings.progress.is_cancelled.load(Ordering::Relaxed)
+    }
+
+    /// Publishes what the modules of `files` show by themselves, ahead of the whole check.
+    fn preview(&mut self, settings: &Settings, files: &[PathBuf]) {
+        let report = self.report(&Settings { scope: Scope::Alone, ..settings.clone() }, files);
+        if !self.is_cancelled() {
+            let (shown, _) = self.by_file(&report, files.iter());
+            shown.into_iter().for_each(|(path, shown)| self.publish(path, shown, true));
+        }
+    }
+
+    /// The diagnostics of each of `files`, and which other files have findings.
+    fn by_file<'f>(
+        &self,
+        report: &Report,
+        files: impl Iterator<Item = &'f PathBuf>,
+    ) -> (BTreeMap<PathBuf, Shown>, BTreeSet<PathBuf>) {
+        let mut shown: BTreeMap<_, _> = files.map(|it| (it.clone(), Shown::default())).collect();
+        let mut elsewhere = BTreeSet::new();
+        let path = |label: &Label| &self.workspace.sources().file(label.span.file).path;
+        for finding in &report.findings {
+            let Some(shown) = shown.get_mut(path(&finding.primary)) else {
+                elsewhere.insert(path(&finding.primary).clone());
+                continue;
+            };
+            shown.diagnostics.push(self.convert(finding));
+            shown.related.extend(finding.related.iter().map(|it| path(it).clone()));
+        }
+        (shown, elsewhere)
+    }
+
     /// With a broken configuration it says so, and checks without that.
     fn report(&mut self, settings: &Settings, files: &[PathBuf]) -> Report {
-        if files.is_empty() {
+        if files.is_empty() || self.is_cancelled() {
             return Report::default();
         }
         self.watch(settings, files);

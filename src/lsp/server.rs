@@ -41,6 +41,8 @@ pub(super) struct Server {
     pub due: Option<Instant>,
     /// Files to check with all that they affect.
     pub edited: BTreeSet<PathBuf>,
+    /// Directories whose modules have so many callers that their own diagnostics are sent first.
+    pub widely_called: BTreeSet<PathBuf>,
     /// Files whose diagnostics may be out of date, to check after those.
     pub doubtful: BTreeSet<PathBuf>,
     /// What has changed on the disk since the last check.
@@ -75,6 +77,7 @@ impl Server {
             is_shut_down: false,
             due: None,
             edited: BTreeSet::new(),
+            widely_called: BTreeSet::new(),
             doubtful: BTreeSet::new(),
             changed: Vec::new(),
             published: Published::default(),

@@ -145,12 +145,12 @@ impl<'a> Named<'a> {
 
     fn of_three(root: &str, type_name: &'a str, name: &'a str) -> Option<Self> {
         let kind = match root {
-    "data" => DeclKind::Data,
-    "resource" => DeclKind::Resource,
-    "ephemeral" => DeclKind::Ephemeral,
-    "action" => DeclKind::Action,
-    _ => return None,
-};
+            "data" => DeclKind::Data,
+            "resource" => DeclKind::Resource,
+            "ephemeral" => DeclKind::Ephemeral,
+            "action" => DeclKind::Action,
+            _ => return None,
+        };
         Some(Self::Decl(Address { kind, type_name, name }))
     }
 

@@ -35,6 +35,10 @@ impl<'a> Module<'a> {
             || generated.words.contains("required_version");
         module.has_overrides = !overriding.is_empty();
         module.files = files;
+        let mut documents = module.files.iter().map(|it| it.document);
+        module.is_understood = documents
+            .all(|it| it.errors.is_empty() && it.body.attributes.is_empty())
+            && module.top_level_blocks().all(|block| DeclKind::of_block(block.kind()).is_some());
         module.link();
         module
     }
@@ -54,6 +58,7 @@ impl<'a> Module<'a> {
                 return;
             }
         }
+        self.by_kind.entry(address.kind).or_default().push(id);
         self.decls.push(decl);
     }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::{Generated, Module, ModuleFile};
 use crate::source::SourceFile;
-use crate::syntax::{Block, Documents, skim};
+use crate::syntax::skim::{Outline, Word};
+use crate::syntax::{Block, Documents};
 
 /// The tool that runs a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
@@ -20,6 +21,7 @@ pub struct FolderFile<'a> {
     /// Where the module has it, which for a link is not where its text is.
     pub path: Arc<Path>,
     pub source: &'a SourceFile,
+    pub outline: &'a Outline,
     pub is_link: bool,
     /// Whether the walk came across it, and git does not ignore it.
     pub is_listed: bool,
@@ -35,6 +37,7 @@ pub struct Folder<'a> {
     pub is_partial: bool,
     /// Whether it only holds files that other modules link to.
     pub is_fragment: bool,
+    pub has_examples: bool,
     /// The directories of all modules that it calls, and perhaps of others.
     pub may_call: Vec<PathBuf>,
 }
@@ -51,28 +54,24 @@ impl<'a> Folder<'a> {
         module
     }
 
-    pub fn may_name(&self, word: &str) -> bool {
-        self.files.iter().any(|it| skim::may_name(it.source, word))
+    pub fn may_name(&self, word: &Word) -> bool {
+        self.files.iter().any(|it| word.may_be_in(it.source))
     }
 
     /// The top-level blocks of those files that pass a quick look.
     pub(super) fn blocks_where(
         &self,
         documents: &'a Documents,
-        passes: impl Fn(&SourceFile) -> bool,
+        passes: impl Fn(&Outline) -> bool,
     ) -> impl Iterator<Item = &'a Block> {
-        let files = self.files.iter().filter(move |it| passes(it.source));
+        let files = self.files.iter().filter(move |it| passes(it.outline));
         files.flat_map(|it| &documents.parse(it.source).body.blocks)
     }
 
     /// Whether it says where to keep its state, as only a root module can.
     pub(super) fn has_backend(&self, documents: &'a Documents) -> bool {
-        const KINDS: [&str; 2] = ["backend", "cloud"];
-        let may_have = |file: &SourceFile| {
-            KINDS.iter().any(|kind| skim::may_have_block(file, kind))
-                && skim::may_have_block(file, "terraform")
-        };
-        let settings = self.blocks_where(documents, may_have).filter(|it| it.kind() == "terraform");
-        settings.flat_map(|it| &it.body.blocks).any(|it| KINDS.contains(&it.kind()))
+        let blocks = self.blocks_where(documents, |it| it.may_have_backend);
+        let settings = blocks.filter(|it| it.kind() == "terraform").flat_map(|it| &it.body.blocks);
+        settings.map(Block::kind).any(|kind| matches!(kind, "backend" | "cloud"))
     }
 }

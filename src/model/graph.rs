@@ -90,8 +90,18 @@ impl<'a> Module<'a> {
         &self.uses[decl.0]
     }
 
-    pub fn all_uses(&self) -> impl Iterator<Item = &Use<'a>> {
-        self.uses.iter().flatten()
+    /// The references to `target` from other declarations.
+    pub fn uses_of(&self, target: DeclId) -> impl Iterator<Item = &Use<'a>> {
+        let readers = self.readers.get_or_init(|| {
+            let mut readers = vec![Vec::new(); self.uses.len()];
+            for (reader, uses) in self.uses.iter().enumerate() {
+                uses.iter()
+                    .filter(|it| it.target.0 != reader)
+                    .for_each(|it| readers[it.target.0].push(*it));
+            }
+            readers
+        });
+        readers[target.0].iter()
     }
 
     /// The references of `decl` that lie inside `span`.

@@ -1,5 +1,5 @@
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -79,6 +79,11 @@ pub struct Module<'a> {
     pub(super) uses: Vec<Vec<Use<'a>>>,
     /// Groups of declarations that refer to each other, each after the groups that it reads.
     pub(super) components: Vec<Vec<DeclId>>,
+    /// The same by their targets.
+    pub(super) readers: OnceLock<Vec<Vec<Use<'a>>>>,
+    pub(super) by_kind: FxHashMap<DeclKind, Vec<DeclId>>,
+    /// Whether each of its files parsed, and holds only blocks of known types.
+    pub(super) is_understood: bool,
     pub(super) resource_types: FxHashSet<&'a str>,
     pub(super) by_address: FxHashMap<Address<'a>, DeclId>,
 }
@@ -168,7 +173,7 @@ impl<'a> Module<'a> {
     }
 
     pub fn all(&self, kind: DeclKind) -> impl Iterator<Item = &Decl<'a>> + Clone {
-        self.decls.iter().filter(move |decl| decl.kind() == kind)
+        self.by_kind.get(&kind).into_iter().flatten().map(|id| self.decl(*id))
     }
 
     /// The names of the declarations of one kind that the module's own files hold.
@@ -186,10 +191,6 @@ impl<'a> Module<'a> {
 
     /// Whether every reference in the module is in view.
     pub fn is_fully_read(&self) -> bool {
-        !self.is_partial
-            && self.files.iter().all(|file| {
-                file.document.errors.is_empty() && file.document.body.attributes.is_empty()
-            })
-            && self.top_level_blocks().all(|block| DeclKind::of_block(block.kind()).is_some())
+        !self.is_partial && self.is_understood
     }
 }

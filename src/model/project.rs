@@ -9,8 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::components;
 use super::{Decl, DeclId, DeclKind, Folder, Generated, Module, Repository};
-use crate::source::{FileId, SourceFile, Sources};
-use crate::syntax::{Documents, skim};
+use crate::source::{FileId, Sources};
+use crate::syntax::Documents;
+use crate::syntax::skim::{Outline, Word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ModuleId(pub usize);
@@ -158,17 +159,14 @@ impl<'a> Project<'a> {
     pub fn variable(&self, id: ModuleId, name: &str) -> Option<&Decl<'a>> {
         let may_declare = self.slots[id.0].module.get().is_some()
             || self.generated.blocks.iter().any(|it| it.label(0) == Some(name))
-            || self.folder(id).may_name(name);
+            || self.folder(id).may_name(&Word::new(name));
         may_declare.then(|| self.module(id).variable(name)).flatten()
     }
 
     /// The names of the sensitive and ephemeral variables of all modules.
     pub fn secret_names(&self) -> FxHashSet<&'a str> {
         const FLAGS: [&str; 2] = ["sensitive", "ephemeral"];
-        let may_declare = |file: &SourceFile| {
-            FLAGS.iter().any(|flag| skim::may_switch_on(file, flag))
-                && skim::may_have_block(file, "variable")
-        };
+        let may_declare = |it: &Outline| it.may_have_secret_variable;
         let blocks = self
             .folders
             .par_iter()
@@ -184,9 +182,10 @@ impl<'a> Project<'a> {
         self.by_dir.get(dir.as_os_str()).copied()
     }
 
-    /// The modules whose text may have the name `word`.
-    pub fn modules_naming(&self, word: &str) -> Vec<ModuleId> {
-        let naming = self.folders.par_iter().positions(|it| !word.is_empty() && it.may_name(word));
+    /// The modules whose text may have `name`.
+    pub fn modules_naming(&self, name: &str) -> Vec<ModuleId> {
+        let word = Word::new(name);
+        let naming = self.folders.par_iter().positions(|it| !name.is_empty() && it.may_name(&word));
         naming.map(ModuleId).collect()
     }
 
@@ -216,6 +215,15 @@ impl<'a> Project<'a> {
         &self.slots[id.0].may_be_called_by
     }
 
+    /// Each module that calls this one, parsed only when it is reached. Those parsed already lead.
+    pub fn calling_modules(&self, id: ModuleId) -> impl Iterator<Item = ModuleId> {
+        let mut possible = self.possible_callers(id).to_vec();
+        possible.sort_by_key(|it| self.slots[it.0].module.get().is_none());
+        possible
+            .into_iter()
+            .filter(move |caller| self.callees(*caller).values().any(|it| it.module == id))
+    }
+
     pub fn callers(&self, id: ModuleId) -> &[Site] {
         self.slots[id.0].callers.get_or_init(|| {
             let calls = self.possible_callers(id).iter().flat_map(|&module| {
@@ -234,7 +242,7 @@ impl<'a> Project<'a> {
     /// Whether the module is meant to be called, rather than run.
     pub fn is_library(&self, id: ModuleId) -> bool {
         *self.slots[id.0].is_library.get_or_init(|| {
-            let Folder { dir, is_fragment, .. } = self.folder(id);
+            let Folder { dir, is_fragment, has_examples, .. } = self.folder(id);
             let inside = dir.strip_prefix(&self.root).unwrap_or(Path::new(""));
             let folder = inside.iter().rev().filter_map(|it| it.to_str()).find(|it| {
                 it.ends_with("modules")
@@ -242,8 +250,8 @@ impl<'a> Project<'a> {
             });
             let looks_like_one = *is_fragment
                 || folder.is_some_and(|it| it.contains("module"))
-                || dir.join("examples").is_dir()
-                || !self.callers(id).is_empty();
+                || *has_examples
+                || self.calling_modules(id).next().is_some();
             looks_like_one && !self.has_backend(id)
         })
     }

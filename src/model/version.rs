@@ -1,5 +1,7 @@
 //! Version constraints, as in `required_version` and a module's `version`.
 
+use rustc_hash::FxHashSet;
+
 pub type Version = [u64; 3];
 
 /// The version, and how many of its parts were written.
@@ -45,25 +47,21 @@ pub fn admits(constraints: &str, version: Version) -> Option<bool> {
 impl super::Project<'_> {
     /// Whether a release from `first` on may run the module, by itself or from one of its callers.
     pub fn admits_since(&self, id: super::ModuleId, first: Version) -> bool {
-        let (mut pending, mut seen) = (vec![id], vec![id]);
-        let mut has_outdated_caller = false;
-        while let Some(id) = pending.pop() {
-            if !self.module(id).admits_since(first) {
-                has_outdated_caller = true;
-                continue;
-            }
-            let callers = self.callers(id);
-            if callers.is_empty() {
-                return true;
-            }
-            for caller in callers {
-                if !seen.contains(&caller.module) {
-                    seen.push(caller.module);
-                    pending.push(caller.module);
-                }
-            }
+        self.admits_since_unless_seen(id, first, &mut FxHashSet::default())
+    }
+
+    /// No module is among its own callers, so one that was seen has already said no.
+    fn admits_since_unless_seen(
+        &self,
+        id: super::ModuleId,
+        first: Version,
+        seen: &mut FxHashSet<super::ModuleId>,
+    ) -> bool {
+        if !seen.insert(id) || !self.module(id).admits_since(first) {
+            return false;
         }
-        !has_outdated_caller
+        let mut callers = self.calling_modules(id).peekable();
+        callers.peek().is_none() || callers.any(|it| self.admits_since_unless_seen(it, first, seen))
     }
 }
 

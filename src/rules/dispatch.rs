@@ -20,6 +20,7 @@ pub fn watched_functions(rules: &[&Rule]) -> Vec<&'static str> {
 }
 
 /// Runs rules on a project.
+#[derive(Clone, Copy)]
 pub struct Checker<'c, 'a> {
     pub rules: &'c [&'static Rule],
     pub program: &'c Program<'a>,

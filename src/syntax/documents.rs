@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use elsa::sync::FrozenMap;
 
+use super::skim::Outline;
 use super::{Block, Body, Expr, Problem, SyntaxError, Text, json, parse};
 use crate::source::{FileId, ReadError, SourceFile, Sources};
 
@@ -43,6 +44,7 @@ fn seal(text: &str) -> Option<&'static str> {
 pub struct Documents {
     pub sources: Sources,
     bodies: FrozenMap<FileId, Box<Document>>,
+    outlines: FrozenMap<FileId, Box<Outline>>,
     templates: FrozenMap<FileId, Box<Result<Expr, SyntaxError>>>,
     stand_ins: FrozenMap<(PathBuf, ReadError), Box<FileId>>,
     blocks: boxcar::Vec<Block>,
@@ -65,6 +67,12 @@ impl Documents {
         })
     }
 
+    pub fn outline(&self, file: &SourceFile) -> &Outline {
+        self.outlines
+            .get(&file.id)
+            .unwrap_or_else(|| self.outlines.insert(file.id, Box::new(Outline::of(file))))
+    }
+
     /// Stands in for a file that could not be read.
     pub fn unreadable(&self, path: &Path, error: ReadError) -> &SourceFile {
         let problem = Problem::Unreadable(error.to_string());
@@ -79,6 +87,7 @@ impl Documents {
     pub fn replace(&mut self, path: &Path, bytes: Option<Vec<u8>>) {
         if let Some(id) = self.sources.replace(path, bytes) {
             self.bodies.as_mut().remove(&id);
+            self.outlines.as_mut().remove(&id);
             self.templates.as_mut().remove(&id);
         }
     }

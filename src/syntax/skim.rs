@@ -2,21 +2,25 @@
 //!
 //! Each may find too much, as it knows nothing of comments and strings, but never too little.
 
-use memchr::memmem;
+use std::sync::LazyLock;
 
-use crate::source::SourceFile;
+use memchr::memmem::{self, Finder};
+
+use crate::source::{Name, SourceFile};
+
+/// What the whole project needs to know of every configuration file.
+pub struct Outline {
+    /// Each string that may be the `source` of a module call, or `None` if it takes parsing to tell.
+    pub sources: Option<Vec<Name>>,
+    pub may_have_backend: bool,
+    pub may_have_secret_variable: bool,
+}
+
+/// A name to look for.
+pub struct Word<'w>(Finder<'w>);
 
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
-}
-
-/// The text after each use of `word` as a whole name, without leading blanks.
-fn after<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = &'t str> {
-    memmem::find_iter(text.as_bytes(), word).filter_map(move |at| {
-        let (before, rest) = (&text.as_bytes()[..at], &text[at + word.len()..]);
-        let neighbours = before.last().into_iter().chain(rest.as_bytes().first());
-        (!neighbours.copied().any(is_name_byte)).then(|| rest.trim_start_matches([' ', '\t']))
-    })
 }
 
 /// JSON can spell any name with escapes.
@@ -24,9 +28,84 @@ fn is_opaque(file: &SourceFile) -> bool {
     file.is_json() && file.text.contains("\\u")
 }
 
-/// Whether the file may hold the name `word`.
-pub fn may_name(file: &SourceFile, word: &str) -> bool {
-    is_opaque(file) || after(&file.text, word).next().is_some()
+impl<'w> Word<'w> {
+    pub fn new(word: &'w str) -> Self {
+        Self(Finder::new(word))
+    }
+
+    /// The text after each use of it as a whole name, without leading blanks.
+    fn tails<'t>(&self, file: &'t SourceFile) -> impl Iterator<Item = &'t str> {
+        self.0.find_iter(file.text.as_bytes()).filter_map(|at| {
+            let (before, rest) =
+                (&file.text.as_bytes()[..at], file.text.get(at + self.0.needle().len()..)?);
+            let neighbours = before.last().into_iter().chain(rest.as_bytes().first());
+            (!neighbours.copied().any(is_name_byte)).then(|| rest.trim_start_matches([' ', '\t']))
+        })
+    }
+
+    pub fn may_be_in(&self, file: &SourceFile) -> bool {
+        is_opaque(file) || self.tails(file).next().is_some()
+    }
+}
+
+impl Outline {
+    pub fn of(file: &SourceFile) -> Self {
+        static WORDS: LazyLock<[Word; 8]> = LazyLock::new(|| {
+            [
+                "source",
+                "module",
+                "terraform",
+                "backend",
+                "cloud",
+                "variable",
+                "sensitive",
+                "ephemeral",
+            ]
+            .map(Word::new)
+        });
+        let [source, module, terraform, backend, cloud, variable, sensitive, ephemeral] = &*WORDS;
+        let opens_block =
+            |word: &Word| word.tails(file).any(|rest| rest.starts_with(['{', '"', '/']));
+        let is_switched_on = |word: &Word| {
+            word.tails(file).any(|rest| {
+                let value = rest.trim_start_matches([' ', '\t', '\r', '\n', '=', ':', '"', '(']);
+                value.starts_with("true") || value.starts_with("/*")
+            })
+        };
+        Self {
+            sources: if file.is_json() {
+                (!module.may_be_in(file)).then(Vec::new)
+            } else {
+                strings(source.tails(file))
+            },
+            may_have_backend: is_opaque(file)
+                || (opens_block(terraform) && (backend.may_be_in(file) || opens_block(cloud))),
+            may_have_secret_variable: is_opaque(file)
+                || (variable.may_be_in(file)
+                    && (is_switched_on(sensitive) || is_switched_on(ephemeral))),
+        }
+    }
+}
+
+/// The plain strings that follow an `=` in `tails`, or `None` if one may be written in another way.
+fn strings<'t>(tails: impl Iterator<Item = &'t str>) -> Option<Vec<Name>> {
+    let mut found = Vec::new();
+    for rest in tails {
+        let value = rest.strip_prefix('=').map(|it| it.trim_start_matches([' ', '\t']));
+        match value.map(|it| it.split_at_checked(1).unwrap_or_default()) {
+            None if rest.starts_with("/*") => return None,
+            Some(("(" | "<" | "/", _)) => return None,
+            Some(("\"", text)) => {
+                let text = text.split(['"', '\n']).next().unwrap_or(text);
+                if text.contains('\\') {
+                    return None;
+                }
+                found.extend((!text.contains("${")).then(|| text.into()));
+            }
+            _ => {}
+        }
+    }
+    Some(found)
 }
 
 /// Each dotted name that starts with `prefix`, with its offset.
@@ -37,58 +116,20 @@ pub fn paths<'f>(file: &'f SourceFile, prefix: &'f str) -> impl Iterator<Item = 
     })
 }
 
-/// Whether the file may hold a block of this type.
-pub fn may_have_block(file: &SourceFile, kind: &str) -> bool {
-    let starts_header = |rest: &str| rest.starts_with(['{', '"', '/']) || kind != "cloud";
-    is_opaque(file) || after(&file.text, kind).any(starts_header)
-}
-
-/// Whether the file may set the argument `name` to true.
-pub fn may_switch_on(file: &SourceFile, name: &str) -> bool {
-    let is_true = |rest: &str| {
-        let value = rest.trim_start_matches([' ', '\t', '\r', '\n', '=', ':', '"', '(']);
-        value.starts_with("true") || value.starts_with("/*")
-    };
-    is_opaque(file) || after(&file.text, name).any(is_true)
-}
-
-/// Each string that may be the `source` of a module call, or `None` if it takes parsing to tell.
-pub fn sources(file: &SourceFile) -> Option<Vec<&str>> {
-    if file.is_json() {
-        return (!may_name(file, "module")).then(Vec::new);
-    }
-    let mut found = Vec::new();
-    for rest in after(&file.text, "source") {
-        let value = rest.strip_prefix('=').map(|it| it.trim_start_matches([' ', '\t']));
-        match value.map(|it| it.split_at_checked(1).unwrap_or_default()) {
-            None if rest.starts_with("/*") => return None,
-            Some(("(" | "<" | "/", _)) => return None,
-            Some(("\"", text)) => {
-                let text = text.split(['"', '\n']).next().unwrap_or(text);
-                if text.contains('\\') {
-                    return None;
-                }
-                found.extend((!text.contains("${")).then_some(text));
-            }
-            _ => {}
-        }
-    }
-    Some(found)
-}
-
 #[cfg(test)]
 mod tests {
     use std::path::Path;
 
+    use super::Outline;
     use crate::source::Sources;
 
     #[test]
     fn sources_are_found_or_left_to_the_parser() {
         let files = Sources::default();
-        let sources = |text: &str| super::sources(files.add(Path::new("a.tf"), text.into()));
+        let sources = |text: &str| Outline::of(files.add(Path::new("a.tf"), text.into())).sources;
         let plain =
             "resource \"a\" \"b\" {\n  source_dir = \"x\"\n}\nmodule \"m\" { source=\"../m\" }";
-        assert_eq!(sources(plain), Some(vec!["../m"]));
+        assert_eq!(sources(plain), Some(vec!["../m".into()]));
         for unusual in ["source = (\"./m\")", "source /**/ = \"./m\"", "source = \"\\u002e/m\""] {
             assert_eq!(sources(unusual), None, "{unusual}");
         }

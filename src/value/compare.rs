@@ -21,28 +21,34 @@ impl Value {
     }
 
     /// Whether nothing at all tells the two apart, tags and facts included.
-pub fn is_identical(&self, other: &Self) -> bool {
-    let all = |a: &Fields<Self>, b: &Fields<Self>| {
-        a.has_names_of(b) && a.values().zip(b.values()).all(|(a, b)| a.is_identical(b))
-    };
-    let has_same_shape = || match (self.shape(), other.shape()) {
-        (Shape::Null, Shape::Null) => true,
-        (Shape::Seq(a), Shape::Seq(b)) => a.iter().zip(b.iter()).all(|(a, b)| a.is_identical(b)),
-        (Shape::Map(a), Shape::Map(b)) => all(a, b),
-        (Shape::Unknown(a), Shape::Unknown(b)) => {
-            (a.why, a.null, a.length, &a.prefix, &a.path) == (b.why, b.null, b.length, &b.prefix, &b.path)
-                && all(&a.fields, &b.fields)
-                && both(a.possible.as_ref(), b.possible.as_ref(), all)
-                && both(a.element.as_ref(), b.element.as_ref(), Self::is_identical)
-        }
-        (Shape::Bool(_) | Shape::Number(_) | Shape::String(_), _) => self.equals(other) == Truth::Yes,
-        _ => false,
-    };
-    let summary = |it: &Self| (it.size(), it.length(), it.marks(), it.order(), it.origin());
-    self.is_same_node(other) || (summary(self) == summary(other) && has_same_shape() && self.ty() == other.ty())
-}
+    pub fn is_identical(&self, other: &Self) -> bool {
+        let all = |a: &Fields<Self>, b: &Fields<Self>| {
+            a.has_names_of(b) && a.values().zip(b.values()).all(|(a, b)| a.is_identical(b))
+        };
+        let has_same_shape = || match (self.shape(), other.shape()) {
+            (Shape::Null, Shape::Null) => true,
+            (Shape::Seq(a), Shape::Seq(b)) => {
+                a.iter().zip(b.iter()).all(|(a, b)| a.is_identical(b))
+            }
+            (Shape::Map(a), Shape::Map(b)) => all(a, b),
+            (Shape::Unknown(a), Shape::Unknown(b)) => {
+                (a.why, a.null, a.length, &a.prefix, &a.path)
+                    == (b.why, b.null, b.length, &b.prefix, &b.path)
+                    && all(&a.fields, &b.fields)
+                    && both(a.possible.as_ref(), b.possible.as_ref(), all)
+                    && both(a.element.as_ref(), b.element.as_ref(), Self::is_identical)
+            }
+            (Shape::Bool(_) | Shape::Number(_) | Shape::String(_), _) => {
+                self.equals(other) == Truth::Yes
+            }
+            _ => false,
+        };
+        let summary = |it: &Self| (it.size(), it.length(), it.marks(), it.order(), it.origin());
+        self.is_same_node(other)
+            || (summary(self) == summary(other) && has_same_shape() && self.ty() == other.ty())
+    }
 
-/// The limits on a number that is known to be whole and not negative, such as a length.
+    /// The limits on a number that is known to be whole and not negative, such as a length.
     pub fn range(&self) -> Option<Bounds> {
         match self.shape() {
             Shape::Number(number) => number.as_usize().map(Bounds::exactly),

@@ -88,10 +88,15 @@ impl<T: Clone> Fields<T> {
         let owned = |(name, member): (&Name, &T)| (name.clone(), member.clone());
         for (name, own) in self.iter() {
             let mut order = Ordering::Greater;
-            all.extend(std::iter::from_fn(|| theirs.next_if(|it| {
-                order = it.0.cmp(name);
-                order.is_lt()
-            })).map(owned));
+            all.extend(
+                std::iter::from_fn(|| {
+                    theirs.next_if(|it| {
+                        order = it.0.cmp(name);
+                        order.is_lt()
+                    })
+                })
+                .map(owned),
+            );
             let twin = theirs.next_if(|_| order.is_eq());
             all.push((name.clone(), twin.map_or_else(|| own.clone(), |it| both(own, it.1))));
         }
@@ -137,8 +142,11 @@ mod tests {
 
     #[test]
     fn a_union_keeps_the_order_and_combines_twins() {
-        let fields = |pairs: &[(&str, u8)]| pairs.iter().map(|it| (it.0.into(), it.1)).collect::<Fields<_>>();
-        let union = fields(&[("b", 1), ("d", 2)]).union(&fields(&[("e", 3), ("d", 4), ("a", 5)]), |a, b| a + b);
+        let fields = |pairs: &[(&str, u8)]| {
+            pairs.iter().map(|it| (it.0.into(), it.1)).collect::<Fields<_>>()
+        };
+        let union = fields(&[("b", 1), ("d", 2)])
+            .union(&fields(&[("e", 3), ("d", 4), ("a", 5)]), |a, b| a + b);
         assert_eq!(union, fields(&[("a", 5), ("b", 1), ("d", 6), ("e", 3)]));
     }
 }

@@ -24,9 +24,9 @@ impl Value {
             return Self::failed(Type::Top);
         }
         if self.is_blank_for(other) {
-    return self.clone();
-}
-let ty = self.ty().join(other.ty());
+            return self.clone();
+        }
+        let ty = self.ty().join(other.ty());
         let shape = match (self.shape(), other.shape()) {
             (Shape::Seq(a), Shape::Seq(b)) if a.len() == b.len() && ty.is_sequence() => {
                 Some(Shape::Seq(a.iter().zip(b.iter()).map(|(a, b)| a.join(b)).collect()))
@@ -57,20 +57,23 @@ let ty = self.ty().join(other.ty());
     }
 
     /// Whether this says so little of a primitive that joining it with `other` takes nothing away.
-fn is_blank_for(&self, other: &Self) -> bool {
-    let is_blank = |facts: &Facts| {
-        facts.why == Why::Opaque && facts.length == Bounds::ANY && facts.prefix.is_empty() && facts.path.is_none()
-    };
-    self.ty().is_primitive()
-        && self.ty() == other.ty()
-        && self.facts().is_some_and(is_blank)
-        && self.nullable() >= other.nullable()
-        && self.deep_marks() == other.deep_marks()
-        && (self.origin().is_none() || self.origin() == other.origin())
-        && self.order() == other.order()
-}
+    fn is_blank_for(&self, other: &Self) -> bool {
+        let is_blank = |facts: &Facts| {
+            facts.why == Why::Opaque
+                && facts.length == Bounds::ANY
+                && facts.prefix.is_empty()
+                && facts.path.is_none()
+        };
+        self.ty().is_primitive()
+            && self.ty() == other.ty()
+            && self.facts().is_some_and(is_blank)
+            && self.nullable() >= other.nullable()
+            && self.deep_marks() == other.deep_marks()
+            && (self.origin().is_none() || self.origin() == other.origin())
+            && self.order() == other.order()
+    }
 
-/// What is left of this value after Terraform converts it to `target`, an inexact type.
+    /// What is left of this value after Terraform converts it to `target`, an inexact type.
     pub fn blurred(&self, target: &Type) -> Self {
         if self.is_failed() || (self.ty() == target && target.is_exact()) {
             return self.clone();
@@ -133,7 +136,8 @@ fn shared_facts(a: &Value, b: &Value) -> Facts {
             ..Facts::default()
         };
     }
-    let possible = a.possible_fields().zip(b.possible_fields()).map(|(a, b)| a.union(b, Value::join));
+    let possible =
+        a.possible_fields().zip(b.possible_fields()).map(|(a, b)| a.union(b, Value::join));
     let stored = a.fields().or(a.facts().map(|facts| &facts.fields));
     let fields = (stored.into_iter().flat_map(Fields::iter))
         .filter_map(|(name, field)| {

@@ -23,7 +23,7 @@ fn check(cx: &Ctx) {
             .variable(decl)
             .and_then(|it| it.default.as_ref())
             .filter(|it| it.ty().is_collection());
-        let is_read = || cx.module.all_uses().any(|it| it.target == decl.id);
+        let is_read = || cx.module.uses_of(decl.id).next().is_some();
         if has_source || (uses.is_empty() && !(default.is_some() && is_read())) {
             continue;
         }

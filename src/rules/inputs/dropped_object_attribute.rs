@@ -44,8 +44,7 @@ fn sole_use<'a>(cx: &Ctx<'_, 'a>, expr: &Expr) -> Option<&'a Expr> {
     let Named::Decl(address) = Named::of(expr)? else { return None };
     let decl = cx.module.find(address)?;
     let Form::Local(local) = decl.form else { return None };
-    let uses = cx.module.all_uses().filter(|it| it.target == decl.id);
-    (uses.count() == 1 && cx.project.modules_with(decl.span.file).len() == 1)
+    (cx.module.uses_of(decl.id).count() == 1 && cx.project.modules_with(decl.span.file).len() == 1)
         .then_some(&local.value)
 }
 

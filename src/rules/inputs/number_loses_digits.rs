@@ -32,12 +32,7 @@ fn is_amount(name: &str) -> bool {
 
 /// Where the module puts the variable straight into a string.
 fn interpolation<'a>(module: &Module<'a>, variable: &Decl) -> Option<&'a Expr> {
-    let mut uses = module
-        .decls
-        .iter()
-        .filter(|it| it.id != variable.id)
-        .flat_map(|it| module.uses(it.id))
-        .filter(|it| it.target == variable.id);
+    let mut uses = module.uses_of(variable.id);
     let is_in = |outer: &Expr, read: &Expr| matches!(&outer.kind, ExprKind::Template(parts) if parts.len() > 1 && parts.iter().any(|it| matches!(it, crate::syntax::Part::Interpolation(it) if it.is(read))));
     uses.find(|read| read.attribute.value.descendants().iter().any(|it| is_in(it, read.expr)))
         .map(|it| it.expr)

@@ -1,7 +1,7 @@
 use crate::diag::Severity;
 use crate::diag::wording::nearest;
 use crate::inputs::{Assignment, Channel, Environment, Loss, Tie};
-use crate::model::{Decl, DeclKind};
+use crate::model::{Decl, DeclKind, ModuleId};
 use crate::rules::Reporter;
 use crate::source::Span;
 
@@ -9,8 +9,8 @@ rule!("tf-var-unknown-name", Suspicious, Warning, [Assignment(check)]);
 
 fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) {
     let name = assignment.name.as_str();
-    let declares =
-        |id| cx.project.module(id).is_partial || cx.project.module(id).variable(name).is_some();
+    let declares = |id| cx.project.variable(id, name).is_some();
+    let is_partial = |id| cx.project.module(id).is_partial;
     let is_own = !matches!(
         assignment.channel,
         Channel::File { .. } | Channel::Terragrunt { is_inherited: true }
@@ -18,9 +18,12 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
     if !is_own || assignment.span == Span::NOWHERE {
         return;
     }
-    let is_declared = environments.iter().any(|it| declares(it.root));
+    let is_any_root =
+        |holds: &dyn Fn(ModuleId) -> bool| environments.iter().any(|it| holds(it.root));
     if assignment.loss == Some(Loss::Prefix) {
-        if is_declared && environments.iter().all(|it| it.effective(name).is_none()) {
+        if (is_any_root(&declares) || is_any_root(&is_partial))
+            && environments.iter().all(|it| it.effective(name).is_none())
+        {
             cx.report(
                 assignment.span,
                 "Terraform only reads variables that start with exactly `TF_VAR_`",
@@ -35,12 +38,19 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
         return;
     }
     // An environment outlives the command that it was set for, so any root may be meant.
-    let is_elsewhere =
-        || cx.project.module_ids().any(|id| declares(id) && cx.inputs.is_root(cx.project, id));
-    if is_declared || (assignment.channel == Channel::Environment && is_elsewhere()) {
+    let is_elsewhere = |holds: &dyn Fn(ModuleId) -> bool| {
+        cx.project.module_ids().any(|id| cx.inputs.is_root(cx.project, id) && holds(id))
+    };
+    let is_excused = |holds: &dyn Fn(ModuleId) -> bool| {
+        is_any_root(holds) || (assignment.channel == Channel::Environment && is_elsewhere(holds))
+    };
+    if is_excused(&declares) {
         return;
     }
-    let meant = environments.iter().find_map(|environment| {
+    let mut checked = environments
+        .iter()
+        .filter(|it| it.tie > Tie::Candidate || cx.modules.binary_search(&it.root).is_ok());
+    let meant = checked.find_map(|environment| {
         let module = cx.project.module(environment.root);
         module.variable(nearest(
             name,
@@ -55,7 +65,8 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
         .find_map(|it| declared_in_child(cx, it, name));
     let is_fatal = assignment.channel == Channel::Flag
         && environments.iter().any(|it| it.tie > Tie::Candidate);
-    if meant.is_none() && child.is_none() && !is_fatal {
+    // Telling whether modules are partial takes parsing them, so it comes last.
+    if (meant.is_none() && child.is_none() && !is_fatal) || is_excused(&is_partial) {
         return;
     }
     let consequence = if assignment.channel == Channel::Flag { "" } else { ", so it is ignored" };
@@ -63,7 +74,10 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
         assignment.span,
         format!("{} matches no variable of the root module{consequence}", assignment.noun()),
     );
-    if is_fatal && !is_elsewhere() && environments.iter().all(|it| it.tie == Tie::Sure) {
+    if is_fatal
+        && !is_elsewhere(&|id| declares(id) || is_partial(id))
+        && environments.iter().all(|it| it.tie == Tie::Sure)
+    {
         finding.severity(Severity::Error);
     }
     match (meant, child) {

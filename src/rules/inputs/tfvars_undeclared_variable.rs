@@ -7,8 +7,7 @@ rule!("tfvars-undeclared-variable", Suspicious, Warning, [Assignment(check)]);
 fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) {
     let Channel::File { is_automatic } = assignment.channel else { return };
     let declares = |id| {
-        cx.project.module(id).is_partial
-            || cx.project.module(id).variable(&assignment.name).is_some()
+        cx.project.variable(id, &assignment.name).is_some() || cx.project.module(id).is_partial
     };
     let Some(environment) = environments.iter().find(|it| it.tie > Tie::Candidate) else { return };
     // A file that is not loaded by itself may also be passed to any module below it.

@@ -1,7 +1,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diag::{Fix, Safety};
-use crate::model::{Address, Decl, DeclId, DeclKind, Form, Module, ModuleId};
+use crate::model::{Decl, DeclId, DeclKind, Form, ModuleId};
 use crate::rules::Ctx;
 use crate::syntax::{ExprKind, skim};
 
@@ -13,25 +13,16 @@ rule!(
     tflint = "terraform_unused_declarations"
 );
 
-/// What the module refers to, or `None` if some of its references are out of sight.
-fn used<'a>(module: &Module<'a>) -> Option<FxHashSet<Address<'a>>> {
-    let uses = module
-        .decls
-        .iter()
-        .flat_map(|decl| module.uses(decl.id).iter().filter(|it| it.target != decl.id));
-    module.is_fully_read().then(|| uses.map(|it| module.decl(it.target).address).collect())
-}
-
 fn check(cx: &Ctx) {
     if cx.may_be_snippets() {
         return;
     }
-    let mut uses = FxHashMap::<ModuleId, _>::default();
-    let mut is_unused = |decl: &&Decl| {
+    let is_unused = |decl: &&Decl| {
         let sharers = cx.project.modules_with(decl.span.file);
         let is_used_in = |id: &ModuleId| {
-            let used = uses.entry(*id).or_insert_with(|| used(cx.project.module(*id)));
-            used.as_ref().is_none_or(|it| it.contains(&decl.address))
+            let module = cx.project.module(*id);
+            let is_read = |it: &Decl| module.uses_of(it.id).next().is_some();
+            !module.is_fully_read() || module.find(decl.address).is_some_and(is_read)
         };
         // The first of the modules that share a file speaks for all.
         sharers.first() == Some(&cx.id)

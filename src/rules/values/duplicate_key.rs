@@ -36,7 +36,9 @@ fn check_for(cx: &Ctx, fault: &Fault) {
 
 fn check_object<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     // In a resource's JSON, a key may repeat to give several blocks.
-    if expr.as_object().is_some() && (!cx.file(expr.span).is_json() || scope.decl.kind() == DeclKind::Local) {
+    if expr.as_object().is_some()
+        && (!cx.file(expr.span).is_json() || scope.decl.kind() == DeclKind::Local)
+    {
         check_literal(cx, expr, |key| cx.value(key).as_name().cloned());
     }
 }

@@ -47,5 +47,5 @@ fn is_ignored(resource: &Block, name: &str) -> bool {
 fn is_trigger(cx: &Ctx, sighting: &Sighting) -> bool {
     let Some(site) = sighting.context.site else { return false };
     let module = cx.project.module(site.module);
-    module.all_uses().any(|it| it.target == site.decl && it.attribute.name().contains("trigger"))
+    module.uses_of(site.decl).any(|it| it.attribute.name().contains("trigger"))
 }

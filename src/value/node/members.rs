@@ -51,22 +51,22 @@ impl Value {
     }
 
     fn joined(&self, join: impl FnOnce() -> Option<Self>) -> Option<Self> {
-    match &self.0.joined {
-        Some(cache) => cache.get_or_init(join).clone(),
-        None => join(),
+        match &self.0.joined {
+            Some(cache) => cache.get_or_init(join).clone(),
+            None => join(),
+        }
     }
-}
 
-/// A value that covers each element, or `None` if there surely is none.
+    /// A value that covers each element, or `None` if there surely is none.
     pub fn element(&self) -> Option<Self> {
         match (self.shape(), self.ty()) {
-            (Shape::Seq(_) | Shape::Map(_), _) => {
-                self.joined(|| Self::join_all(self.members()?))
-            }
+            (Shape::Seq(_) | Shape::Map(_), _) => self.joined(|| Self::join_all(self.members()?)),
             (Shape::Null, _) => None,
             (Shape::Unknown(facts), _) if facts.length.max == 0 => None,
             (Shape::Unknown(facts), _) if facts.element.is_some() => facts.element.clone(),
-            (Shape::Unknown(facts), _) if facts.possible.is_some() => self.joined(|| Self::join_all(facts.possible.as_ref()?.values().cloned())),
+            (Shape::Unknown(facts), _) if facts.possible.is_some() => {
+                self.joined(|| Self::join_all(facts.possible.as_ref()?.values().cloned()))
+            }
             (_, Type::Object(fields)) => {
                 Self::join_all(fields.names().filter_map(|it| self.field(it)))
             }

@@ -25,8 +25,8 @@ struct Node {
     origin: Option<Origin>,
     inside: Summary,
     /// The join of the members, which is costly to compute for every unknown index. Copies that only
-/// differ in their tags share it.
-joined: Option<Arc<OnceLock<Option<Value>>>>,
+    /// differ in their tags share it.
+    joined: Option<Arc<OnceLock<Option<Value>>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,16 +47,8 @@ impl Value {
     pub fn new(ty: Type, shape: Shape) -> Self {
         let inside = Summary::of(&ty, &shape);
         let (marks, order) = Default::default();
-let joined = (inside.size > 2).then(Arc::default);
-        Self(Arc::new(Node {
-            ty,
-            shape,
-            marks,
-            order,
-            origin: None,
-            inside,
-            joined,
-        }))
+        let joined = (inside.size > 2).then(Arc::default);
+        Self(Arc::new(Node { ty, shape, marks, order, origin: None, inside, joined }))
     }
 
     pub fn null(ty: Type) -> Self {
@@ -107,13 +99,13 @@ let joined = (inside.size > 2).then(Arc::default);
     /// Any value of `ty`, or null.
     pub fn opaque(ty: Type) -> Self {
         thread_local!(static NOTHING: Arc<Facts> = Arc::default());
-Self::new(ty, Shape::Unknown(NOTHING.with(Arc::clone)))
+        Self::new(ty, Shape::Unknown(NOTHING.with(Arc::clone)))
     }
 
     /// Any value of `ty` but null.
     pub fn some(ty: Type) -> Self {
         thread_local!(static NEVER_NULL: Arc<Facts> = Arc::new(Facts::never_null()));
-Self::new(ty, Shape::Unknown(NEVER_NULL.with(Arc::clone)))
+        Self::new(ty, Shape::Unknown(NEVER_NULL.with(Arc::clone)))
     }
 
     pub fn anything() -> Self {
