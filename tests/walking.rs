@@ -143,5 +143,14 @@ mod links {
         {
             assert!(read(path).ends_with("(unknown)\n"), "{path}");
         }
+        for call in [
+            "fileset(\"door\", \"*\")",
+            "fileset(\".\", \"*/*\")",
+            "fileexists(\"door/key\")",
+            "templatefile(\"door/key\", {})",
+            "filemd5(\"door/key\")",
+        ] {
+            assert!(project.run(&["eval", call]).stdout.ends_with("(unknown)\n"), "{call}");
+        }
     }
 }

@@ -1,6 +1,5 @@
 //! What is known of the expression at some place in a file.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use super::inspect::{bindings, conceal_around};
@@ -75,10 +74,8 @@ fn describe(loaded: &Loaded, file: FileId, offset: usize) -> Option<Description>
                 (expr.span, found.record.get(expr).cloned().or_else(constant)?)
             }
         };
-        let is_concealed =
-            |span| span != Span::NOWHERE && matches!(sources.text(span), Cow::Owned(_));
-        let is_secret = is_concealed(span)
-            || value.origin().is_some_and(|it| is_concealed(it.span))
+        let is_secret = sources.is_concealed(span)
+            || value.origin().is_some_and(|it| sources.is_concealed(it.span))
             || matches!(subject, Subject::Decl(decl) if decl.is_secret());
         Some((span, if is_secret { value.marked(Marks::SECRET) } else { value }))
     };

@@ -43,11 +43,8 @@ impl<'s> Suppressor<'s> {
         let mut is_silenced = false;
         for place in places {
             let ignores = self.ignores.get(&place.file).into_iter().flatten();
-            let start = place.start();
-            let covering = ignores.filter(|it| {
-                it.covers.range().contains(&start)
-                    || it.covers.range() == (0..self.sources.file(place.file).text.len())
-            });
+            let covering =
+                ignores.filter(|it| it.covers(self.sources.file(place.file), place.start()));
             for name in covering.flat_map(|it| &it.names) {
                 if Selector::parse(&name.name).is_ok_and(|it| it.matches(rule)) {
                     self.used.insert(name.span);

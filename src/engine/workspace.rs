@@ -17,7 +17,7 @@ use crate::source::{Sources, paths};
 use crate::syntax::Documents;
 
 /// hcl-edit and the evaluator recurse as deep as the text nests.
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 64 << 20;
 
 /// What is known of a project without looking into its modules.
 struct Survey {

@@ -187,9 +187,7 @@ impl<'a> Evaluator<'a, '_> {
             self.doubt();
         }
         let result = match function.body {
-            Body::Fold(fold) if is_known => match args[0]
-                .as_name()
-                .filter(|_| matches!(function.name, "jsondecode" | "yamldecode"))
+            Body::Fold(fold) if is_known => match args[0].as_name().filter(|_| function.is_decoder)
             {
                 Some(text) => self.program.decode_once(expr, text, || fold(&args))?,
                 None => fold(&args)?,

@@ -57,11 +57,13 @@ impl<'a> Evaluator<'a, '_> {
                 path.is_file().then(|| Value::bool(true)).ok_or(Rejection::Unmodelled)
             }
             FileOperation::List => self.fileset(expr, &path, args, operands),
-            _ if !path.exists() => Ok(self.fail(
-                expr,
-                FaultKind::MissingFile(self.missing(path, &args[0])),
-                vec![operands[0].clone()],
-            )),
+            _ if !path.exists() && !self.program.project.sources().unsaved().contains(&path) => {
+                Ok(self.fail(
+                    expr,
+                    FaultKind::MissingFile(self.missing(path, &args[0])),
+                    vec![operands[0].clone()],
+                ))
+            }
             _ if path.is_dir() => Err(Rejection::value(0, "the path is a directory")),
             FileOperation::Digest(digest) => {
                 Ok(Value::string(digest(self.read(&path)?.text.as_bytes())))
@@ -125,7 +127,7 @@ impl<'a> Evaluator<'a, '_> {
 
     /// Where a relative path would lead from the module that holds it.
     fn beside_module(&self, written: &Value) -> Option<PathBuf> {
-        Some(paths::normalize(&self.module()?.dir.join(written.as_str()?)))
+        Some(paths::resolve(&paths::normalize(&self.module()?.dir.join(written.as_str()?))))
             .filter(|it| it.starts_with(&self.program.project.root))
     }
 

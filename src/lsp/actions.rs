@@ -97,14 +97,11 @@ impl Server {
         let file = self.workspace.sources().find(&change.path)?;
         let [old, new] = [&change.before, &change.after]
             .map(|it| it[file.content_start()..].split_inclusive('\n').collect::<Vec<_>>());
-        let start = |line| file.line_range(line).map_or(file.text.len(), |it| it.start);
+
         let operations = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
         let changed = operations.iter().filter(|it| it.tag() != DiffTag::Equal);
         let edits = changed.map(|it| {
-            Edit::replace(
-                file.span(start(it.old_range().start)..start(it.old_range().end)),
-                new[it.new_range()].concat(),
-            )
+            Edit::replace(file.span(file.lines(it.old_range())), new[it.new_range()].concat())
         });
         Some(self.action(
             "tfsift: apply all safe fixes".to_owned(),

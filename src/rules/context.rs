@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell, RefMut};
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
+use super::vet::vet;
 use super::{OptionsOf, Rule};
 use crate::analysis::{Analysis, Basis};
 use crate::diag::{Diagnostic, Severity, wording};
@@ -19,6 +20,9 @@ const CODE_WIDTH: usize = 60;
 
 /// A module that lacks more declarations than this is more likely incomplete than mistaken.
 const MAX_SLIPS: usize = 4;
+
+/// Folders that are named for holding parts of modules.
+const SNIPPET_FOLDERS: [&str; 2] = ["mixins", "snippets"];
 
 /// A diagnostic, with what it takes to tell that two are about the same mistake.
 pub struct Finding {
@@ -125,7 +129,7 @@ impl<'a> Reporter<'_, 'a> {
     pub(super) fn into_findings(self) -> Vec<Finding> {
         let mut findings = self.findings.take();
         for finding in &mut findings {
-            finding.fix = finding.fix.take().and_then(|fix| self.vet(fix));
+            finding.fix = finding.fix.take().and_then(|fix| vet(self.project.sources(), fix));
         }
         findings
     }
@@ -230,7 +234,8 @@ impl<'a> Ctx<'_, 'a> {
     pub fn may_be_snippets(&self) -> bool {
         let is_stock = |name: &str| {
             (name.starts_with('.') && name != ".")
-                || matches!(name, "mixins" | "snippets" | "templates")
+                || name == "templates"
+                || SNIPPET_FOLDERS.contains(&name)
         };
         let has_settings = self.module.all(DeclKind::Settings).next().is_some();
         let is_used =
@@ -238,6 +243,13 @@ impl<'a> Ctx<'_, 'a> {
         !is_used
             && (self.path(&self.module.dir).split('/').any(is_stock)
                 || (!has_settings && self.module.undeclared > MAX_SLIPS))
+    }
+
+    /// Whether its path says outright that the directory is not meant to run as it is.
+    pub fn is_declared_incomplete(&self) -> bool {
+        self.path(&self.module.dir)
+            .split('/')
+            .any(|it| it == "fixtures" || SNIPPET_FOLDERS.contains(&it))
     }
 
     /// The severity of a bad reference. Terraform overlooks one in a block that is never generated.

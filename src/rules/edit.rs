@@ -1,7 +1,5 @@
 //! Building blocks for fixes. They edit bytes, and copy as little of the user's text as they can.
 
-use std::borrow::Cow;
-
 use super::Reporter;
 use crate::diag::wording::{did_you_mean, nearest, related};
 use crate::diag::{Edit, Fix, Remedy};
@@ -50,10 +48,8 @@ impl<'a> Reporter<'_, 'a> {
 
     /// The text at `span` for a fix to copy, unless it holds a secret.
     pub fn copy(&self, span: Span) -> Option<&'a str> {
-        match self.project.sources().text(span) {
-            Cow::Borrowed(text) => Some(text),
-            Cow::Owned(_) => None,
-        }
+        let text = self.file(span).text.get(span.range())?;
+        (!self.project.sources().is_concealed(span)).then_some(text)
     }
 
     /// The blanks that start the line of `span`.
@@ -207,33 +203,5 @@ fn own_lines(file: &SourceFile, mut first: usize, mut last: usize) -> Span {
     } else if text(last + 1).is_empty() && (first == 0 || follows_blank || opens(first - 1)) {
         last += 1;
     }
-    let start_of = |line| file.line_range(line).map_or(file.text.len(), |it| it.start);
-    file.span(start_of(first)..start_of(last + 1))
-}
-
-impl Reporter<'_, '_> {
-    /// Fits a fix to its files, or drops it if they are of a kind that is never edited.
-    pub(super) fn vet(&self, mut fix: Fix) -> Option<Fix> {
-        let mut removed = Vec::new();
-        for edit in &mut fix.edits {
-            let file = Some(edit.span).filter(|it| *it != Span::NOWHERE).map(|it| self.file(it));
-            let file = file.filter(|it| it.is_utf8 && !it.is_json())?;
-            file.text.get(edit.span.range())?;
-            removed
-                .extend(layout::comments(&file.text, edit.span.range()).map(|it| &file.text[it]));
-            if edit.text.contains('\n') && file.line_ending(edit.span.start()) == "\r\n" {
-                edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
-            }
-        }
-        let is_kept = |comment: &&str| {
-            let words = comment.trim_matches(|it: char| "#/*".contains(it) || it.is_whitespace());
-            let mut lines =
-                words.lines().map(|line| line.trim().trim_start_matches('*').trim_start());
-            lines.all(|line| fix.edits.iter().any(|it| it.text.contains(line)))
-        };
-        if !removed.iter().all(is_kept) {
-            fix.safety = crate::diag::Safety::Unsafe;
-        }
-        Some(fix)
-    }
+    file.span(file.lines(first..last + 1))
 }

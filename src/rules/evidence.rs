@@ -6,7 +6,7 @@ use super::{Ctx, Reporter};
 use crate::diag::Label;
 use crate::eval::Operand;
 use crate::model::{DeclId, DeclKind, Form};
-use crate::source::Span;
+
 use crate::syntax::Expr;
 use crate::value::{OriginKind, Value};
 
@@ -19,12 +19,8 @@ impl Reporter<'_, '_> {
     }
 
     pub fn is_secret(&self, value: &Value) -> bool {
-        let sources = self.project.sources();
-        let is_concealed = |span: Span| {
-            span != Span::NOWHERE && matches!(sources.text(span), std::borrow::Cow::Owned(_))
-        };
         value.marks().contains(crate::value::Marks::HIDDEN)
-            || value.origin().is_some_and(|it| is_concealed(it.span))
+            || value.origin().is_some_and(|it| self.project.sources().is_concealed(it.span))
     }
 
     /// The keys of a map or object, if they are known and may be shown.

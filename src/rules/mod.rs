@@ -36,6 +36,7 @@ mod evidence;
 mod options;
 mod rule;
 mod selector;
+mod vet;
 
 mod comments;
 mod files;

@@ -86,6 +86,12 @@ impl SourceFile {
         Some(start..start + self.text[start..end].trim_end_matches(['\n', '\r']).len())
     }
 
+    /// The bytes of some lines, with their endings.
+    pub fn lines(&self, lines: Range<usize>) -> Range<usize> {
+        let start = |line: usize| self.line_starts().get(line).copied().unwrap_or(self.text.len());
+        start(lines.start)..start(lines.end)
+    }
+
     /// The text of a line, without its ending. Past the last line it is empty.
     pub fn line_text(&self, line: usize) -> &str {
         self.line_range(line).map_or("", |range| &self.text[range])

@@ -156,6 +156,11 @@ impl Sources {
         }
     }
 
+    /// Whether any of the text at `span` is secret.
+    pub fn is_concealed(&self, span: Span) -> bool {
+        span != Span::NOWHERE && matches!(self.text(span), Cow::Owned(_))
+    }
+
     /// The text at `span`, with secrets masked.
     pub fn text(&self, span: Span) -> Cow<'_, str> {
         self.file(span.file).printable(span.range())

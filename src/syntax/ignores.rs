@@ -25,7 +25,14 @@ pub struct Ignore {
     pub comment: Span,
     pub names: Vec<Ident>,
     /// It silences the findings that start in here.
-    pub covers: Span,
+    covers: Span,
+}
+
+impl Ignore {
+    pub fn covers(&self, file: &SourceFile, offset: usize) -> bool {
+        let covers = self.covers.range();
+        covers.contains(&offset) || (covers.end == offset && offset == file.text.len())
+    }
 }
 
 pub fn ignores(file: &SourceFile) -> Vec<Ignore> {
@@ -78,7 +85,7 @@ fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
         }
         (false, TFLINT) if rest.starts_with(':') => {
             let line = file.line_of(comment.start);
-            (Directive::Tflint, lines(file, line, file.line_of(comment.end) + 1))
+            (Directive::Tflint, file.lines(line..file.line_of(comment.end) + 2))
         }
         (false, "tflint-ignore-file") if rest.starts_with(':') => (Directive::Tflint, whole),
         _ => return None,
@@ -100,19 +107,12 @@ fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
     })
 }
 
-fn lines(file: &SourceFile, first: usize, last: usize) -> Range<usize> {
-    let start = |line| file.line_range(line).map_or(file.text.len(), |it| it.start);
-    start(first)..start(last + 1)
-}
-
 /// The line of the first comment if it follows code, and otherwise whatever comes next.
 fn extent(file: &SourceFile, comments: &[Range<usize>]) -> Range<usize> {
     let (text, line) = (&file.text, file.line_of(comments[0].start));
-    if !text[lines(file, line, line).start..comments[0].start]
-        .trim_matches([' ', '\t', '@'])
-        .is_empty()
-    {
-        return lines(file, line, line);
+    let own = file.lines(line..line + 1);
+    if !text[own.start..comments[0].start].trim_matches([' ', '\t', '@']).is_empty() {
+        return own;
     }
     let next_code = |from: usize| text.len() - text[from..].trim_start().len();
     let mut start = next_code(comments[0].end);
@@ -124,7 +124,7 @@ fn extent(file: &SourceFile, comments: &[Range<usize>]) -> Range<usize> {
     }
     let first = file.line_of(start);
     if file.is_hcl() {
-        return lines(file, line, file.line_of(layout::item_end(text, start)));
+        return file.lines(line..file.line_of(layout::item_end(text, start)) + 1);
     }
     // Elsewhere an item goes on while lines are indented further, or continued.
     let indent = |line| file.line_text(line).len() - file.line_text(line).trim_start().len();
@@ -133,9 +133,6 @@ fn extent(file: &SourceFile, comments: &[Range<usize>]) -> Range<usize> {
             || file.line_text(*line).trim().is_empty()
             || file.line_text(line - 1).ends_with('\\')
     };
-    lines(
-        file,
-        line,
-        (first + 1..=file.line_of(text.len())).take_while(continues).last().unwrap_or(first),
-    )
+    let more = (first + 1..=file.line_of(text.len())).take_while(continues).count();
+    file.lines(line..first + 1 + more)
 }

@@ -6,7 +6,7 @@ use crate::eval::budget::{MAX_STRING_BYTES, MAX_VALUE_DEPTH};
 use crate::value::{Facts, Kind, Number, Order, Shape, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
-    Function::fold("jsondecode", &[Str], Any, jsondecode),
+    Function::fold("jsondecode", &[Str], Any, jsondecode).decoder(),
     Function::infer("jsonencode", &[Nullable], Str, jsonencode),
 ];
 

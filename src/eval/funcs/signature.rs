@@ -85,6 +85,8 @@ pub struct Function {
     pub(in crate::eval) marks: MarkPolicy,
     /// Whether it may not need the arguments after the first.
     pub(in crate::eval) is_lazy: bool,
+    /// Whether it parses a text, which is worth doing only once for each call.
+    pub(in crate::eval) is_decoder: bool,
 }
 
 /// The arguments of a call, converted to the types of the parameters.
@@ -100,7 +102,20 @@ impl Function {
         result: Param,
         body: Body,
     ) -> Self {
-        Self { name, required, rest: None, result, body, marks: MarkPolicy::Deep, is_lazy: false }
+        Self {
+            name,
+            required,
+            rest: None,
+            result,
+            body,
+            marks: MarkPolicy::Deep,
+            is_lazy: false,
+            is_decoder: false,
+        }
+    }
+
+    pub(super) const fn decoder(self) -> Self {
+        Self { is_decoder: true, ..self }
     }
 
     pub(super) const fn fold(

@@ -15,7 +15,7 @@ const LINE_WIDTH: usize = 80;
 const MAX_PLAIN_KEY: usize = 120;
 
 pub const FUNCTIONS: &[Function] = &[
-    Function::fold("yamldecode", &[Str], Any, yamldecode),
+    Function::fold("yamldecode", &[Str], Any, yamldecode).decoder(),
     Function::fold("yamlencode", &[Nullable], Str, yamlencode),
 ];
 

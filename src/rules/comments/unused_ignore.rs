@@ -17,9 +17,9 @@ fn check(cx: &Reporter, ignore: &Ignore, unused: &[Span]) {
 fn removal(cx: &Reporter, comment: Span) -> Fix {
     let file = cx.file(comment);
     let line = file.line_of(comment.start());
-    let start = |line| file.line_range(line).map_or(file.text.len(), |it| it.start);
+
     let range = if file.line_text(line).trim() == &file.text[comment.range()] {
-        start(line)..start(line + 1)
+        file.lines(line..line + 1)
     } else {
         file.text[..comment.start()].trim_end_matches([' ', '\t']).len()..comment.end()
     };

@@ -71,9 +71,7 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
 
 /// One finding stands for all, as the declarations are probably added when the files are used.
 fn report_snippets(cx: &Ctx, reference: Reference, address: Address) {
-    let is_declared_stock = (cx.path(&cx.module.dir).split('/'))
-        .any(|it| matches!(it, "mixins" | "snippets" | "fixtures"));
-    if !is_declared_stock && !cx.has_reported() {
+    if !cx.is_declared_incomplete() && !cx.has_reported() {
         let others = match cx.module.undeclared.saturating_sub(1) {
             0 => String::new(),
             more => format!(", like {} in this directory", count(more, "other name")),

@@ -2,7 +2,21 @@ use crate::diag::{Edit, Fix};
 use crate::rules::Ctx;
 use crate::source::Span;
 
-rule!("comment-syntax", Style, Notice, [Module(check)], tflint = "terraform_comment_syntax");
+rule!(
+    "comment-syntax",
+    Style,
+    Notice,
+    [Module(check)],
+    options = Options,
+    tflint = "terraform_comment_syntax"
+);
+
+#[derive(Default, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+struct Options {
+    /// Whether a `/* */` comment over several lines is reported too.
+    block_comments: bool,
+}
 
 fn check(cx: &Ctx) {
     for comment in cx.comments() {
@@ -12,7 +26,10 @@ fn check(cx: &Ctx) {
             cx.report(opener, "this comment starts with `//`")
                 .help("start it with `#`")
                 .fix(Fix::safe("start it with `#`", [Edit::replace(opener, "#")]));
-        } else if text.starts_with("/*") && text.contains('\n') {
+        } else if text.starts_with("/*")
+            && text.contains('\n')
+            && cx.options::<Options>(comment).block_comments
+        {
             cx.report(opener, "this `/* */` comment spans several lines")
                 .help("start each line with `#`")
                 .fix(line_comments(cx, comment));

@@ -1,0 +1,34 @@
+//! What every fix has to go through, whichever rule made it.
+
+use crate::diag::{Fix, Safety};
+use crate::source::{Sources, Span};
+use crate::syntax::layout;
+
+/// Gives a fix its files' line endings, and makes it unsafe if it loses a comment. `None` if the
+/// files are of a kind that is never edited.
+pub(super) fn vet(sources: &Sources, mut fix: Fix) -> Option<Fix> {
+    let mut removed = Vec::new();
+    for edit in &mut fix.edits {
+        let file =
+            Some(edit.span).filter(|it| *it != Span::NOWHERE).map(|it| sources.file(it.file));
+        let file = file.filter(|it| it.is_utf8 && !it.is_json())?;
+        file.text.get(edit.span.range())?;
+        removed.extend(layout::comments(&file.text, edit.span.range()).map(|it| &file.text[it]));
+        if edit.text.contains('\n') && file.line_ending(edit.span.start()) == "\r\n" {
+            edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
+        }
+    }
+    let is_kept = |comment: &&str| {
+        let words = comment.trim_matches(|it: char| "#/*".contains(it) || it.is_whitespace());
+        let mut lines = words.lines().map(|line| line.trim().trim_start_matches('*').trim_start());
+        lines.all(|line| fix.edits.iter().any(|it| it.text.contains(line)))
+    };
+    if !removed.iter().all(is_kept) {
+        fix.safety = Safety::Unsafe;
+    }
+    let overlaps = fix
+        .edits
+        .windows(2)
+        .any(|it| it[0].span.file == it[1].span.file && it[0].span.end() > it[1].span.start());
+    (!overlaps && !fix.edits.is_empty()).then_some(fix)
+}
