@@ -119,12 +119,20 @@ struct Open {
     path: Arc<Path>,
     directory: Directory,
     ignore_file: Option<Gitignore>,
+    /// Its files that a check reads, but for links.
+    wanted: Vec<PathBuf>,
 }
 
 impl Listing {
     /// Walks `root`. It enters an ignored directory only on the way to one of `targets`, and adds
-    /// the `unsaved` files that the disk does not have.
-    pub fn of(root: &Path, targets: &[PathBuf], unsaved: &FxHashSet<PathBuf>) -> Self {
+    /// the `unsaved` files that the disk does not have. `read_ahead` gets the files of each
+    /// directory as soon as they are known.
+    pub fn of(
+        root: &Path,
+        targets: &[PathBuf],
+        unsaved: &FxHashSet<PathBuf>,
+        read_ahead: &dyn Fn(Vec<PathBuf>),
+    ) -> Self {
         let mut listing = Self::default();
         let mut open: Vec<Open> = Vec::new();
         let mut entries = WalkDir::new(root).into_iter();
@@ -136,7 +144,8 @@ impl Listing {
                     continue;
                 }
             };
-            open.drain(entry.depth().min(open.len())..).for_each(|it| listing.close(it));
+            let finished = open.drain(entry.depth().min(open.len())..);
+            finished.for_each(|it| listing.close(it, read_ahead));
             let (path, is_dir) = (entry.path(), entry.file_type().is_dir());
             let name = entry.file_name().to_str().unwrap_or_default();
             let is_ignored = (is_dir || is_configuration(name)) && is_ignored(&open, path, is_dir);
@@ -144,17 +153,26 @@ impl Listing {
                 parent.directory.add(&entry, || is_ignored);
             }
             if !is_dir {
-                listing.add_other(path, name);
+                let is_wanted = is_configuration(name) || listing.add_other(path, name);
+                if let Some(parent) =
+                    open.last_mut().filter(|_| is_wanted && entry.file_type().is_file())
+                {
+                    parent.wanted.push(entry.into_path());
+                }
             } else if (is_ignored || SKIPPED_DIRS.contains(&name))
                 && !targets.iter().any(|it| it.starts_with(path))
             {
                 entries.skip_current_dir();
             } else {
-                let ignore_file = ignore_file(path, open.is_empty());
-                open.push(Open { path: path.into(), directory: Directory::default(), ignore_file });
+                open.push(Open {
+                    path: path.into(),
+                    directory: Directory::default(),
+                    ignore_file: ignore_file(path, entry.depth() == 0),
+                    wanted: Vec::new(),
+                });
             }
         }
-        open.into_iter().for_each(|it| listing.close(it));
+        open.into_iter().for_each(|it| listing.close(it, read_ahead));
         unsaved.iter().filter(|it| it.starts_with(root)).for_each(|it| listing.add_unsaved(it));
         listing.dirs.values_mut().for_each(Directory::sort);
         listing.sources.sort();
@@ -167,7 +185,8 @@ impl Listing {
         self.dirs.contains_key(if path.is_dir() { path } else { paths::parent(path) })
     }
 
-    fn close(&mut self, open: Open) {
+    fn close(&mut self, open: Open, read_ahead: &dyn Fn(Vec<PathBuf>)) {
+        read_ahead(open.wanted);
         self.ignore_files.extend(open.ignore_file);
         self.dirs.insert(open.path, open.directory);
     }
@@ -178,12 +197,15 @@ impl Listing {
         self.unreadable.push((path, format!("cannot read the directory: {reason}")));
     }
 
-    fn add_other(&mut self, path: &Path, name: &str) {
-        if name == FILE_NAME {
-            self.settings.push(path.to_owned());
-        } else if !is_configuration(name) && inputs::is_source(path) {
-            self.sources.push(path.to_owned());
-        }
+    /// Whether the file, which is no configuration, matters.
+    fn add_other(&mut self, path: &Path, name: &str) -> bool {
+        let list = match name {
+            FILE_NAME => &mut self.settings,
+            _ if inputs::is_source(path) => &mut self.sources,
+            _ => return false,
+        };
+        list.push(path.to_owned());
+        true
     }
 
     fn add_unsaved(&mut self, path: &Path) {
@@ -192,9 +214,11 @@ impl Listing {
         }
         let name = paths::file_name(path);
         let directory = self.dirs.entry(paths::parent(path).into()).or_default();
-        let entry = Entry { path: path.into(), is_link: false, is_ignored: false };
-        directory.files.extend(is_configuration(name).then_some(entry));
-        self.add_other(path, name);
+        if is_configuration(name) {
+            directory.files.push(Entry { path: path.into(), is_link: false, is_ignored: false });
+        } else {
+            self.add_other(path, name);
+        }
     }
 }
 

@@ -142,7 +142,14 @@ impl Workspace {
             return;
         }
         let targets = [known.map_or(&[][..], |it| &it.targets), targets].concat();
-        let listing = Listing::of(root, &targets, self.sources().unsaved());
+        let sources = self.sources();
+        // The walk takes one thread. A file that cannot be read fails again when it is needed.
+        let listing = self.workers.in_place_scope(|scope| {
+            let read_ahead = |files: Vec<PathBuf>| {
+                scope.spawn(move |_| files.iter().for_each(|it| drop(sources.read(it))));
+            };
+            Listing::of(root, &targets, sources.unsaved(), &read_ahead)
+        });
         let repository = Repository::at(root);
         let survey = Survey { repository, targets, listing, scripts: OnceLock::new() };
         self.surveys.insert(root.to_owned(), survey);

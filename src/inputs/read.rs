@@ -168,8 +168,8 @@ impl Scripts {
 
 impl<'r> Reader<'r> {
     fn open(&mut self, path: &Path) -> Option<&'r SourceFile> {
-        let resolved = Some(paths::resolve(path)).filter(|it| it.starts_with(self.root))?;
-        let file = self.sources.read(&resolved).ok()?;
+        let resolved = self.sources.resolve(path);
+        let file = resolved.starts_with(self.root).then(|| self.sources.read(&resolved).ok())??;
         if [paths::file_name(path), file.name()].into_iter().any(dotenv::is_dotenv) {
             dotenv::conceal(self.sources, file);
             self.dotenv_files.push(file.id);

@@ -7,7 +7,7 @@ use std::sync::{PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{FileId, SourceFile, Span};
+use super::{FileId, SourceFile, Span, paths};
 
 const MAX_FILE_MIB: usize = 16;
 pub const MAX_FILE_BYTES: usize = MAX_FILE_MIB << 20;
@@ -72,6 +72,11 @@ impl Sources {
         let bytes = read_bytes(path)?;
         let mut by_path = self.by_path.write().unwrap_or_else(PoisonError::into_inner);
         Ok(self.file(*by_path.entry(path.into()).or_insert_with(|| self.add(path, bytes).id)))
+    }
+
+    /// `path` with its links resolved, which the path of a known file has already.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        if self.find(path).is_some() { path.to_owned() } else { paths::resolve(path) }
     }
 
     /// Reads the file that `path` leads to.
