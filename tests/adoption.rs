@@ -45,16 +45,47 @@ fn writing_for_some_paths_or_rules_keeps_the_other_entries() {
 
 #[test]
 fn what_is_no_baseline_is_refused_and_never_overwritten() {
-    let project = Project::new(&[("main.tf", OLD), ("new.json", "{\"version\": 2}")]);
+    let project =
+        Project::new(&[("main.tf", OLD), ("new.json", "{\"version\": 2}"), ("other.json", "[]")]);
     for (args, words) in [
-        (["--write-baseline", "main.tf"], "it is not a baseline"),
+        (["--write-baseline", "main.tf"], "it is a Terraform file"),
+        (["--write-baseline", "other.json"], "it is not a baseline"),
         (["--baseline", "none.json"], "it does not exist"),
-        (["--baseline", "new.json"], "needs a later tfsift"),
+        (["--baseline", "new.json"], "has version 2"),
     ] {
         let run = project.run(&[&["check"], &args[..]].concat());
         assert!(run.code == 2 && run.stderr.contains(words), "{}", run.stderr);
     }
     assert_eq!(project.read("main.tf"), OLD);
+}
+
+#[test]
+fn each_finding_goes_into_the_baseline_that_is_configured_for_it() {
+    let project = Project::new(&[
+        ("tfsift.toml", "baseline = \"top.json\""),
+        ("main.tf", OLD),
+        ("team/tfsift.toml", "baseline = \"own.json\""),
+        ("team/main.tf", OLD),
+    ]);
+    let written = project.run(&["check", "--write-baseline"]).stdout;
+    assert_eq!(written, "Wrote 1 finding to team/own.json.\nWrote 1 finding to top.json.\n");
+    assert_eq!(project.run(&["check"]).code, 0);
+    project.write("team/main.tf", "");
+    project.run(&["check", "--write-baseline"]);
+    assert!(!project.read("team/own.json").contains("main.tf"));
+}
+
+#[test]
+fn a_baseline_holds_in_a_copy_without_git() {
+    let project = Project::new(&[
+        (".git/config", ""),
+        ("infra/tfsift.toml", "baseline = \"known.json\""),
+        ("infra/main.tf", OLD),
+    ]);
+    std::fs::remove_file(project.path().join("tfsift.toml")).unwrap();
+    project.run(&["check", "--write-baseline"]);
+    std::fs::remove_dir_all(project.path().join(".git")).unwrap();
+    assert_eq!(project.run(&["check", "infra"]).code, 0);
 }
 
 #[test]
@@ -76,6 +107,11 @@ fn repository() -> Project {
             "output \"a\" {\n  value = templatefile(\"${path.module}/../t/a.tftpl\", {})\n}\n",
         ),
         ("t/a.tftpl", "a\n"),
+        (
+            "data/main.tf",
+            "output \"a\" {\n  value = jsondecode(file(\"${path.module}/../conf/${lower(\"A\")}.json\")).n\n}\n",
+        ),
+        ("conf/a.json", "{\"n\": 1}"),
     ]);
     let identity = ["-c", "user.name=test", "-c", "user.email=test@example.test"];
     for args in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "Start"]] {
@@ -117,6 +153,23 @@ fn a_change_is_checked_with_all_that_it_affects() {
     let project = repository();
     std::fs::remove_dir_all(project.path().join("lib")).unwrap();
     assert_eq!(since_head(&project), ["app/main.tf missing-file"]);
+}
+
+#[test]
+fn a_data_file_affects_the_module_that_works_out_its_name() {
+    let project = repository();
+    project.write("conf/a.json", "{}");
+    assert_eq!(since_head(&project), ["data/main.tf unsupported-attribute"]);
+}
+
+#[test]
+fn an_inner_configuration_hides_no_caller() {
+    let project = repository();
+    std::fs::rename(project.path().join("tfsift.toml"), project.path().join("lib/tfsift.toml"))
+        .unwrap();
+    project.write("lib/main.tf", "");
+    let places = project.places(&["--affected", "lib/main.tf"]);
+    assert_eq!(places, ["app/main.tf:3 module-argument-mismatch"]);
 }
 
 #[test]

@@ -22,7 +22,11 @@ fn exit_codes_tell_clean_from_findings() {
 
 #[test]
 fn what_cannot_run_exits_with_2_and_says_why() {
-    let refusals: [(&[&str], &str); 5] = [
+    let refusals: [(&[&str], &str); 9] = [
+        (&["check", "--select", ""], "names no rule"),
+        (&["explain", "style"], "`style` is a group"),
+        (&["check", "--report", "json=main.tf"], "is a Terraform file"),
+        (&["--fix"], "after `tfsift check`"),
         (&["check", "--select", "zipmap-over-sets"], "did you mean `zipmap-over-set`?"),
         (&["explain", "syntax-eror"], "did you mean `syntax-error`?"),
         (&["check", "--formt", "json"], "--format"),

@@ -155,6 +155,7 @@ fn a_mistake_is_shown_with_its_line_and_the_nearest_name() {
             "[[roots]]\npaths = [\"a\"]\nvar-files = [\"x\"]",
             "3:14: no module at these paths has a file `x`",
         ),
+        ("[[roots]]\npaths = [\"z/*\"]\nvar-files = []", "2:10: there is no module at these paths"),
         ("select = [", "1:"),
     ];
     for (config, words) in mistakes {
@@ -166,6 +167,23 @@ fn a_mistake_is_shown_with_its_line_and_the_nearest_name() {
         );
     }
     assert_eq!(with_config("").run(&["check", "--config", "none.toml"]).code, 2);
+}
+
+#[test]
+fn a_run_without_rules_says_so() {
+    let project = Project::new(&[("tfsift.toml", "select = []"), ("main.tf", "locals {")]);
+    assert_eq!(
+        project.run(&["check"]).stdout,
+        "Checked 1 file: no findings. 1 had no rule selected.\n"
+    );
+}
+
+#[test]
+fn init_tells_of_other_configuration_files() {
+    let project = Project::new(&[("team/app/.tflint.hcl", "")]);
+    let run = support::Run::of(project.command(&["init"]).current_dir(project.path().join("team")));
+    assert!(run.stdout.contains("takes the place of ../tfsift.toml"), "{}", run.stdout);
+    assert!(run.stdout.contains("Not carried over: app/.tflint.hcl"), "{}", run.stdout);
 }
 
 #[test]

@@ -138,6 +138,16 @@ fn odd_file_names_survive_a_patch() {
 }
 
 #[test]
+fn a_patch_for_files_above_starts_above() {
+    let project = Project::new(&[("a/main.tf", UNUSED), ("b/main.tf", "")]);
+    let mut command = project.command(&["check", "--diff", ".."]);
+    let run = Run::of(command.current_dir(project.path().join("b")));
+    assert_eq!(run.stderr, "note: apply the patch in `..`\n");
+    git_apply(&project, &run.stdout);
+    assert_eq!(project.read("a/main.tf"), USED);
+}
+
+#[test]
 fn a_patch_shows_no_secret() {
     let near = "locals {\n  spare = 2\n\n  a = sensitive(\"zq9\")\n}\noutput \"a\" {\n  value = nonsensitive(local.a)\n}\n";
     let project = Project::new(&[

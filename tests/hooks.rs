@@ -76,6 +76,22 @@ fn whatever_fails_the_text_comes_back() {
 }
 
 #[test]
+fn watching_does_not_feed_on_its_own_report() {
+    let project = Project::new(&[("main.tf", "")]);
+    let args = ["check", "--watch", "--format", "compact", "--report", "json=out"];
+    let mut child = project.command(&args).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
+    let first = lines.next();
+    // A loop would print in this pause.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    project.write("outputs.tf", "");
+    let second = lines.next();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(first.as_deref(), Some("Checked 1 file: no findings."));
+    assert_eq!(second.as_deref(), Some("Checked 2 files: no findings."));
+}
+
+#[test]
 fn watching_checks_again_after_each_change() {
     let project = Project::new(&[("main.tf", "")]);
     let mut child = project

@@ -29,3 +29,16 @@ fn no_layer_imports_from_a_later_one() {
         }
     }
 }
+
+#[test]
+fn rules_only_ask() {
+    let files = support::files_in(concat!(env!("CARGO_MANIFEST_DIR"), "/src/rules").as_ref());
+    let rules: Vec<_> = files.iter().filter(|it| it.0.contains(['/', '\\'])).collect();
+    assert!(rules.len() > 50);
+    for (path, bytes) in rules {
+        let text = String::from_utf8_lossy(bytes);
+        for call in [".documents.", "skim::", "layout::", ".walk(", "std::fs", ".exists()"] {
+            assert!(!text.contains(call), "{path} uses `{call}`");
+        }
+    }
+}

@@ -80,7 +80,29 @@ fn secrets_written_in_a_configuration() {
         )],
         &[],
     );
-    assert_hidden(&[("main.tf", "locals {\n  a = sensitive(\"zq9secret\") + 1\n}\n")], &[]);
+    for call in [
+        "sensitive(\"zq9secret\")",
+        "sensitive (\"zq9secret\")",
+        "sensitive({ a = \"zq9secret\" }.a)",
+    ] {
+        assert_hidden(&[("main.tf", &format!("locals {{\n  a = {call} + 1\n}}\n"))], &[]);
+    }
+}
+
+#[test]
+fn values_that_reach_a_sensitive_variable_through_others() {
+    let values = "locals {\n  p = \"zq9secret\"\n  all = { a = { p = \"zq9secret\" } }\n}\n\
+                  variable \"p\" {\n  default = 1\n}\n";
+    for arguments in ["v = local.p", "v = var.p", "for_each = local.all\n  v = each.value.p"] {
+        let call = format!("module \"m\" {{\n  source = \"./m\"\n  {arguments}\n}}\n");
+        let files = [
+            ("main.tf", &*call),
+            ("values.tf", values),
+            ("terraform.tfvars", "p = \"zq9secret\"\n"),
+            ("m/main.tf", &module("number", true)),
+        ];
+        assert_hidden(&files, &[]);
+    }
 }
 
 #[test]

@@ -236,6 +236,19 @@ fn it_follows_the_disk_and_outlives_a_bad_config() {
 }
 
 #[test]
+fn it_follows_a_called_module_that_git_ignores() {
+    let call = "module \"m\" {\n  source = \"./made\"\n}\n";
+    let project =
+        Project::new(&[(".gitignore", "made/\n"), ("main.tf", call), ("made/main.tf", "")]);
+    let mut editor = start(&project);
+    let main = open(&mut editor, &project, "main.tf");
+    // An answer comes only once the check before it is over.
+    editor.request("tfsift/nothing", json!({})).unwrap_err();
+    project.write("made/main.tf", "variable \"needed\" {}\n");
+    editor.wait_until(|it| it.rules(&main) == ["module-argument-mismatch"]);
+}
+
+#[test]
 fn each_folder_has_its_own_configuration() {
     let (strict, lax) =
         (Project::new(&[("main.tf", UNDEFINED)]), Project::new(&[("main.tf", UNDEFINED)]));

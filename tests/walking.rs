@@ -30,6 +30,32 @@ fn ignored_and_cached_directories_are_skipped_unless_named() {
 }
 
 #[test]
+fn a_project_below_the_top_of_a_repository_has_its_ignores_and_remotes() {
+    let call = "module \"m\" {\n  source = \"git::https://host.test/a/b.git//infra/lib\"\n}\n";
+    let project = Project::new(&[
+        (".git/config", "[remote \"origin\"]\n  url = git@host.test:a/b.git\n"),
+        (".gitignore", "build/\n"),
+        ("infra/build/main.tf", UNDEFINED),
+        ("infra/app/main.tf", call),
+        ("infra/lib/main.tf", CHILD),
+    ]);
+    let inner = project.path().join("infra");
+    std::fs::rename(project.path().join("tfsift.toml"), inner.join("tfsift.toml")).unwrap();
+    let run = support::Run::of(project.command(&["check", "--format", "json"]).current_dir(inner));
+    let rules: Vec<_> = run.findings().into_iter().map(|it| it.rule).collect();
+    assert_eq!(rules, ["module-argument-mismatch"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_name_need_not_be_utf8() {
+    let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9.tf");
+    let project = Project::new(&[]);
+    std::fs::write(project.path().join(name), UNDEFINED).unwrap();
+    assert_eq!(project.places(&[]), ["caf\u{fffd}.tf:2 undefined-reference"]);
+}
+
+#[test]
 fn a_submodule_that_is_not_checked_out_is_not_missing() {
     let call = |name| format!("module \"{name}\" {{\n  source = \"./{name}/network\"\n}}\n");
     let project = Project::new(&[("a.tf", &call("shared")), ("b.tf", &call("gone"))]);

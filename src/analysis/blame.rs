@@ -1,5 +1,6 @@
 //! Traces something that happened in a run back to the inputs that brought it about.
 
+use super::worlds::Setting;
 use super::{Basis, World};
 use crate::diag::{Label, wording};
 use crate::eval::Context;
@@ -93,7 +94,10 @@ impl Blame {
             .collect();
         self.setting = settings.first().map(|it| it.1.span).filter(|span| *span != Span::NOWHERE);
         for (address, setting) in settings.iter().take(MAX_LABELS) {
-            self.label(setting.span, format!("`{address}` is {}", setting.value.brief()));
+            let Setting { span, value, .. } = setting;
+            let is_secret = project.sources().is_concealed(*span);
+            let shown = if is_secret { value.noun() } else { value.brief() };
+            self.label(*span, format!("`{address}` is {shown}"));
         }
         let defaults: Vec<_> =
             settings.iter().filter(|it| it.1.is_default).map(|it| it.0).collect();

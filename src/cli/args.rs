@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::config::FailOn;
+use crate::engine::is_configuration;
 use crate::report::Format;
 
 const EXAMPLES: &str = "\
@@ -178,5 +179,9 @@ fn report_file(text: &str) -> Result<(Format, PathBuf), String> {
         text.split_once('=').ok_or("write FORMAT=FILE, as in sarif=tfsift.sarif")?;
     let format = Format::from_str(format, true)
         .map_err(|_| format!("`--help` lists the formats, and `{format}` is none"))?;
-    Ok((format, path.into()))
+    match path {
+        "-" => Err("`--format` is for standard output".to_owned()),
+        _ if is_configuration(path.as_ref()) => Err(format!("`{path}` is a Terraform file")),
+        _ => Ok((format, path.into())),
+    }
 }

@@ -59,10 +59,10 @@ impl<'s> Session<'s> {
 
     pub fn run(mut self) -> Result<Outcome, Error> {
         let outcome = match &self.args.findings.write_baseline {
-            Some(path) => self.write_baseline(path.as_ref()),
+            Some(path) => self.write_baseline(path.as_deref()),
             None if self.args.fixes.diff => self.diff(),
             None if self.args.watch => self.watch(),
-            None => self.report(),
+            None => self.fix_or_check().and_then(|report| self.show(&report)),
         };
         // The process ends now, and freeing every tree would only delay that.
         std::mem::forget(self);
@@ -74,15 +74,18 @@ impl<'s> Session<'s> {
         Ok(progress::shown_during(&self.settings.progress, check)?)
     }
 
-    pub fn report(&mut self) -> Result<Outcome, Error> {
-        let report = if self.args.fixes.fix { self.fix()? } else { self.check()? };
-        let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        print(|out| self.print(&report, has_colour, out))?;
-        self.write_reports(&report)?;
-        Ok(self.conclude(&report))
+    pub fn fix_or_check(&mut self) -> Result<Report, Error> {
+        if self.args.fixes.fix { self.fix() } else { self.check() }
     }
 
-    fn printer(&self, has_colour: bool) -> Printer<'_> {
+    pub fn show(&self, report: &Report) -> Result<Outcome, Error> {
+        let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        print(|out| self.print(report, has_colour, out))?;
+        self.write_reports(report)?;
+        Ok(self.conclude(report))
+    }
+
+    pub fn printer(&self, has_colour: bool) -> Printer<'_> {
         Printer {
             documents: self.workspace.documents(),
             base: &self.settings.working_dir,

@@ -1,6 +1,7 @@
 //! `--fix` and `--diff`.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
@@ -48,12 +49,19 @@ impl Session<'_> {
             .iter()
             .for_each(|it| self.workspace.set_text(&it.path, Some(it.before.clone().into())));
         let report = if changes.is_empty() { report } else { self.check()? };
+        // `git apply` takes no path that leads upward.
+        let is_above_all = |dir: &&Path| changes.iter().all(|it| it.path.starts_with(dir));
+        let here = &*self.settings.working_dir;
+        let base = here.ancestors().find(is_above_all).unwrap_or(here);
+        if base != here {
+            tell("note", &format!("apply the patch in `{}`", paths::relative(base, here)));
+        }
         let mut text = String::new();
         for change in &changes {
             let file = self.workspace.sources().find(&change.path);
             let secrets: FxHashSet<_> =
                 file.into_iter().flat_map(SourceFile::secret_lines).collect();
-            let path = paths::relative(&change.path, &self.settings.working_dir);
+            let path = paths::relative(&change.path, base);
             match patch(&path, &change.before, &change.after, |line| secrets.contains(&line)) {
                 Some(patch) => text += &patch,
                 None => {

@@ -6,7 +6,7 @@ use std::process::Command;
 use super::Error;
 use crate::source::paths;
 
-fn git(dir: &Path, args: &[&str]) -> Result<String, Error> {
+fn git(dir: &Path, args: &[&str]) -> Result<Vec<u8>, Error> {
     // A repository's own settings can name a program for git to run.
     let mut command = Command::new("git");
     let output = command.args(["-c", "core.fsmonitor=false"]).args(args).current_dir(dir).output();
@@ -14,7 +14,18 @@ fn git(dir: &Path, args: &[&str]) -> Result<String, Error> {
     if !output.status.success() {
         return Err(Error::Git(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
     }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(output.stdout)
+}
+
+fn commit(dir: &Path, args: &[&str]) -> Result<String, Error> {
+    Ok(String::from_utf8_lossy(&git(dir, args)?).trim().to_owned())
+}
+
+fn path_of(name: &[u8]) -> PathBuf {
+    #[cfg(unix)]
+    return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into();
+    #[cfg(not(unix))]
+    return String::from_utf8_lossy(name).into_owned().into();
 }
 
 /// The files that differ from where the work tree's history left `revision`, untracked and deleted
@@ -23,19 +34,18 @@ pub(super) fn changed_since(revision: &str, path: &Path) -> Result<Vec<PathBuf>,
     let top = paths::repository(path)
         .ok_or_else(|| Error::Git(format!("`{}` is in no git repository", path.display())))?;
     let wanted = format!("{revision}^{{commit}}");
-    let commit =
-        git(top, &["rev-parse", "--verify", "--end-of-options", &wanted]).map_err(|_| {
+    let named =
+        commit(top, &["rev-parse", "--verify", "--end-of-options", &wanted]).map_err(|_| {
             Error::Git(format!(
                 "git knows no revision `{revision}`; a shallow clone may have to fetch it"
             ))
         })?;
     // A shallow clone may lack the common ancestor.
-    let base = git(top, &["merge-base", commit.trim(), "HEAD"]).unwrap_or(commit);
-    let changed = git(
-        top,
-        &["diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", base.trim(), "--"],
-    )?;
+    let base = commit(top, &["merge-base", &named, "HEAD"]).unwrap_or(named);
+    let changed =
+        git(top, &["diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", &base, "--"])?;
     let untracked = git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?;
-    let names = changed.split('\0').chain(untracked.split('\0')).filter(|it| !it.is_empty());
-    Ok(names.map(|name| paths::normalize(&top.join(name))).collect())
+    let names = [changed, untracked].concat();
+    let names = names.split(|it| *it == 0).filter(|it| !it.is_empty());
+    Ok(names.map(|name| paths::normalize(&top.join(path_of(name)))).collect())
 }

@@ -1,12 +1,15 @@
 //! `tfsift init`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Error, print, write};
 use crate::config::FILE_NAME;
 use crate::config::tflint::{self, Draft};
+use crate::engine::is_configuration;
 use crate::report::printable;
-use crate::source::ReadError;
+use crate::source::{ReadError, paths};
 use crate::syntax::Documents;
 
 pub(super) fn init(dir: &Path) -> Result<(), Error> {
@@ -23,9 +26,16 @@ pub(super) fn init(dir: &Path) -> Result<(), Error> {
     if dir.join(".tflint.json").exists() {
         draft.dropped.push(format!(".tflint.json: only {} is read", tflint::FILE_NAME));
     }
+    draft.dropped.extend(inner_files(dir).map(|it| {
+        format!("{}: run `tfsift init` in its directory too", paths::relative(&it, dir))
+    }));
+    let outer = dir.ancestors().skip(1).map(|it| it.join(FILE_NAME)).find(|it| it.exists());
     write::write(&path, draft.text().as_bytes()).map_err(|source| Error::Write { path, source })?;
     print(|out| {
         writeln!(out, "Wrote {FILE_NAME}{origin}.")?;
+        if let Some(outer) = outer {
+            writeln!(out, "Here it takes the place of {}.", paths::relative(&outer, dir))?;
+        }
         for item in &draft.dropped {
             writeln!(out, "Not carried over: {}.", printable(item))?;
         }
@@ -34,6 +44,14 @@ pub(super) fn init(dir: &Path) -> Result<(), Error> {
             "Next, `tfsift check --statistics` counts the findings, and `tfsift check --write-baseline` accepts them."
         )
     })
+}
+
+/// TFLint's configuration files below `dir`.
+fn inner_files(dir: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_hidden = |it: &DirEntry| it.file_name().as_encoded_bytes().starts_with(b".");
+    let entries = WalkDir::new(dir).min_depth(1).sort_by_file_name().into_iter();
+    let dirs = entries.filter_entry(move |it| it.file_type().is_dir() && !is_hidden(it));
+    dirs.flatten().map(|it| it.path().join(tflint::FILE_NAME)).filter(|it| it.is_file())
 }
 
 fn carry_over(dir: &Path) -> Result<Option<Draft>, Error> {
@@ -52,5 +70,7 @@ fn carry_over(dir: &Path) -> Result<Option<Draft>, Error> {
             error.problem
         )));
     }
-    Ok(Some(Draft::from_tflint(&document.body, |name| dir.join(name).is_file())))
+    let is_module =
+        dir.read_dir().into_iter().flatten().flatten().any(|it| is_configuration(&it.path()));
+    Ok(Some(Draft::from_tflint(&document.body, |name| is_module && dir.join(name).is_file())))
 }

@@ -19,6 +19,7 @@ use std::process::ExitCode;
 
 use args::{Args, Command, Eval, Variables};
 use clap::Parser;
+use clap::error::{ContextKind, ContextValue};
 
 use crate::config::{self, Settings};
 use crate::engine::{self, Workspace};
@@ -59,7 +60,7 @@ pub fn run() -> ExitCode {
         if error.use_stderr() {
             stdin::echo_if_asked_to_fix();
         }
-        error.exit()
+        with_tip(error).exit()
     });
     let command = args.command.unwrap_or_else(|| Command::Check(Box::default()));
     // The usual message may quote the text at hand, and so a secret.
@@ -69,6 +70,19 @@ pub fn run() -> ExitCode {
     }));
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| execute(command)));
     ExitCode::from(outcome.unwrap_or(Ok(Outcome::CouldNotRun)).unwrap_or_else(|it| it.tell()) as u8)
+}
+
+/// Points to `check`, if that is all that the command line lacks.
+fn with_tip(mut error: clap::Error) -> clap::Error {
+    let mut words: Vec<_> = std::env::args_os().collect();
+    words.insert(words.len().min(1), "check".into());
+    if let Ok(Args { command: Some(Command::Check(check)) }) = Args::try_parse_from(words)
+        && check.paths.iter().all(|it| it.exists())
+    {
+        let tip = "paths and flags go after `tfsift check`".into();
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip]));
+    }
+    error
 }
 
 fn execute(command: Command) -> Result<Outcome, Error> {

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use super::check::Session;
 use super::{Error, Outcome, print};
-use crate::source::paths;
+use crate::engine::{Report, is_configuration};
+use crate::report::Format;
 use crate::watch::Watcher;
 
 /// Saving or switching branches comes as a burst of changes.
@@ -18,35 +19,42 @@ impl Session<'_> {
     pub(super) fn watch(&mut self) -> Result<Outcome, Error> {
         let refuse = |error| Error::Other(format!("cannot watch the files: {error}"));
         let (sender, changes) = mpsc::channel();
-        let reports = self.args.output.report.iter();
-        let reports: Vec<_> =
-            reports.map(|it| paths::resolve(&self.settings.working_dir.join(&it.1))).collect();
-        let mut watcher = Watcher::new(move |mut changed| {
-            // A report is first written beside its place, under a longer name.
-            let is_report = |path: &std::path::PathBuf| {
-                reports.iter().any(|it| {
-                    it.parent() == path.parent()
-                        && paths::file_name(path).contains(paths::file_name(it))
-                })
-            };
-            changed.retain(|path| !is_report(path));
-            _ = (!changed.is_empty()).then(|| sender.send(changed));
-        })
-        .map_err(refuse)?;
+        let mut watcher = Watcher::new(move |changed| _ = sender.send(changed)).map_err(refuse)?;
         watcher.follow(self.workspace.directories(&self.settings, &self.paths)?).map_err(refuse)?;
+        let mut shown = None;
         loop {
-            if io::stdout().is_terminal() {
-                print(|out| out.write_all(CLEAR_SCREEN))?;
-            }
             self.settings.progress = Arc::default();
-            self.report().unwrap_or_else(|error| error.tell());
+            let result = self.fix_or_check();
+            watcher.follow(self.workspace.directories_read()).map_err(refuse)?;
+            // Printing may itself change a file in the project, which must not go on for ever.
+            let gist = Some(self.gist(&result));
+            if gist != shown {
+                if io::stdout().is_terminal() {
+                    print(|out| out.write_all(CLEAR_SCREEN))?;
+                }
+                result.and_then(|it| self.show(&it)).unwrap_or_else(|error| error.tell());
+                shown = gist;
+            }
 
             let Ok(mut changed) = changes.recv() else { return Ok(Outcome::Clean) };
             changed.extend(std::iter::from_fn(|| changes.recv_timeout(QUIET).ok()).flatten());
+            shown.take_if(|_| changed.iter().any(|it| is_configuration(it)));
             self.workspace.refresh(&changed);
             watcher.forget(&changed);
             let dirs = self.workspace.directories(&self.settings, &self.paths);
             watcher.follow(dirs.unwrap_or_default()).map_err(refuse)?;
+        }
+    }
+
+    /// Differs between two results if their output does.
+    fn gist(&self, result: &Result<Report, Error>) -> Vec<u8> {
+        match result {
+            Ok(report) => {
+                let mut gist = format!("{:?}", (report.files, &report.failures)).into_bytes();
+                _ = self.printer(false).print(Format::Json, report, &mut gist);
+                gist
+            }
+            Err(error) => error.to_string().into_bytes(),
         }
     }
 }

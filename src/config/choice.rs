@@ -21,6 +21,9 @@ impl Choice {
                 .collect()
         };
         let select = (!select.is_empty()).then(|| parse(select)).transpose()?;
+        if select.as_ref().is_some_and(Vec::is_empty) {
+            return Err(UnknownRule::Empty);
+        }
         Ok(Self { select, extend: Vec::new(), ignore: parse(ignore)? })
     }
 
@@ -39,9 +42,10 @@ pub(super) fn rules(flags: &Choice, file: &Choice, overrides: &[&Choice]) -> Vec
     let runs = |rule: &Rule| {
         let has = |selectors: &[Selector]| selectors.iter().any(|it| it.matches(rule));
         let (mut is_selected, mut is_ignored) = (rule.group.is_default(), false);
-        for (at, layer) in [file, flags].iter().chain(overrides).enumerate() {
-            // An override cannot widen what `--select` asks for.
-            if at < 2 || flags.select.is_none() {
+        // An override cannot widen what `--select` asks for.
+        let overrides = overrides.iter().map(|it| (*it, flags.select.is_none()));
+        for (layer, may_select) in [(file, true), (flags, true)].into_iter().chain(overrides) {
+            if may_select {
                 is_selected =
                     layer.select.as_deref().map_or(is_selected, has) || has(&layer.extend);
             }

@@ -133,6 +133,8 @@ pub(super) struct Layer {
 
 pub(super) struct Root {
     pub dirs: GlobSet,
+    /// Where the first of them is written.
+    pub place: Range<usize>,
     pub var_files: Words,
 }
 
@@ -164,7 +166,8 @@ impl Config {
             Ok((patterns(&it.paths)?, layer))
         });
         let root = |it: &WrittenRoot| {
-            Ok(Root { dirs: globs(&it.paths)?, var_files: it.var_files.clone() })
+            let place = it.paths.first().map(Spanned::span).unwrap_or_default();
+            Ok(Root { dirs: globs(&it.paths)?, place, var_files: it.var_files.clone() })
         };
         Ok(Self {
             dir: dir.to_owned(),
@@ -267,7 +270,8 @@ fn patterns(written: &Words) -> Result<Gitignore, Mistake> {
 fn globs(written: &Words) -> Result<GlobSet, Mistake> {
     let mut builder = GlobSetBuilder::new();
     for pattern in written {
-        let text = pattern.get_ref().trim_start_matches("./").trim_end_matches('/');
+        let text = pattern.get_ref().trim_start_matches("./").trim_matches('/');
+        let text = if text.is_empty() { "." } else { text };
         let glob = GlobBuilder::new(text).literal_separator(true).build();
         builder.add(glob.map_err(|it| (pattern.span(), it.to_string()))?);
     }

@@ -98,11 +98,33 @@ impl<'p> Policies<'p> {
     }
 
     /// An outer file's `exclude` holds even where an inner one has taken over.
-    pub fn excludes(&self, path: &Path) -> bool {
+    pub fn excludes(&self, file: &Path) -> bool {
+        self.leaves_out(file, false)
+    }
+
+    pub fn excludes_dir(&self, dir: &Path) -> bool {
+        self.leaves_out(dir, true)
+    }
+
+    fn leaves_out(&self, path: &Path, is_dir: bool) -> bool {
         let mut configs = self.configs.iter().map(|it| &it.1).filter(|it| !it.exclude.is_empty());
         configs.any(|config| {
-            self.relative(config, path).is_some_and(|it| matches(&config.exclude, it))
+            self.relative(config, path).is_some_and(|it| matches(&config.exclude, it, is_dir))
         })
+    }
+
+    /// The configuration files that were read.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.configs.iter().map(|it| it.1.dir.join(FILE_NAME))
+    }
+
+    /// Whether `path` is the configuration file that the flags name, or a baseline.
+    pub fn rest_on(&self, path: &Path) -> bool {
+        let named =
+            if let BaselineChoice::File(it) = &self.settings.baseline { Some(it) } else { None };
+        let configured = self.configs.iter().filter_map(|it| it.1.baseline.as_ref());
+        let mut files = configured.chain(named).chain(&self.settings.config);
+        files.any(|it| paths::normalize(&self.settings.working_dir.join(it)) == path)
     }
 
     pub fn dialect(&self, dir: &Path) -> Option<Dialect> {
@@ -112,7 +134,10 @@ impl<'p> Policies<'p> {
     pub fn of(&self, path: &Path) -> Arc<Policy> {
         let key = self.nearest(path).map_or((None, Vec::new()), |(at, config, relative)| {
             let overrides = config.overrides.iter().enumerate();
-            (Some(at), overrides.filter(|it| matches(&it.1.0, relative)).map(|it| it.0).collect())
+            (
+                Some(at),
+                overrides.filter(|it| matches(&it.1.0, relative, false)).map(|it| it.0).collect(),
+            )
         });
         let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(made.entry(key).or_insert_with_key(|key| Arc::new(self.make(key))))
@@ -171,18 +196,21 @@ impl<'p> Policies<'p> {
                     })
                 };
                 let meant: Vec<_> = dirs.iter().enumerate().filter(|it| is_meant(it.1)).collect();
-                let is_strict = !meant.is_empty() && !self.settings.is_lenient;
                 let is_nowhere = |name: &String| meant.iter().all(|it| !it.1.join(name).is_file());
-                if let Some(name) =
-                    root.var_files.iter().find(|it| is_strict && is_nowhere(it.get_ref()))
-                {
-                    let message =
-                        format!("no module at these paths has a file `{}`", name.get_ref());
-                    return Err(ConfigError::new(
-                        file,
-                        (name.span(), message),
-                        &self.settings.working_dir,
-                    ));
+                let mistake = if meant.is_empty() {
+                    // One file may serve many projects, if it is named by a flag.
+                    let message = "there is no module at these paths".to_owned();
+                    self.settings.config.is_none().then(|| (root.place.clone(), message))
+                } else {
+                    root.var_files.iter().find(|it| is_nowhere(it.get_ref())).map(|name| {
+                        (
+                            name.span(),
+                            format!("no module at these paths has a file `{}`", name.get_ref()),
+                        )
+                    })
+                };
+                if let Some(mistake) = mistake.filter(|_| !self.settings.is_lenient) {
+                    return Err(ConfigError::new(file, mistake, &self.settings.working_dir));
                 }
                 let files = |dir: &Path| {
                     root.var_files.iter().map(|it| dir.join(it.get_ref())).collect::<Vec<_>>()
@@ -195,6 +223,6 @@ impl<'p> Policies<'p> {
     }
 }
 
-fn matches(patterns: &Gitignore, relative: &Path) -> bool {
-    patterns.matched_path_or_any_parents(relative, false).is_ignore()
+fn matches(patterns: &Gitignore, relative: &Path, is_dir: bool) -> bool {
+    patterns.matched_path_or_any_parents(relative, is_dir).is_ignore()
 }

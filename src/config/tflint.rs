@@ -36,7 +36,11 @@ impl Draft {
             Some((Some(false), _)) => Vec::new(),
             None | Some((_, None)) if is_off => Vec::new(),
             None | Some((_, Some("recommended"))) => vec![Group::Hygiene],
-            Some(_) => vec![Group::Hygiene, Group::Style],
+            Some((_, None | Some("all"))) => vec![Group::Hygiene, Group::Style],
+            Some((_, Some(preset))) => {
+                draft.dropped.push(format!("preset `{preset}`: TFLint has no such preset"));
+                vec![Group::Hygiene]
+            }
         };
         for block in &body.blocks {
             match (block.kind(), block.label(0)) {
@@ -69,7 +73,7 @@ impl Draft {
                     continue;
                 }
                 ("disabled_by_default", _) => continue,
-                ("varfile", _) => "the files are not here; name them under `[[roots]]`",
+                ("varfile", _) => "they are not for a module here; name them under `[[roots]]`",
                 ("variables", _) => "pass `--var`, or use a variable file",
                 ("format", _) => "pass `--format`",
                 ("call_module_type" | "module" | "ignore_module", _) => {
@@ -83,10 +87,14 @@ impl Draft {
 
     fn add_rule(&mut self, name: &str, block: &Block) {
         let is_enabled = block.flag("enabled") != Some(false);
-        let Ok(rules) = Rule::named(name) else {
-            return self
-                .dropped
-                .extend(is_enabled.then(|| format!("rule `{name}`: it belongs to a plugin")));
+        let rules = match Rule::named(name) {
+            Ok(rules) => rules,
+            Err(error) => {
+                let is_bundled = name.starts_with("terraform_");
+                let reason =
+                    if is_bundled { error.help() } else { "it belongs to a plugin".into() };
+                return self.dropped.extend(is_enabled.then(|| format!("rule `{name}`: {reason}")));
+            }
         };
         for rule in rules {
             match (is_enabled, rule.group.is_default() || self.groups.contains(&rule.group)) {

@@ -114,12 +114,10 @@ fn recorded_answers_cover_every_function() {
         .flat_map(|it| it.expr.split('('))
         .filter_map(|it| it.rsplit(|it: char| !it.is_alphanumeric()).next())
         .collect();
-    let is_opentofu = |name: &str| {
-        name.starts_with("assume") || ["base64gunzip", "cidrcontains", "urldecode"].contains(&name)
-    };
+
     let missing: Vec<_> = crate::eval::Function::all()
+        .filter(|it| !it.is_opentofu && !called.contains(&it.name))
         .map(|it| it.name)
-        .filter(|it| !is_opentofu(it) && !called.contains(it))
         .collect();
     assert!(missing.is_empty(), "no recorded case calls {missing:?}");
 }

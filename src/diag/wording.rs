@@ -22,6 +22,29 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, it)| it)
 }
 
+/// The one candidate that `name` is surely a slip for, so that a fix may put it there. `max_size` is
+/// no slip for `min_size`, nor `ipv6` for `ipv4`, nor `zone_a` for `zone_b`.
+pub fn slip_for<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let letters = |text: &str| text.to_lowercase().replace(['-', '_'], "");
+    let tags = |text: &str| {
+        let initials = text.split(['-', '_', '.']).filter(|it| it.len() == 1).flat_map(str::chars);
+        text.chars().filter(char::is_ascii_digit).chain(initials).collect::<String>().to_lowercase()
+    };
+    let has_like_words = |other: &str| {
+        let [ours, theirs] = [name, other].map(|it| it.split(['-', '_']).collect::<Vec<_>>());
+        let is_like = |(a, b): (&&str, &&str)| {
+            strsim::osa_distance(a, b) <= 1 || a.starts_with(b) || b.starts_with(a)
+        };
+        ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_like)
+    };
+    let mut slips = candidates.into_iter().filter(|it| {
+        nearest(name, [*it]).is_some()
+            && tags(name) == tags(it)
+            && (strsim::osa_distance(&letters(name), &letters(it)) <= 1 || has_like_words(it))
+    });
+    slips.next().filter(|first| slips.all(|it| it == *first))
+}
+
 /// As [`nearest`], or else the one candidate that adds words to `name` or drops some from it.
 pub fn related<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let candidates: Vec<_> = candidates.into_iter().collect();
@@ -82,6 +105,17 @@ mod tests {
         assert_eq!(nearest("a", ["b"]), None);
         assert_eq!(nearest("region", ["zone"]), None);
         assert_eq!(related("retries", ["max_retries", "name"]), Some("max_retries"));
+    }
+
+    #[test]
+    fn a_slip_swaps_no_word_and_leaves_no_choice() {
+        assert_eq!(slip_for("is_encrypt", ["is_encrypted"]), Some("is_encrypted"));
+        assert_eq!(slip_for("instanceType", ["instance_type"]), Some("instance_type"));
+        assert_eq!(slip_for("regoin", ["region", "zone"]), Some("region"));
+        assert_eq!(slip_for("port", ["ports", "sort"]), None);
+        for (name, other) in [("max_size", "min_size"), ("ipv6", "ipv4"), ("zone_a", "zone_b")] {
+            assert_eq!(slip_for(name, [other]), None);
+        }
     }
 
     #[test]

@@ -8,7 +8,7 @@ use super::walk::is_configuration;
 use super::workspace::Loaded;
 use crate::config::FILE_NAME;
 use crate::inputs::Tie;
-use crate::model::{ModuleId, Project};
+use crate::model::ModuleId;
 use crate::source::paths;
 
 /// The `changed` files that exist, and every file of their modules and of those modules' callers,
@@ -16,8 +16,8 @@ use crate::source::paths;
 pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
     let project = loaded.program.project;
     let changed: BTreeSet<_> = changed.iter().map(PathBuf::as_path).collect();
-    let mut modules: BTreeSet<_> = changed.iter().flat_map(|it| modules_of(project, it)).collect();
-    if changed.iter().any(|it| !is_configuration(paths::file_name(it))) {
+    let mut modules: BTreeSet<_> = changed.iter().flat_map(|it| modules_of(loaded, it)).collect();
+    if changed.iter().any(|it| !is_configuration(it)) {
         modules.extend(fed_modules(loaded, |path| changed.contains(path)));
     }
     let modules = with_callers(project, modules);
@@ -35,25 +35,23 @@ pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
     files.into_iter().map(Path::to_owned).collect()
 }
 
-fn modules_of(project: &Project, path: &Path) -> Vec<ModuleId> {
+fn modules_of(loaded: &Loaded, path: &Path) -> Vec<ModuleId> {
+    let project = loaded.program.project;
     let (dir, name) = (paths::parent(path), paths::file_name(path));
     let all = |holds: &dyn Fn(ModuleId) -> bool| {
         project.module_ids().filter(|id| holds(*id)).collect::<Vec<_>>()
     };
-
     match project.module_in(dir) {
+        _ if loaded.policies.rest_on(path) => all(&|_| true),
         _ if path.is_dir() => all(&|id| project.folder(id).dir.starts_with(path)),
         _ if name == FILE_NAME => all(&|id| project.folder(id).dir.starts_with(dir)),
-        Some(own) if is_configuration(name) => {
+        Some(own) if is_configuration(path) => {
             let sharers =
                 project.sources().find(path).map_or(&[][..], |it| project.modules_with(it.id));
             [sharers, &[own]].concat()
         }
         // The module is gone, and its callers are left with the name of its directory.
-        None if is_configuration(name) => project.modules_naming(paths::file_name(dir)),
-        _ => {
-            let nearest = dir.ancestors().find_map(|it| project.module_in(it));
-            project.modules_naming(name).into_iter().chain(nearest).collect()
-        }
+        None if is_configuration(path) => project.modules_naming(paths::file_name(dir)),
+        _ => project.possible_readers(path).into_iter().chain(project.module_around(dir)).collect(),
     }
 }

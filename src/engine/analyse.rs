@@ -1,7 +1,6 @@
 //! Analyses modules on all threads, and runs the rules on them.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
@@ -20,27 +19,28 @@ const CURRENT_LANGUAGE_SINCE: [u64; 3] = [0, 12, 0];
 
 const PANIC: &str = "tfsift failed here; please report that as a bug";
 
-/// All that the rules find in the modules that are wanted. The checker's other modules are those
-/// that they call. What could not be checked is added to `report`.
+/// All that the rules find in the modules that are wanted, and the modules that were skipped, for a
+/// reason that `report` gets. The checker's other modules are those that the wanted ones call.
 pub(super) fn findings(
     checker: &Checker,
     is_wanted: impl Fn(ModuleId) -> bool,
     progress: &Progress,
     report: &mut Report,
-) -> Vec<Finding> {
+) -> (Vec<Finding>, FxHashSet<ModuleId>) {
     let (project, modules) = (checker.program.project, checker.modules);
-    modules.par_iter().for_each(|&id| conceal::secrets(project, id));
+    modules.par_iter().for_each(|&id| conceal::secrets(project, checker.inputs, id));
     let (current, outdated): (Vec<_>, Vec<_>) =
         modules.iter().partition(|id| project.admits_since(**id, CURRENT_LANGUAGE_SINCE));
-    let skipped = |id| about(project, id, "skipped, as it requires a Terraform before 0.12");
-    report.notes.extend(outdated.into_iter().map(skipped));
+    let note = |id: &_| about(project, *id, "skipped, as it requires a Terraform before 0.12");
+    report.notes.extend(outdated.iter().map(note));
+    let mut skipped = outdated.into_iter().collect();
     add_unread_files(checker, &current, report);
 
     let (wanted, mut callees): (Vec<_>, Vec<_>) =
         current.into_iter().partition(|id| is_wanted(*id));
     let (shared, mut findings) = rayon::join(
         || catch_unwind(AssertUnwindSafe(|| checker.check_project())),
-        || in_modules(checker, &wanted, progress, report),
+        || in_modules(checker, &wanted, progress, report, &mut skipped),
     );
     report.failures.extend(shared.is_err().then(|| (project.root.clone(), PANIC.to_owned())));
 
@@ -49,9 +49,9 @@ pub(super) fn findings(
     let involved: FxHashSet<_> =
         calls.into_iter().filter_map(|call| project.exact_callee(*call)).collect();
     callees.retain(|id| involved.contains(id));
-    findings.extend(in_modules(checker, &callees, progress, report));
+    findings.extend(in_modules(checker, &callees, progress, report, &mut skipped));
     findings.sort_by_key(|it| it.module);
-    shared.unwrap_or_default().into_iter().chain(findings).collect()
+    (shared.unwrap_or_default().into_iter().chain(findings).collect(), skipped)
 }
 
 fn about(project: &Project, id: ModuleId, text: &str) -> (PathBuf, String) {
@@ -63,6 +63,7 @@ fn in_modules(
     modules: &[ModuleId],
     progress: &Progress,
     report: &mut Report,
+    skipped: &mut FxHashSet<ModuleId>,
 ) -> Vec<Finding> {
     let (Checker { program, inputs, .. }, project) = (*checker, checker.program.project);
     progress.modules.fetch_add(modules.len(), Ordering::Relaxed);
@@ -80,6 +81,7 @@ fn in_modules(
     for (&id, result) in modules.iter().zip(results) {
         let Ok((found, exhausted)) = result else {
             report.failures.push(about(project, id, PANIC));
+            skipped.insert(id);
             continue;
         };
         findings.extend(found);

@@ -2,7 +2,7 @@
 //!
 //! Users keep these files, so what goes into a fingerprint must not change within one version.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 use super::walk::is_configuration;
 use crate::diag::Diagnostic;
-use crate::source::{SourceFile, Span, paths};
+use crate::source::{Span, paths};
 use crate::syntax::{Attribute, Documents};
 
 const VERSION: u32 = 1;
@@ -52,7 +52,7 @@ impl Baseline {
         };
         let Header { version } = serde_json::from_str(text).map_err(refuse)?;
         if version != VERSION {
-            return Err(format!("its format has version {version}, which needs a later tfsift"));
+            return Err(format!("its format has version {version}, which this tfsift cannot read"));
         }
         let mut baseline = Self::default();
         for entry in serde_json::from_str::<Body>(text).map_err(refuse)?.findings {
@@ -88,6 +88,16 @@ impl Baseline {
         *known = known.saturating_add(count);
     }
 
+    /// Where its paths start, for the project at `root`. Without a repository to tell, that is the
+    /// folder at or above `root` from which most of them lead to a file.
+    fn base<'r>(&self, root: &'r Path) -> &'r Path {
+        paths::repository(root).unwrap_or_else(|| {
+            let paths: BTreeSet<_> = self.0.keys().map(|it| &it.path).collect();
+            let missing = |dir: &&Path| paths.iter().filter(|it| !dir.join(it).exists()).count();
+            root.ancestors().min_by_key(missing).unwrap_or(root)
+        })
+    }
+
     pub fn retain(&mut self, keeps: impl Fn(&Identity) -> bool) {
         self.0.retain(|identity, _| keeps(identity));
     }
@@ -103,40 +113,44 @@ impl Baseline {
 /// Works out the identities of findings.
 pub struct Identifier<'i> {
     documents: &'i Documents,
-    /// For files in no repository.
-    roots: &'i [PathBuf],
+    /// Where paths start, for each project.
+    bases: Vec<&'i Path>,
     paths: FxHashMap<&'i Path, String>,
 }
 
 impl<'i> Identifier<'i> {
-    pub fn new(documents: &'i Documents, roots: &'i [PathBuf]) -> Self {
-        Self { documents, roots, paths: FxHashMap::default() }
+    /// For the projects at `roots`, and paths as `baseline` has them.
+    pub fn new(documents: &'i Documents, roots: &'i [PathBuf], baseline: &Baseline) -> Self {
+        let bases = roots.iter().map(|root| baseline.base(root)).collect();
+        Self { documents, bases, paths: FxHashMap::default() }
     }
 
-    /// Where the paths in identities start, for the project at `root`.
-    pub fn base(root: &Path) -> &Path {
-        paths::repository(root).unwrap_or(root)
+    /// The files that the path of `identity` may stand for.
+    pub fn files(&self, identity: &Identity) -> impl Iterator<Item = PathBuf> {
+        self.bases.iter().map(|base| base.join(&identity.path))
     }
 
     /// It is made of the rule, the file, the blocks and the argument around the finding, and its
     /// text without blanks or secrets. The message is left out, as its wording may change.
     pub fn identify(&mut self, finding: &Diagnostic) -> Identity {
-        let (span, roots) = (finding.primary.span, self.roots);
+        let (span, bases) = (finding.primary.span, &self.bases);
         let file = self.documents.sources.file(span.file);
         let path = self.paths.entry(&file.path).or_insert_with(|| {
-            let root = roots.iter().rfind(|it| file.path.starts_with(it)).or(roots.first());
-            paths::relative(&file.path, root.map_or(Path::new("/"), |it| Self::base(it)))
+            let base = bases.iter().rfind(|it| file.path.starts_with(it)).or(bases.first());
+            paths::relative(&file.path, base.map_or(Path::new("/"), |it| it))
         });
         let text =
             file.printable(span.range()).replace(|it: char| it.is_whitespace() || it == '*', "");
-        let parts = [finding.rule, path, &surroundings(self.documents, file, span), &text];
+        let parts = [finding.rule, path, &surroundings(self.documents, span), &text];
         let fingerprint = hex::encode(&Sha256::digest(parts.join("\0"))[..10]);
         Identity { path: path.clone(), rule: finding.rule.to_owned(), fingerprint }
     }
 }
 
-fn surroundings(documents: &Documents, file: &SourceFile, span: Span) -> String {
-    if !file.is_hcl() && !is_configuration(file.name()) {
+/// The names of the blocks and the argument that `span` lies in.
+pub(super) fn surroundings(documents: &Documents, span: Span) -> String {
+    let file = documents.sources.file(span.file);
+    if !file.is_hcl() && !is_configuration(&file.path) {
         return String::new();
     }
     let (mut body, mut names) = (&documents.parse(file).body, Vec::new());

@@ -1,22 +1,20 @@
 //! One check, from paths to findings.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::baseline::{Baseline, Identifier};
-use super::fix::{Errors, Trace};
+use super::fix::{Failures, Trace};
 use super::selection::{Selection, Targets, with_callees, with_callers};
 use super::suppress::Suppressor;
+use super::walk::is_configuration;
 use super::workspace::Loaded;
-use super::{Error, Report, Workspace, affected, analyse, merge};
-use crate::config::{BaselineChoice, Policy, Scope, Settings};
+use super::{Error, Report, Workspace, affected, analyse, known, merge};
+use crate::config::{Policy, Scope, Settings};
 use crate::diag::{Diagnostic, Severity, wording};
 use crate::rules::{Checker, Finding, Group, Rule, Selector};
-use crate::source::{FileId, ReadError, paths};
+use crate::source::FileId;
 
 impl Workspace {
     pub fn check(&mut self, settings: &Settings, paths: &[PathBuf]) -> Result<Report, Error> {
@@ -52,20 +50,20 @@ impl Workspace {
     }
 
     /// Every failure in the modules that `paths` bear on, whichever rules are chosen or silenced.
-    pub(super) fn errors(
+    pub(super) fn failures(
         &mut self,
         settings: &Settings,
         paths: &[PathBuf],
-    ) -> Result<Errors, Error> {
+    ) -> Result<Failures, Error> {
         let rules: Vec<_> = Selector::Default.rules().collect();
-        let mut errors = Errors::default();
+        let mut failures = Failures::default();
         self.for_each_project(settings, paths, |loaded, targets| {
             let Loaded { program, inputs, .. } = *loaded;
             let modules = with_callers(program.project, Selection::new(loaded, targets).modules);
             let modules = &with_callees(program.project, modules);
             let checker =
                 Checker { rules: &rules, program, inputs, options: &|_, _| None, modules };
-            let found =
+            let (found, _) =
                 analyse::findings(&checker, |_| true, &settings.progress, &mut Report::default());
             let is_failure = |finding: &&Finding| {
                 finding.severity == Severity::Error
@@ -74,11 +72,11 @@ impl Workspace {
                             .is_some_and(|it| it.group == Group::Correctness))
             };
             for finding in found.iter().filter(is_failure) {
-                errors.entry(Trace::of(finding)).or_default().insert(finding.primary.span);
+                failures.entry(Trace::of(finding)).or_default().insert(finding.primary.span);
             }
             Ok(())
         })?;
-        Ok(errors)
+        Ok(failures)
     }
 
     fn for_each_project(
@@ -113,12 +111,13 @@ impl Check<'_, '_, '_> {
     }
 
     fn run(mut self, named: &[PathBuf]) -> Result<(), Error> {
-        let Loaded { program, inputs, listing, .. } = *self.loaded;
+        let Loaded { program, inputs, listing, policies } = *self.loaded;
         let (project, sources) = (program.project, program.project.sources());
         let mut findings = self.findings();
         merge::sort(sources, &mut findings);
         let named = Targets::new(named);
-        for mut finding in self.without_known(findings)? {
+        self.report.known += known::drop_known(self.loaded, self.settings, &mut findings)?;
+        for mut finding in findings {
             let policy = self.policy(&finding);
             finding.severity = policy.severity(finding.rule).unwrap_or(finding.severity);
             self.report.fails |= policy.fail_on.includes(finding.severity);
@@ -140,13 +139,16 @@ impl Check<'_, '_, '_> {
         self.report.roots.push(project.root.clone());
         self.report.notes.extend(inputs.notes.iter().cloned());
         self.report.notes.dedup();
-        let unreadable = listing.unreadable.iter().filter(|it| {
-            self.selection.targets.covers(&it.0)
-                && !self.loaded.policies.excludes(&it.0.join("main.tf"))
-        });
+        let unreadable = listing
+            .unreadable
+            .iter()
+            .filter(|it| self.selection.targets.covers(&it.0) && !policies.excludes_dir(&it.0));
         self.report.failures.extend(unreadable.cloned());
         self.report.files += self.selection.file_count;
         self.report.excluded += self.selection.excluded;
+        let paths = self.selection.files.iter().map(|id| &sources.file(*id).path);
+        let is_off = |path: &&PathBuf| is_configuration(path) && policies.of(path).rules.is_empty();
+        self.report.without_rules += paths.filter(is_off).count();
         Ok(())
     }
 
@@ -162,7 +164,7 @@ impl Check<'_, '_, '_> {
             Checker { rules: &rules, program, inputs, options: &options, modules: &modules };
 
         let is_wanted = |id| self.selection.modules.contains(&id);
-        let mut found =
+        let (mut found, skipped) =
             analyse::findings(&checker, is_wanted, &self.settings.progress, self.report);
         found.retain(|it| it.is_placed() && self.policy(it).runs(it.rule));
         let mut found = merge::merge(program.project, found);
@@ -172,7 +174,7 @@ impl Check<'_, '_, '_> {
         // A comment may be for a finding that a syntax error keeps from showing.
         let is_readable = |file| {
             let mut modules = program.project.modules_with(file).iter();
-            modules.all(|id| program.project.module(*id).is_fully_read())
+            modules.all(|id| program.project.module(*id).is_fully_read() && !skipped.contains(id))
         };
         let has_run = |file, rule: &Rule| {
             policy(file).runs(rule.name) && !rule.judges_comments() && is_readable(file)
@@ -180,52 +182,5 @@ impl Check<'_, '_, '_> {
         let mut more = checker.check_ignores(&suppressor.review(&self.selection.files, has_run));
         more.retain(|it| self.policy(it).runs(it.rule) && !suppressor.silences(it));
         found.into_iter().chain(more).map(|it| it.diagnostic).collect()
-    }
-
-    /// Drops what a baseline has.
-    fn without_known(&mut self, findings: Vec<Diagnostic>) -> Result<Vec<Diagnostic>, Error> {
-        let project = self.loaded.program.project;
-        let mut identifier =
-            Identifier::new(project.documents, std::slice::from_ref(&project.root));
-        let mut baselines = BTreeMap::new();
-        if let BaselineChoice::File(path) = &self.settings.baseline {
-            let path = self.settings.working_dir.join(path);
-            baselines.insert(path.clone(), self.read_baseline(&path)?);
-        }
-        let mut new = Vec::new();
-        for finding in findings {
-            let baseline =
-                match self.policy(&finding).baseline.clone().map(|it| baselines.entry(it)) {
-                    Some(Entry::Occupied(entry)) => Some(entry.into_mut()),
-                    Some(Entry::Vacant(entry)) => {
-                        let baseline = self.read_baseline(entry.key())?;
-                        Some(entry.insert(baseline))
-                    }
-                    None => None,
-                };
-            if baseline.is_some_and(|it| it.take(&identifier.identify(&finding))) {
-                self.report.known += 1;
-            } else {
-                new.push(finding);
-            }
-        }
-        Ok(new)
-    }
-
-    /// One that only the configuration names may not have been written yet.
-    fn read_baseline(&self, path: &Path) -> Result<Baseline, Error> {
-        let text = match self.loaded.program.project.sources().open(path) {
-            Err(ReadError::Missing)
-                if matches!(self.settings.baseline, BaselineChoice::Configured) =>
-            {
-                return Ok(Baseline::default());
-            }
-            read => read.map_err(|error| error.to_string()),
-        };
-        let path = paths::relative(path, &self.settings.working_dir);
-        match text.and_then(|file| Baseline::parse(&file.text)) {
-            Err(_) if self.settings.is_lenient => Ok(Baseline::default()),
-            read => read.map_err(|reason| Error::Baseline { path, reason }),
-        }
     }
 }

@@ -1,12 +1,26 @@
 //! Keeps the secrets that are written in a configuration out of every excerpt.
 
-use crate::model::{Decl, DeclKind, ModuleId, Project, Site};
-use crate::source::Sources;
-use crate::syntax::{Expr, ExprKind, Part};
+use std::sync::LazyLock;
 
-pub(super) fn secrets(project: &Project, id: ModuleId) {
+use rustc_hash::FxHashSet;
+
+use crate::inputs::{Assignment, Content, Inputs};
+use crate::model::{Decl, DeclId, DeclKind, Form, Module, ModuleId, Named, Project, Site};
+use crate::source::Sources;
+use crate::syntax::skim::Word;
+use crate::syntax::{Expr, ExprKind, Item, Part};
+
+static SENSITIVE: LazyLock<Word> = LazyLock::new(|| Word::new("sensitive"));
+
+/// A longer way into a value is taken to lead to all of what is left.
+const MAX_STEPS: usize = 4;
+
+/// The attributes and elements that are read of a value, the first one last. `None` may be any.
+type Steps<'a> = Vec<Option<&'a str>>;
+
+pub(super) fn secrets<'a>(project: &'a Project<'a>, inputs: &Inputs<'a>, id: ModuleId) {
     let (sources, module) = (project.sources(), project.module(id));
-    let conceal = |expr| literals(sources, expr);
+    let conceal = |expr| Tracer::new(project, id, None).conceal(expr, Vec::new());
     for decl in module.decls.iter().filter(|it| it.is_secret()) {
         ["default", "value"].iter().filter_map(|name| decl.value(name)).for_each(conceal);
         let types = decl.value("type").into_iter().flat_map(Expr::descendants);
@@ -17,34 +31,112 @@ pub(super) fn secrets(project: &Project, id: ModuleId) {
         it.kind() == "variable" && it.label(0).is_some_and(|name| is_secret(id, name))
     });
     repeats.filter_map(|it| it.value("default")).for_each(conceal);
+    let assignments: Vec<_> = inputs.of(id).flat_map(|it| &it.assignments).collect();
     for call in module.all(DeclKind::Module) {
         let Some(callee) = project.callee(Site { module: id, decl: call.id }) else { continue };
-        let secrets = call.arguments().filter(|it| is_secret(callee.module, it.name()));
-        secrets.for_each(|it| conceal(&it.value));
+        for argument in call.arguments().filter(|it| is_secret(callee.module, it.name())) {
+            let tracer = Tracer::new(project, id, call.value("for_each"));
+            tracer.conceal_with_sources(&argument.value, &assignments);
+        }
     }
     for document in module.files.iter().map(|it| it.document) {
         let mut broken = document.body.blocks.iter().flat_map(|it| it.broken.iter().flatten());
         if broken.any(|it| it.name == "sensitive") {
             document.errors.iter().for_each(|it| sources.conceal_values_around(it.span));
         }
-        if sources.file(document.file).text.contains("sensitive(") {
+        if SENSITIVE.may_be_called_in(sources.file(document.file)) {
             let calls = document.body.all_attributes().flat_map(|it| it.value.descendants());
             calls.filter_map(|it| it.args_of("sensitive")).flatten().for_each(conceal);
         }
     }
 }
 
-/// Conceals the text and numbers that `expr` can result in, and leaves its references readable.
-fn literals(sources: &Sources, expr: &Expr) {
-    match &expr.kind {
-        ExprKind::String(_) | ExprKind::Number(_) => sources.conceal(expr.span),
-        ExprKind::Template(parts) => parts.iter().for_each(|part| {
-            if let Part::Text(_, span) = part {
-                sources.conceal(*span);
+/// Follows a secret value back to where it is written, within one module.
+struct Tracer<'a> {
+    sources: &'a Sources,
+    module: &'a Module<'a>,
+    /// What `each.value` is an element of.
+    for_each: Option<&'a Expr>,
+    /// The parts of locals and variables that it has come across.
+    read: Vec<(DeclId, Steps<'a>)>,
+}
+
+impl<'a> Tracer<'a> {
+    fn new(project: &'a Project<'a>, id: ModuleId, for_each: Option<&'a Expr>) -> Self {
+        Self { sources: project.sources(), module: project.module(id), for_each, read: Vec::new() }
+    }
+
+    /// Conceals `expr`, and the parts of locals and variables that it hands on.
+    fn conceal_with_sources(mut self, expr: &'a Expr, assignments: &[&Assignment<'a>]) {
+        self.conceal(expr, Vec::new());
+        let mut seen = FxHashSet::default();
+        while let Some((id, steps)) = self.read.pop() {
+            if !seen.insert((id, steps.clone())) {
+                continue;
             }
-        }),
-        ExprKind::Conditional(parts) => parts[1..].iter().for_each(|arm| literals(sources, arm)),
-        ExprKind::Index(..) | ExprKind::Attr(..) => {}
-        _ => expr.for_each_child(&mut |child, _| literals(sources, child)),
+            let decl = self.module.decl(id);
+            if let Form::Local(local) = decl.form {
+                self.conceal(&local.value, steps);
+                continue;
+            }
+            decl.value("default").into_iter().for_each(|it| self.conceal(it, steps.clone()));
+            for assignment in assignments.iter().filter(|it| it.name == decl.name()) {
+                match assignment.content {
+                    Content::Expr(value) => self.conceal(value, steps.clone()),
+                    _ => assignment.conceal(self.sources),
+                }
+            }
+        }
+    }
+
+    /// Conceals the text and numbers that `steps` can lead to in `expr`, but not its references.
+    fn conceal(&mut self, expr: &'a Expr, mut steps: Steps<'a>) {
+        let then = |steps: Steps<'a>, step| [steps, vec![step]].concat();
+        match (Named::of(expr), &expr.kind) {
+            (Some(Named::Decl(address)), _) => {
+                let is_value = matches!(address.kind, DeclKind::Local | DeclKind::Variable);
+                steps.drain(..steps.len().saturating_sub(MAX_STEPS));
+                self.read.extend(
+                    self.module.find(address).filter(|_| is_value).map(|it| (it.id, steps)),
+                );
+            }
+            (Some(Named::Builtin("each", "value")), _) => {
+                if let Some(for_each) = self.for_each.take() {
+                    self.conceal(for_each, then(steps, None));
+                    self.for_each = Some(for_each);
+                }
+            }
+            (_, ExprKind::String(_) | ExprKind::Number(_)) => self.sources.conceal(expr.span),
+            (_, ExprKind::Template(parts)) => self.conceal_texts(parts),
+            (_, ExprKind::Attr(base, name)) => self.conceal(base, then(steps, Some(&name.name))),
+            (_, ExprKind::Index(base, key)) => self.conceal(base, then(steps, key.as_text())),
+            (_, ExprKind::Conditional(parts)) => self.conceal_each(&parts[1..], &steps),
+            (_, ExprKind::Call(call)) if matches!(call.name(), "merge" | "try" | "coalesce") => {
+                self.conceal_each(&call.args, &steps);
+            }
+            (_, ExprKind::Object(items)) if !steps.is_empty() => {
+                let step = steps.pop().flatten();
+                let is_read = |it: &&Item| step.zip(it.key.as_text()).is_none_or(|it| it.0 == it.1);
+                self.conceal_each(items.iter().filter(is_read).map(|it| &it.value), &steps);
+            }
+            _ => expr.for_each_child(&mut |child, _| self.conceal(child, Vec::new())),
+        }
+    }
+
+    fn conceal_each(&mut self, all: impl IntoIterator<Item = &'a Expr>, steps: &Steps<'a>) {
+        all.into_iter().for_each(|expr| self.conceal(expr, steps.clone()));
+    }
+
+    fn conceal_texts(&self, parts: &[Part]) {
+        for part in parts {
+            match part {
+                Part::Text(_, span) => self.sources.conceal(*span),
+                Part::Interpolation(_) => {}
+                Part::If { then, otherwise, .. } => {
+                    [then, otherwise].iter().for_each(|it| self.conceal_texts(it));
+                }
+                Part::For { body, .. } => self.conceal_texts(body),
+            }
+        }
     }
 }

@@ -50,7 +50,7 @@ fn describe(loaded: &Loaded, file: FileId, offset: usize) -> Option<Description>
     let (place, id) =
         (Span::new(file, offset..offset + 1), project.modules_with(file).first().copied());
     let source = Some(sources.file(file)).filter(|it| it.is_hcl() || id.is_some())?;
-    conceal_around(project, id);
+    conceal_around(loaded, id);
     let evaluate = |bindings: &Bindings| {
         let working_dir = |id| Some(&*project.folder(id).dir).filter(|_| !project.is_library(id));
         id.map(|id| program.run(&Run::whole(id, bindings, working_dir(id)))).unwrap_or_default()

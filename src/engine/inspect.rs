@@ -8,7 +8,7 @@ use super::{Error, Workspace, conceal, walk};
 use crate::config::Settings;
 use crate::eval::{Bindings, Program, Reach, Run};
 use crate::inputs::{Channel, Inputs, Tie};
-use crate::model::{DeclKind, Module, ModuleId, Named, Project, Site};
+use crate::model::{DeclKind, Module, ModuleId, Named, Site};
 use crate::syntax::{Expr, Text, parse_expression};
 use crate::value::Value;
 
@@ -45,7 +45,7 @@ fn evaluate(loaded: &Loaded, dir: &Path, text: &str, with_defaults: bool) -> Res
         let name = sources.text(unknown.span);
         return Err(Error::Expression(format!("`{name}` is not declared in `{}`", dir.display())));
     }
-    conceal_around(project, id);
+    conceal_around(loaded, id);
     let bindings = id.map(|id| bindings(program, inputs, id, with_defaults));
     let bindings = bindings.transpose()?.unwrap_or_default();
     let run = id.map(|module| Run::whole(module, &bindings, Some(dir)));
@@ -61,9 +61,10 @@ fn evaluate(loaded: &Loaded, dir: &Path, text: &str, with_defaults: bool) -> Res
     })))
 }
 
-pub(super) fn conceal_around(project: &Project, id: Option<ModuleId>) {
+pub(super) fn conceal_around(loaded: &Loaded, id: Option<ModuleId>) {
+    let project = loaded.program.project;
     let involved = with_callees(project, id.into_iter().collect());
-    involved.into_iter().for_each(|id| conceal::secrets(project, id));
+    involved.into_iter().for_each(|id| conceal::secrets(project, loaded.inputs, id));
 }
 
 fn undeclared<'e>(module: Option<&Module>, expr: &'e Expr) -> Option<&'e Expr> {

@@ -17,12 +17,8 @@ pub(super) fn merge(project: &Project, mut findings: Vec<Finding>) -> Vec<Findin
     let mut seen = FxHashSet::default();
     // The message counts where one place has several faults, but not for one fault in several worlds.
     let is_new = |it: &Finding| {
-        seen.insert((
-            it.rule,
-            it.primary.span,
-            it.cause,
-            it.cause.is_none().then(|| it.help.clone().filter(|_| it.related.len() > 1)),
-        ))
+        let message = it.cause.is_none().then(|| it.message.clone());
+        seen.insert((it.rule, it.primary.span, it.cause, message))
     };
     findings.into_iter().filter(is_new).collect()
 }

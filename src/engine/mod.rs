@@ -8,6 +8,7 @@ mod conceal;
 mod describe;
 mod fix;
 mod inspect;
+mod known;
 mod load;
 mod merge;
 mod report;
@@ -23,6 +24,7 @@ use std::path::PathBuf;
 pub use baseline::{Baseline, Identifier};
 pub use describe::Description;
 pub use fix::{Aligner, Change};
+pub use known::Recording;
 pub use report::Report;
 pub use suppress::silencer;
 pub use walk::is_configuration;
@@ -33,7 +35,7 @@ pub use workspace::Workspace;
 pub enum Error {
     #[error("cannot open `{}`: {source}", path.display())]
     Path { path: PathBuf, source: crate::source::ReadError },
-    #[error("found no Terraform file in {0}")]
+    #[error("found no Terraform file in {0}, other than any that are excluded or ignored")]
     NothingToCheck(String),
     #[error(transparent)]
     Config(#[from] crate::config::ConfigError),

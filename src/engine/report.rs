@@ -16,6 +16,8 @@ pub struct Report {
     pub excluded: usize,
     /// How many findings are left out, as a baseline has them.
     pub known: usize,
+    /// How many of the files that were checked have all rules turned off.
+    pub without_rules: usize,
     /// Whether a finding is severe enough to fail the check.
     pub fails: bool,
     /// The paths whose findings are all here, with their links resolved.

@@ -11,7 +11,7 @@ use super::workspace::Loaded;
 use crate::diag::Diagnostic;
 use crate::inputs::UNIT_FILE;
 use crate::model::{DeclKind, ModuleId, Project, Site};
-use crate::source::{FileId, Sources, Span, paths};
+use crate::source::{FileId, Sources, Span};
 
 /// Some paths, each with all below it.
 #[derive(Default)]
@@ -43,45 +43,46 @@ pub(super) struct Selection {
 
 impl Selection {
     pub fn new(loaded: &Loaded, targets: &[PathBuf]) -> Self {
-        let (project, sources) = (loaded.program.project, &loaded.listing.sources);
-        let (dirs, named): (Vec<_>, Vec<_>) = targets.iter().partition(|it| it.is_dir());
-        let (excluded, named): (Vec<_>, Vec<_>) =
-            named.into_iter().partition(|it| loaded.policies.excludes(it));
+        let project = loaded.program.project;
+        let (dirs, files): (Vec<_>, Vec<_>) = targets.iter().partition(|it| it.is_dir());
+        let (excluded, files): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|it| loaded.policies.excludes(it));
         let mut selection =
             Self { targets: Targets::new(targets), excluded: excluded.len(), ..Self::default() };
         selection.choose_configuration(loaded);
+        selection.file_count = selection.files.len();
 
-        let mut wanted: BTreeSet<_> =
-            selection.files.iter().flat_map(|id| project.modules_with(*id)).copied().collect();
-
-        let nearest = |path: &Path| path.ancestors().find_map(|dir| project.module_in(dir));
-        wanted.extend(dirs.iter().chain(&named).filter_map(|it| nearest(it)));
-        let others: Vec<_> =
-            named.into_iter().filter(|it| !is_configuration(paths::file_name(it))).collect();
-        // Any module may read a template or a data file; one that has its name most likely does.
-        let readers = |path: &Path| project.modules_naming(paths::file_name(path));
-        let others: Vec<_> = others.into_iter().map(|it| (it, readers(it))).collect();
-        wanted.extend(others.iter().flat_map(|it| &it.1));
-        if others.is_empty() && dirs.is_empty() {
-            selection.file_count = selection.files.len();
-        } else {
-            wanted.extend(fed_modules(loaded, |path| selection.targets.covers(path)));
-            let is_chosen =
-                |path: &&PathBuf| selection.targets.covers(path) && !loaded.policies.excludes(path);
-            let chosen: Vec<_> = sources.iter().filter(is_chosen).collect();
-            let others = others
-                .iter()
-                .filter(|it| sources.contains(it.0) || nearest(it.0).is_some() || !it.1.is_empty())
-                .map(|it| it.0);
-            let units = chosen.iter().copied().filter(|it| it.ends_with(UNIT_FILE));
-            selection.file_count =
-                selection.files.len() + others.chain(units).collect::<FxHashSet<_>>().len();
-            selection
-                .files
-                .extend(chosen.iter().filter_map(|it| Some(project.sources().find(it)?.id)));
+        let holders = selection.files.iter().flat_map(|id| project.modules_with(*id)).copied();
+        let nearest = dirs.iter().chain(&files).filter_map(|it| project.module_around(it));
+        selection.modules = holders.chain(nearest).collect();
+        let others: Vec<_> = files.into_iter().filter(|it| !is_configuration(it)).collect();
+        if !others.is_empty() || !dirs.is_empty() {
+            selection.choose_others(loaded, &others);
         }
-        selection.modules = wanted;
         selection
+    }
+
+    /// Adds the files that are no configuration, with the modules that they bear on: those `named`,
+    /// and the sources of values at the targets.
+    fn choose_others(&mut self, loaded: &Loaded, named: &[&PathBuf]) {
+        let (project, listed) = (loaded.program.project, &loaded.listing.sources);
+        let mut counted = FxHashSet::default();
+        for &path in named {
+            let readers = project.possible_readers(path);
+            if !readers.is_empty() || listed.contains(path) || project.module_around(path).is_some()
+            {
+                counted.insert(path);
+            }
+            self.modules.extend(readers);
+        }
+        self.modules.extend(fed_modules(loaded, |path| self.targets.covers(path)));
+        for path in
+            listed.iter().filter(|it| self.targets.covers(it) && !loaded.policies.excludes(it))
+        {
+            counted.extend(path.ends_with(UNIT_FILE).then_some(path));
+            self.files.extend(project.sources().find(path).map(|it| it.id));
+        }
+        self.file_count += counted.len();
     }
 
     fn choose_configuration(&mut self, loaded: &Loaded) {

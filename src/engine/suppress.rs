@@ -38,7 +38,7 @@ impl<'s> Suppressor<'s> {
             return false;
         };
         let inputs = finding.related.iter().map(|it| it.span);
-        let inputs = inputs.filter(|it| !is_configuration(self.sources.file(it.file).name()));
+        let inputs = inputs.filter(|it| !is_configuration(&self.sources.file(it.file).path));
         let places = [finding.primary.span].into_iter().chain(finding.cause).chain(inputs);
         let mut is_silenced = false;
         for place in places {
@@ -105,6 +105,12 @@ pub fn silencer(sources: &Sources, finding: &Diagnostic) -> Option<Fix> {
             .find(|it| !is_continued(it))
             .filter(|_| crate::inputs::is_source(&file.path))?
     };
+    // One of TFLint's comments reaches only the next line.
+    let is_tflint = |line: usize| {
+        let text = file.line_text(line).trim_start();
+        text.starts_with(['#', '/']) && text.contains("tflint-ignore:")
+    };
+    let line = line.checked_sub(1).filter(|it| is_tflint(*it)).unwrap_or(line);
     let (start, text) = (file.line_range(line)?.start, file.line_text(line));
     let indent = &text[..text.len() - text.trim_start().len()];
     let comment = format!("{indent}# tfsift:ignore {}{}", finding.rule, file.line_ending(start));

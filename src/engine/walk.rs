@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashSet;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::config::FILE_NAME;
 use crate::inputs;
+use crate::model::git_ignores;
 use crate::source::paths;
 
 const DOWNLOADS: &str = ".terraform";
@@ -18,24 +18,31 @@ const SKIPPED_DIRS: [&str; 3] = [".git", DOWNLOADS, ".terragrunt-cache"];
 
 /// The folder that holds all that may bear on `path`.
 ///
-/// In a repository that is the outermost folder with a configuration file, or else the repository.
-/// Outside one it is the nearest such folder; else the working directory, if that holds `path`;
-/// else the folder of `path` itself.
+/// In a repository that is the outermost folder with a configuration file, or else the repository,
+/// at or above the working directory if that holds `path`. Outside one it is the nearest such
+/// folder; else the working directory, if that holds `path`; else the folder of `path` itself.
 pub fn project_root(path: &Path, working_dir: &Path) -> PathBuf {
-    let dir = if path.is_dir() { path } else { paths::parent(path) };
+    let dir = paths::dir_of(path);
     let repository = paths::repository(dir);
+    let is_below = dir.starts_with(working_dir);
+    let dir = if is_below && repository.is_some_and(|it| working_dir.starts_with(it)) {
+        working_dir
+    } else {
+        dir
+    };
     let mut marked = (dir.ancestors())
         .take_while(|it| repository.is_none_or(|repository| it.starts_with(repository)))
         .filter(|it| it.join(FILE_NAME).exists());
     let marked = if repository.is_some() { marked.last() } else { marked.next() };
-    let unmarked = if dir.starts_with(working_dir) { working_dir } else { dir };
+    let unmarked = if is_below { working_dir } else { dir };
     marked.or(repository).unwrap_or(unmarked).to_owned()
 }
 
 /// Whether Terraform or OpenTofu reads a file of this name as configuration.
-pub fn is_configuration(name: &str) -> bool {
-    let stem = name.strip_suffix(".json").unwrap_or(name);
-    !name.starts_with('.') && stem.rsplit_once('.').is_some_and(|it| matches!(it.1, "tf" | "tofu"))
+pub fn is_configuration(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    let stem = name.strip_suffix(b".json").unwrap_or(name);
+    !name.starts_with(b".") && (stem.ends_with(b".tf") || stem.ends_with(b".tofu"))
 }
 
 #[derive(Clone)]
@@ -67,11 +74,12 @@ pub(super) struct Listing {
     /// tfsift's own configuration files.
     pub settings: Vec<PathBuf>,
     pub unreadable: Vec<(PathBuf, String)>,
+    /// Inner ones first.
     pub ignore_files: Vec<Gitignore>,
 }
 
-fn ignore_file(dir: &Path, is_root: bool) -> Option<Gitignore> {
-    let names = [".git/info/exclude", ".gitignore"].into_iter().skip(usize::from(!is_root));
+fn ignore_file(dir: &Path, top: &Path) -> Option<Gitignore> {
+    let names = [".git/info/exclude", ".gitignore"].into_iter().skip(usize::from(dir != top));
     let files: Vec<_> = names.map(|it| dir.join(it)).filter(|it| it.is_file()).collect();
     let mut builder = (!files.is_empty()).then(|| GitignoreBuilder::new(dir))?;
     for file in files {
@@ -99,7 +107,7 @@ impl Directory {
             "examples" => self.has_examples = entry.path().is_dir(),
             _ if entry.file_type().is_dir() => {}
             inputs::UNIT_FILE => self.has_terragrunt_unit = true,
-            _ if is_configuration(name) => self.files.push(Entry {
+            _ if is_configuration(entry.path()) => self.files.push(Entry {
                 path: entry.path().into(),
                 is_link: entry.path_is_symlink(),
                 is_ignored: is_ignored(),
@@ -134,6 +142,9 @@ impl Listing {
         read_ahead: &dyn Fn(Vec<PathBuf>),
     ) -> Self {
         let mut listing = Self::default();
+        let top = paths::repository(root).unwrap_or(root);
+        let above = root.ancestors().skip(1).take_while(|it| it.starts_with(top));
+        let outer: Vec<_> = above.filter_map(|dir| ignore_file(dir, top)).collect();
         let mut open: Vec<Open> = Vec::new();
         let mut entries = WalkDir::new(root).into_iter();
         while let Some(entry) = entries.next() {
@@ -148,12 +159,15 @@ impl Listing {
             finished.for_each(|it| listing.close(it, read_ahead));
             let (path, is_dir) = (entry.path(), entry.file_type().is_dir());
             let name = entry.file_name().to_str().unwrap_or_default();
-            let is_ignored = (is_dir || is_configuration(name)) && is_ignored(&open, path, is_dir);
+            let ignore_files = open.iter().rev().filter_map(|it| it.ignore_file.as_ref());
+            let is_code = is_configuration(path);
+            let is_ignored =
+                (is_dir || is_code) && git_ignores(ignore_files.chain(&outer), path, is_dir);
             if let Some(parent) = open.last_mut() {
                 parent.directory.add(&entry, || is_ignored);
             }
             if !is_dir {
-                let is_wanted = is_configuration(name) || listing.add_other(path, name);
+                let is_wanted = is_code || listing.add_other(path, name);
                 if let Some(parent) =
                     open.last_mut().filter(|_| is_wanted && entry.file_type().is_file())
                 {
@@ -167,12 +181,13 @@ impl Listing {
                 open.push(Open {
                     path: path.into(),
                     directory: Directory::default(),
-                    ignore_file: ignore_file(path, entry.depth() == 0),
+                    ignore_file: ignore_file(path, top),
                     wanted: Vec::new(),
                 });
             }
         }
         open.into_iter().for_each(|it| listing.close(it, read_ahead));
+        listing.ignore_files.extend(outer);
         unsaved.iter().filter(|it| it.starts_with(root)).for_each(|it| listing.add_unsaved(it));
         listing.dirs.values_mut().for_each(Directory::sort);
         listing.sources.sort();
@@ -182,7 +197,7 @@ impl Listing {
 
     /// Whether the walk has come to `path`, or to the directory that holds it.
     pub fn reaches(&self, path: &Path) -> bool {
-        self.dirs.contains_key(if path.is_dir() { path } else { paths::parent(path) })
+        self.dirs.contains_key(paths::dir_of(path))
     }
 
     fn close(&mut self, open: Open, read_ahead: &dyn Fn(Vec<PathBuf>)) {
@@ -214,16 +229,10 @@ impl Listing {
         }
         let name = paths::file_name(path);
         let directory = self.dirs.entry(paths::parent(path).into()).or_default();
-        if is_configuration(name) {
+        if is_configuration(path) {
             directory.files.push(Entry { path: path.into(), is_link: false, is_ignored: false });
         } else {
             self.add_other(path, name);
         }
     }
-}
-
-fn is_ignored(open: &[Open], path: &Path, is_dir: bool) -> bool {
-    let files = open.iter().rev().filter_map(|it| it.ignore_file.as_ref());
-    let verdict = files.map(|it| it.matched(path, is_dir)).find(|it| !it.is_none());
-    matches!(verdict, Some(Match::Ignore(_)))
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use rustc_hash::FxHashSet;
 
 use super::walk::{Listing, is_configuration, project_root};
 use super::{Error, load};
@@ -64,7 +65,7 @@ impl Workspace {
         if was_unsaved != bytes.is_some() && !path.exists() {
             self.surveys.clear();
         }
-        if !is_configuration(paths::file_name(path)) {
+        if !is_configuration(path) {
             self.surveys.values_mut().for_each(|it| it.scripts = OnceLock::new());
         }
         self.documents.replace(path, bytes);
@@ -102,6 +103,13 @@ impl Workspace {
         Ok(dirs)
     }
 
+    /// The directories of all that has been read, which calls and links may take past the walk.
+    pub fn directories_read(&self) -> Vec<PathBuf> {
+        let files = self.sources().saved();
+        let dirs: FxHashSet<_> = files.iter().map(|it| paths::parent(it).as_os_str()).collect();
+        dirs.into_iter().map(PathBuf::from).collect()
+    }
+
     /// `paths` with their links resolved, by the root of their project.
     pub(super) fn by_project(
         &self,
@@ -111,7 +119,7 @@ impl Workspace {
         let (mut projects, mut roots) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
         for path in paths {
             let path = self.resolve(settings, path)?;
-            let dir = if path.is_dir() { &path } else { paths::parent(&path) }.to_owned();
+            let dir = paths::dir_of(&path).to_owned();
             let root =
                 roots.entry(dir).or_insert_with(|| project_root(&path, &settings.working_dir));
             projects.entry(root.clone()).or_default().push(path);
@@ -155,6 +163,22 @@ impl Workspace {
         self.surveys.insert(root.to_owned(), survey);
     }
 
+    /// The configuration of a project that has been listed.
+    pub(super) fn policies<'p>(
+        &'p self,
+        settings: &'p Settings,
+        root: &Path,
+        targets: &[PathBuf],
+    ) -> Result<Policies<'p>, Error> {
+        // A mistake in a file that has no say at the targets is no reason to stop.
+        let has_say = |file: &Path| {
+            let dir = paths::parent(file);
+            targets.iter().any(|it| it.starts_with(dir) || dir.starts_with(it))
+        };
+        let inside = self.surveys.get(root).map_or(&[][..], |it| &it.listing.settings);
+        Ok(Policies::read(settings, self.sources(), root, inside, has_say)?)
+    }
+
     /// Takes in the whole project, so that a file's findings do not depend on how it was reached.
     pub(super) fn with_project<T>(
         &mut self,
@@ -165,7 +189,7 @@ impl Workspace {
     ) -> Result<T, Error> {
         self.survey(root, targets);
         let variable_files = settings.variable_files.iter().map(|it| self.resolve(settings, it));
-        let dirs = targets.iter().map(|it| if it.is_dir() { it } else { paths::parent(it) });
+        let dirs = targets.iter().map(|it| paths::dir_of(it));
         let mut given = Given {
             configured: Vec::new(),
             environment: settings.environment.clone(),
@@ -175,13 +199,7 @@ impl Workspace {
         };
         let (documents, survey) = (&self.documents, &self.surveys[root]);
         let Survey { repository, listing, scripts, .. } = survey;
-        // A mistake in a file that has no say at the targets is no reason to stop.
-        let has_say = |file: &Path| {
-            let dir = paths::parent(file);
-            targets.iter().any(|it| it.starts_with(dir) || dir.starts_with(it))
-        };
-        let policies =
-            Policies::read(settings, &documents.sources, root, &listing.settings, has_say)?;
+        let policies = self.policies(settings, root, targets)?;
         let generated = inputs::generated(documents, &listing.sources);
         let (folders, scripts) = rayon::join(
             || load::folders(repository, documents, &generated, listing, &policies),

@@ -43,6 +43,11 @@ impl<'a> Evaluator<'a, '_> {
         if value.size() > MAX_VALUE_SIZE || value.depth() > MAX_VALUE_DEPTH {
             value = Value::opaque(value.ty().outline()).marked(value.deep_marks().possible());
         }
+        let is_text =
+            matches!(expr.kind, ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Template(_));
+        if is_text && self.program.project.sources().is_concealed(expr.span) {
+            value = value.marked(Marks::HIDDEN);
+        }
         if value.origin().is_none() {
             value = value.made_at(expr.span, OriginKind::Expression);
         }

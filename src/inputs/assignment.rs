@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::source::{Name, Span};
+use crate::source::{Name, Sources, Span};
 use crate::syntax::Expr;
 use crate::value::Value;
 
@@ -95,6 +95,11 @@ impl Assignment<'_> {
     }
 
     /// Whether Terraform gets the value as text, which it parses only for some types.
+    /// Keeps the value out of every excerpt.
+    pub fn conceal(&self, sources: &Sources) {
+        self.parts.iter().chain([&self.value_span]).for_each(|span| sources.conceal(*span));
+    }
+
     pub fn is_text(&self) -> bool {
         !matches!(self.channel, Channel::File { .. })
     }

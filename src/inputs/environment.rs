@@ -10,7 +10,7 @@ use super::tie::Builder;
 use super::{Assignment, Channel, Dependency, Scripts, dotenv, terragrunt};
 use crate::eval::Program;
 use crate::model::{Address, DeclKind, ModuleId, Project};
-use crate::source::{Name, SourceFile, Span};
+use crate::source::{Name, SourceFile};
 use crate::syntax::Document;
 
 /// How sure it is that some values are meant for a module.
@@ -169,7 +169,7 @@ impl<'a> Inputs<'a> {
             return;
         }
         let secret_names = project.secret_names();
-        let conceal = |span: &Span| project.sources().conceal(*span);
+
         let mut seen = FxHashSet::default();
         let assignments = self.environments.iter().flat_map(|it| &it.assignments);
         for assignment in assignments.filter(|it| seen.insert((&it.name, it.value_span, &it.parts)))
@@ -187,7 +187,7 @@ impl<'a> Inputs<'a> {
             if secret_names.contains(assignment.name.as_str())
                 || (secret_names.iter().any(is_meant) && !is_declared())
             {
-                assignment.parts.iter().chain([&assignment.value_span]).for_each(conceal);
+                assignment.conceal(project.sources());
             }
         }
         // What does not parse cannot be told apart, so it may be any of the secrets.
@@ -202,7 +202,7 @@ impl<'a> Inputs<'a> {
             .flat_map(|it| &it.body.attributes)
             .filter(|it| secret_names.contains(it.name()))
         {
-            conceal(&attribute.value.span);
+            project.sources().conceal(attribute.value.span);
         }
     }
 

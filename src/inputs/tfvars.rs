@@ -114,7 +114,7 @@ impl<'a> VariableFiles<'a> {
             }
             found.all.push(file.clone());
             let (dir, name) = (paths::parent(&file.path), paths::file_name(&file.path));
-            let nearest = dir.ancestors().find_map(|dir| project.module_in(dir));
+            let nearest = project.module_around(dir);
             let Some(id) = nearest.filter(|id| !project.folder(*id).is_fragment) else { continue };
             let module = project.folder(id);
             let attributes = &file.document.body.attributes;

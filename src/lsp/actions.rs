@@ -89,12 +89,13 @@ impl Server {
     }
 
     fn fix_all(&mut self, settings: &Settings, files: &[PathBuf]) -> Option<CodeAction> {
-        let change = self.workspace.fix(settings, files, Safety::Safe).ok()?.1.pop()?;
-        let is_open = self.editor.is_open(&change.path);
-        self.workspace.set_text(&change.path, is_open.then(|| change.before.clone().into_bytes()));
+        let fixed = self.workspace.fix(settings, files, Safety::Safe);
+        self.restore_texts();
+        let change = fixed.ok()?.1.pop()?;
 
         // Edits of single lines leave the cursor and the marks elsewhere in place.
-        let file = self.workspace.sources().find(&change.path)?;
+        let file =
+            self.workspace.sources().find(&change.path).filter(|it| it.text == change.before)?;
         let [old, new] = [&change.before, &change.after]
             .map(|it| it[file.content_start()..].split_inclusive('\n').collect::<Vec<_>>());
 

@@ -17,6 +17,7 @@ use super::server::{Server, log, notify};
 use crate::config::{FILE_NAME, Scope, Settings};
 use crate::diag::{self, Label, Severity};
 use crate::engine::{Error, Report, is_configuration};
+use crate::rules::Rule;
 use crate::source::paths;
 
 /// Files that an edit only may affect wait this long, in case another edit follows.
@@ -62,6 +63,7 @@ impl Server {
         waiting.extend(others);
         let settings = Settings { working_dir, scope, ..self.settings.clone() };
         self.guarded(|this| this.check(&settings, files));
+        self.watch(self.workspace.directories_read());
         let delay = if self.edited.is_empty() { PAUSE } else { Duration::ZERO };
         self.due =
             (!self.edited.is_empty() || !self.doubtful.is_empty()).then(|| Instant::now() + delay);
@@ -97,7 +99,7 @@ impl Server {
             // Other open files come next, and those that have or had findings about these.
             let touched = |it: &(&PathBuf, &Shown)| {
                 !gone.is_empty()
-                    || !is_configuration(paths::file_name(it.0))
+                    || !is_configuration(it.0)
                     || it.1.related.iter().any(|it| shown.contains_key(it))
             };
             let earlier = self.published.0.iter().filter(touched).map(|it| it.0);
@@ -154,7 +156,8 @@ impl Server {
         if files.is_empty() || self.is_cancelled() {
             return Report::default();
         }
-        self.watch(settings, files);
+        let dirs = self.workspace.directories(settings, files);
+        self.watch(dirs.unwrap_or_default());
         let (report, complaint) = match self.workspace.check(settings, files) {
             Ok(report) => (report, None),
             Err(Error::NothingToCheck(_)) => (Report::default(), None),
@@ -171,11 +174,8 @@ impl Server {
         report
     }
 
-    fn watch(&mut self, settings: &Settings, files: &[PathBuf]) {
-        let Some(watcher) = &mut self.watcher else { return };
-        if let Err(error) =
-            watcher.follow(self.workspace.directories(settings, files).unwrap_or_default())
-        {
+    fn watch(&mut self, dirs: Vec<PathBuf>) {
+        if let Some(Err(error)) = self.watcher.as_mut().map(|it| it.follow(dirs)) {
             log(&format!("cannot watch all files: {error}"));
             self.watcher = None;
         }
@@ -248,7 +248,9 @@ impl Server {
         let message = crate::report::printable(&format!("{}{help}", finding.message));
         Diagnostic {
             code: Some(finding.rule.to_owned().into()),
-            tags: finding.rule.starts_with("unused-").then(|| vec![DiagnosticTag::Unnecessary]),
+            tags: Rule::find(finding.rule)
+                .is_some_and(Rule::finds_dead_code)
+                .then(|| vec![DiagnosticTag::Unnecessary]),
             related_information: Some(finding.related.iter().filter_map(related).collect()),
             ..diagnostic(range(sources, finding.primary.span), finding.severity, message)
         }

@@ -12,6 +12,7 @@ pub(super) struct Buffer {
     /// With its links resolved.
     pub path: PathBuf,
     pub version: i32,
+    pub text: String,
 }
 
 #[derive(Default)]

@@ -106,7 +106,19 @@ impl Server {
             }
             work(self)
         }));
-        result.inspect_err(|_| log("tfsift failed; please report that as a bug")).ok()
+        if result.is_err() {
+            log("tfsift failed; please report that as a bug");
+            self.restore_texts();
+        }
+        result.ok()
+    }
+
+    /// Goes back to what the editor and the disk hold, as fixing works on the workspace's texts.
+    pub fn restore_texts(&mut self) {
+        for path in self.workspace.sources().unsaved().clone() {
+            let buffer = self.editor.buffers.values().find(|it| it.path == path);
+            self.workspace.set_text(&path, buffer.map(|it| it.text.clone().into_bytes()));
+        }
     }
 
     pub fn answer(&mut self, Request { id, method, params }: Request) {
@@ -214,7 +226,7 @@ impl Server {
         else {
             return;
         };
-        self.editor.buffers.insert(uri, Buffer { path: path.clone(), version });
+        self.editor.buffers.insert(uri, Buffer { path: path.clone(), version, text: text.clone() });
         self.set_text(path, Some(text), Duration::ZERO);
     }
 
@@ -225,18 +237,17 @@ impl Server {
             return;
         };
         buffer.version = document.version;
-        let path = buffer.path.clone();
-        let mut text =
-            self.workspace.sources().find(&path).map(|it| it.text.clone()).unwrap_or_default();
+        let text = &mut buffer.text;
         for change in params.content_changes {
             match change {
-                Change::TextDocumentContentChangeWholeDocument(it) => text = it.text,
+                Change::TextDocumentContentChangeWholeDocument(it) => *text = it.text,
                 Change::TextDocumentContentChangePartial(it) => {
-                    let (start, end) = (offset(&text, it.range.start), offset(&text, it.range.end));
+                    let (start, end) = (offset(text, it.range.start), offset(text, it.range.end));
                     text.replace_range(start..end.max(start), &it.text);
                 }
             }
         }
+        let (path, text) = (buffer.path.clone(), buffer.text.clone());
         self.set_text(path, Some(text), self.debounce);
     }
 

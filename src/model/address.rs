@@ -130,6 +130,13 @@ impl<'a> Named<'a> {
         two.or_else(|| Some((Self::of_three(words[0], words[1], words.get(2)?)?, 3)))
     }
 
+    /// Whether a reference that starts with `root` is to anything but a resource of that type.
+    pub fn is_reserved(root: &'a str) -> bool {
+        let is_resource =
+            matches!(Self::of_two(root, ""), Some(Self::Decl(it)) if it.kind == DeclKind::Resource);
+        !is_resource || matches!(root, "null" | "true" | "false")
+    }
+
     fn of_two(root: &'a str, name: &'a str) -> Option<Self> {
         Some(Self::Decl(match root {
             "var" => Address::new(DeclKind::Variable, name),

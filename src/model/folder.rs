@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Generated, Module, ModuleFile};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Decl, DeclId, Generated, Module, ModuleFile};
 use crate::source::SourceFile;
-use crate::syntax::skim::{Outline, Word};
+use crate::syntax::skim::{self, Outline, Word};
 use crate::syntax::{Block, Documents};
 
 /// The tool that runs a module.
@@ -56,6 +58,27 @@ impl<'a> Folder<'a> {
 
     pub fn may_name(&self, word: &Word) -> bool {
         self.files.iter().any(|it| word.may_be_in(it.source))
+    }
+
+    /// Those of `decls` whose address is in the text, outside their own block and comment lines.
+    pub fn spells_out(&self, decls: &[&Decl]) -> FxHashSet<DeclId> {
+        let by_address: FxHashMap<_, _> =
+            decls.iter().map(|it| (it.address.to_string(), it)).collect();
+        let prefixes: FxHashSet<_> =
+            by_address.keys().filter_map(|it| it.split_inclusive('.').next()).collect();
+        let mut found = FxHashSet::default();
+        for file in self.files.iter().map(|it| it.source) {
+            for (at, path) in prefixes.iter().flat_map(|prefix| skim::paths(file, prefix)) {
+                let ends = path.match_indices('.').map(|it| it.0).chain([path.len()]);
+                let Some(decl) = ends.skip(1).find_map(|end| by_address.get(&path[..end])) else {
+                    continue;
+                };
+                let is_own = decl.block().is_some_and(|it| it.span.contains(file.span(at..at)));
+                let line = file.line_text(file.line_of(at)).trim_start();
+                found.extend((!is_own && !line.starts_with(['#', '/'])).then_some(decl.id));
+            }
+        }
+        found
     }
 
     /// The top-level blocks of those files that pass a quick look.

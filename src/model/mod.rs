@@ -26,6 +26,6 @@ pub use locate::is_local_source;
 pub use module::{Decl, DeclId, Form, Generated, Module, ModuleFile};
 pub use project::{ModuleId, Project, Site};
 pub use remote::{Checkout, is_registry_source};
-pub use repository::Repository;
+pub use repository::{Repository, git_ignores};
 pub use schema::Schema;
 pub use scope::{BlockScope, Reference, Scope, Symbol, Target, Visitor};

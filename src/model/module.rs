@@ -77,10 +77,11 @@ pub struct Module<'a> {
     pub undeclared: usize,
     /// What each declaration refers to.
     pub(super) uses: Vec<Vec<Use<'a>>>,
-    /// Groups of declarations that refer to each other, each after the groups that it reads.
-    pub(super) components: Vec<Vec<DeclId>>,
     /// The same by their targets.
     pub(super) readers: OnceLock<Vec<Vec<Use<'a>>>>,
+    /// Groups of declarations that refer to each other, each after the groups that it reads.
+    pub(super) components: Vec<Vec<DeclId>>,
+    pub(super) provider_needs: OnceLock<Vec<(&'a str, Span)>>,
     pub(super) by_kind: FxHashMap<DeclKind, Vec<DeclId>>,
     /// Whether each of its files parsed, and holds only blocks of known types.
     pub(super) is_understood: bool,
@@ -187,6 +188,10 @@ impl<'a> Module<'a> {
 
     pub fn top_level_blocks(&self) -> impl Iterator<Item = &'a Block> {
         self.files.iter().flat_map(|file| &file.document.body.blocks)
+    }
+
+    pub fn top_level_block_at(&self, span: Span) -> Option<&'a Block> {
+        self.files.iter().find(|it| it.document.file == span.file)?.document.body.block_at(span)
     }
 
     /// Whether every reference in the module is in view.

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::components;
-use super::{Decl, DeclId, DeclKind, Folder, Generated, Module, Repository};
-use crate::source::{FileId, Sources};
+use super::{Decl, DeclId, DeclKind, Folder, Generated, Module, Repository, git_ignores};
+use crate::source::{FileId, Sources, paths};
 use crate::syntax::Documents;
 use crate::syntax::skim::{Outline, Word};
 
@@ -27,7 +27,7 @@ pub struct Site {
 #[derive(Clone, Copy, Debug)]
 pub struct Callee {
     pub module: ModuleId,
-    /// False when the call pins a revision of this repository, which may differ from the files.
+    /// False when the call is by this repository's URL, where the files may be others.
     pub is_exact: bool,
 }
 
@@ -50,6 +50,7 @@ pub struct Project<'a> {
     pub repository: &'a Repository,
     pub documents: &'a Documents,
     pub generated: &'a Generated,
+    /// Inner ones first.
     ignore_files: &'a [Gitignore],
     folders: &'a [Folder<'a>],
     slots: Vec<Slot<'a>>,
@@ -124,8 +125,11 @@ impl<'a> Project<'a> {
 
     /// Whether git would leave a file at `path` out, so that a checkout may lack it for now.
     pub fn is_ignored(&self, path: &Path) -> bool {
-        let mut above = self.ignore_files.iter().filter(|it| path.starts_with(it.path()));
-        above.any(|it| it.matched_path_or_any_parents(path, false).is_ignore())
+        path.ancestors().take_while(|it| *it != self.root).any(|part| {
+            let above =
+                self.ignore_files.iter().filter(|it| paths::parent(part).starts_with(it.path()));
+            git_ignores(above, part, part != path)
+        })
     }
 
     pub fn module_ids(&self) -> impl ExactSizeIterator<Item = ModuleId> + Clone + use<> {
@@ -182,11 +186,32 @@ impl<'a> Project<'a> {
         self.by_dir.get(dir.as_os_str()).copied()
     }
 
+    /// The nearest module at or above `path`.
+    pub fn module_around(&self, path: &Path) -> Option<ModuleId> {
+        path.ancestors().find_map(|dir| self.module_in(dir))
+    }
+
     /// The modules whose text may have `name`.
     pub fn modules_naming(&self, name: &str) -> Vec<ModuleId> {
         let word = Word::new(name);
         let naming = self.folders.par_iter().positions(|it| !name.is_empty() && it.may_name(&word));
         naming.map(ModuleId).collect()
+    }
+
+    /// The modules that may read the file at `path`: they have its name, or else work one out with
+    /// its extension, in a directory on the way to it.
+    pub fn possible_readers(&self, path: &Path) -> Vec<ModuleId> {
+        let name = paths::file_name(path);
+        let extension = name.rsplit_once('.').map(|it| Word::new(it.1));
+        let may_read = |folder: &Folder| {
+            let dirs = paths::parent(path).ancestors().take_while(|it| !folder.dir.starts_with(it));
+            let mut names = dirs.map(paths::file_name).filter(|it| !it.is_empty());
+            extension.as_ref().is_some_and(|it| folder.may_name(it))
+                && ["file", "templatefile"].iter().any(|it| folder.may_name(&Word::new(it)))
+                && names.any(|it| folder.may_name(&Word::new(it)))
+        };
+        let computing = self.folders.par_iter().positions(may_read).map(ModuleId).collect();
+        [self.modules_naming(name), computing].concat()
     }
 
     /// The modules that hold `file`, directly or through a link.

@@ -16,6 +16,7 @@ pub(super) fn closing_line(report: &Report) -> String {
     let safe = report.fixable(Safety::Safe);
     let sentences = [
         (report.excluded, "excluded"),
+        (report.without_rules, "had no rule selected"),
         (report.known, "in the baseline"),
         (report.fixed, "fixed"),
         (safe, "can be fixed with --fix"),

@@ -9,8 +9,8 @@ use super::{OptionsOf, Rule};
 use crate::analysis::{Analysis, Basis};
 use crate::diag::{Diagnostic, Severity, wording};
 use crate::eval::{Evaluator, Program, SightingKind, Variable};
-use crate::inputs::Inputs;
-use crate::model::{Decl, DeclKind, Module, ModuleId, Place, Project, Scope, Site};
+use crate::inputs::{Inputs, Tie};
+use crate::model::{Decl, DeclKind, Module, ModuleId, Place, Project, Scope, Site, Visitor};
 use crate::source::{FileId, SourceFile, Span, paths};
 use crate::syntax::{Expr, layout};
 use crate::value::Value;
@@ -41,12 +41,13 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn is_own_module(&mut self) -> &mut Self {
+    /// Keeps the finding where it is written, even if it was found through a call.
+    pub fn ignoring_callers(&mut self) -> &mut Self {
         self.ignores_callers = true;
         self
     }
     /// Lets a finding that explains `span` replace this one.
-    pub fn is_about(&mut self, span: Span) -> &mut Self {
+    pub fn caused_by(&mut self, span: Span) -> &mut Self {
         self.cause = Some(span);
         self
     }
@@ -82,7 +83,7 @@ pub struct Reporter<'c, 'a> {
     pub program: &'c Program<'a>,
     pub inputs: &'c Inputs<'a>,
     pub(super) options: OptionsOf<'c>,
-    /// The modules whose findings are wanted.
+    /// The modules that are checked, and those that they call.
     pub modules: &'c [ModuleId],
     pub(super) checked: Option<ModuleId>,
     pub(super) rule: Cell<Option<&'static Rule>>,
@@ -188,11 +189,27 @@ impl<'a> Ctx<'_, 'a> {
         self.project.folder(self.id).files.iter().map(|it| it.source)
     }
 
-    pub fn comments(&self) -> impl Iterator<Item = Span> + use<'a> {
+    /// The comments in all of the module's files.
+    pub fn comments(&self) -> impl Iterator<Item = Span> {
         let files = self.files().filter(|it| !it.is_json());
-        files.flat_map(|file| {
-            layout::comments(&file.text, 0..file.text.len()).map(|it| file.span(it))
-        })
+        files.flat_map(|file| self.comments_in(file.span(0..file.text.len())))
+    }
+
+    pub fn comments_in(&self, span: Span) -> impl Iterator<Item = Span> {
+        layout::comments(&self.file(span).text, span.range()).map(move |it| span.with_range(it))
+    }
+
+    /// Whether `holds` is true of every expression in the module.
+    pub fn all_expressions(&self, holds: impl Fn(&Scope<'_, 'a>, &'a Expr) -> bool) -> bool {
+        struct All<F>(F, bool);
+        impl<'a, F: Fn(&Scope<'_, 'a>, &'a Expr) -> bool> Visitor<'a> for All<F> {
+            fn expression(&mut self, scope: &Scope<'_, 'a>, expr: &'a Expr) {
+                self.1 = self.1 && self.0(scope, expr);
+            }
+        }
+        let mut all = All(holds, true);
+        self.module.decls.iter().for_each(|decl| self.module.walk(decl, &mut all));
+        all.1
     }
 
     /// Where to report what the whole module lacks: the start of its main file.
@@ -237,12 +254,14 @@ impl<'a> Ctx<'_, 'a> {
                 || name == "templates"
                 || SNIPPET_FOLDERS.contains(&name)
         };
-        let has_settings = self.module.all(DeclKind::Settings).next().is_some();
+        let is_whole = self.module.all(DeclKind::Settings).next().is_some()
+            || self.module.dir == self.project.root
+            || self.inputs.of(self.id).any(|it| it.tie == Tie::Sure && it.source.is_some());
         let is_used =
             !self.project.callers(self.id).is_empty() || self.project.has_backend(self.id);
         !is_used
             && (self.path(&self.module.dir).split('/').any(is_stock)
-                || (!has_settings && self.module.undeclared > MAX_SLIPS))
+                || (!is_whole && self.module.undeclared > MAX_SLIPS))
     }
 
     /// Whether its path says outright that the directory is not meant to run as it is.

@@ -26,7 +26,7 @@ pub struct Checker<'c, 'a> {
     pub program: &'c Program<'a>,
     pub inputs: &'c Inputs<'a>,
     pub options: OptionsOf<'c>,
-    /// The modules whose findings are wanted, sorted.
+    /// The modules that are checked and those that they call, sorted.
     pub modules: &'c [ModuleId],
 }
 

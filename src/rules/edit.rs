@@ -1,11 +1,12 @@
 //! Building blocks for fixes. They edit bytes, and copy as little of the user's text as they can.
 
 use super::Reporter;
-use crate::diag::wording::{did_you_mean, nearest, related};
+use crate::diag::wording::{did_you_mean, related, slip_for};
 use crate::diag::{Edit, Fix, Remedy};
 use crate::model::Scope;
 use crate::source::{SourceFile, Span};
 use crate::syntax::{Attribute, BinaryOp, Block, Expr, ExprKind, layout};
+use crate::value::is_identifier;
 
 pub const INDENT: &str = "  ";
 
@@ -78,7 +79,7 @@ impl<'a> Reporter<'_, 'a> {
 
     /// Puts text on both sides of `span`. Nothing can follow a heredoc on its line.
     pub fn wrap(&self, span: Span, before: &str, after: &str) -> Option<[Edit; 2]> {
-        let text = &self.file(span).text[span.range()];
+        let text = self.file(span).text.get(span.range())?;
         let ends_in_heredoc = text.contains("<<") && text.ends_with(char::is_alphanumeric);
         (!ends_in_heredoc).then(|| [Edit::before(span, before), Edit::after(span, after)])
     }
@@ -89,16 +90,21 @@ impl<'a> Reporter<'_, 'a> {
         Some(Fix::risky(format!("wrap it in `{function}`"), edits))
     }
 
-    /// Doubles the sign of the `${` or `%{` that `span` lies in, so that it stays text.
-    pub fn escape(&self, span: Span) -> Option<Fix> {
+    /// Where the `${` or `%{` starts that `span` lies in.
+    pub fn opener(&self, span: Span) -> Option<usize> {
         let file = self.file(span);
         let line = file.line_range(file.line_of(span.start()))?;
         let head = file.text.get(line.start..file.floor(line.end.min(span.start() + 2)))?;
-        let at = head.rfind("${").max(head.rfind("%{"))?;
-        let (sign, start) = (&head[at..=at], line.start + at);
+        Some(line.start + head.rfind("${").max(head.rfind("%{"))?)
+    }
+
+    /// Doubles the sign of that opener, so that it stays text.
+    pub fn escape(&self, span: Span) -> Option<Fix> {
+        let (file, start) = (self.file(span), self.opener(span)?);
+        let sign = &file.text[start..=start];
         let title = format!("write `{sign}{sign}{{`");
         let edit = Edit::before(file.span(start..start), sign);
-        (!head[..at].ends_with(sign)).then(|| Fix::risky(title, [edit]))
+        (!file.text[..start].ends_with(sign)).then(|| Fix::risky(title, [edit]))
     }
 
     /// Replaces the last `old` within `span`.
@@ -115,8 +121,9 @@ impl<'a> Reporter<'_, 'a> {
         name: &str,
         known: impl IntoIterator<Item = &'k str>,
     ) -> Option<Remedy> {
-        let meant = related(name, known)?;
-        let is_near = nearest(name, [meant]).is_some() && crate::value::is_identifier(meant);
+        let known: Vec<_> = known.into_iter().collect();
+        let meant = related(name, known.iter().copied())?;
+        let is_near = slip_for(name, known) == Some(meant) && is_identifier(meant);
         Some(Remedy::new(did_you_mean(meant), self.rename(span, name, meant).filter(|_| is_near)))
     }
 

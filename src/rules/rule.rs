@@ -99,6 +99,11 @@ impl Rule {
         self.hooks.iter().any(|hook| matches!(hook, Hook::Ignore(_)))
     }
 
+    /// Whether its findings are code that has no effect, which editors show faded.
+    pub fn finds_dead_code(&self) -> bool {
+        self.name.starts_with("unused-")
+    }
+
     /// The line under its page's title.
     pub fn summary(&self) -> &'static str {
         self.page.lines().filter(|line| !line.is_empty()).nth(1).unwrap_or_default()

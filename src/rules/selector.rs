@@ -4,16 +4,13 @@ use super::{Group, Rule};
 use crate::diag::wording;
 
 #[derive(Debug, thiserror::Error)]
-#[error("there is no rule or group `{name}`; {}", self.help())]
-pub struct UnknownRule {
-    name: String,
-    pub nearest: Option<&'static str>,
-}
-
-impl UnknownRule {
-    pub fn help(&self) -> String {
-        self.nearest.map_or("`tfsift rules` lists them".to_owned(), wording::did_you_mean)
-    }
+pub enum UnknownRule {
+    #[error("there is no rule or group `{name}`; {}", self.help())]
+    Name { name: String, nearest: Option<&'static str> },
+    #[error("`{0}` is a group, and a rule is needed here; {help}", help = self.help())]
+    Group(String),
+    #[error("`--select` names no rule, so nothing would be checked")]
+    Empty,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,9 +56,17 @@ impl Selector {
 }
 
 impl UnknownRule {
-    pub fn new(name: &str) -> Self {
+    fn new(name: &str) -> Self {
         let nearest = wording::related(name, Selector::names().map(|it| it.0));
-        Self { name: name.to_owned(), nearest }
+        Self::Name { name: name.to_owned(), nearest }
+    }
+
+    pub fn nearest(&self) -> Option<&'static str> {
+        if let Self::Name { nearest, .. } = self { *nearest } else { None }
+    }
+
+    pub fn help(&self) -> String {
+        self.nearest().map_or("`tfsift rules` lists them".to_owned(), wording::did_you_mean)
     }
 }
 
@@ -70,7 +75,7 @@ impl Rule {
     pub fn named(name: &str) -> Result<Vec<&'static Self>, UnknownRule> {
         match Selector::parse(name)? {
             selector @ Selector::Name(_) => Ok(selector.rules().collect()),
-            _ => Err(UnknownRule::new(name)),
+            _ => Err(UnknownRule::Group(name.to_owned())),
         }
     }
 }

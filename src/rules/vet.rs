@@ -1,6 +1,8 @@
 //! What every fix has to go through, whichever rule made it.
 
-use crate::diag::{Fix, Safety};
+use rustc_hash::FxHashMap;
+
+use crate::diag::{Edit, Fix, Safety};
 use crate::source::{Sources, Span};
 use crate::syntax::layout;
 
@@ -14,6 +16,11 @@ pub(super) fn vet(sources: &Sources, mut fix: Fix) -> Option<Fix> {
         let file = file.filter(|it| it.is_utf8 && !it.is_json())?;
         file.text.get(edit.span.range())?;
         removed.extend(layout::comments(&file.text, edit.span.range()).map(|it| &file.text[it]));
+        // `terraform fmt` wants no blank between a word such as `in` and a parenthesis.
+        let before = file.text[..edit.span.start()].trim_end_matches(' ');
+        if edit.text.starts_with('(') && [" in", " if"].iter().any(|it| before.ends_with(it)) {
+            edit.span = edit.span.with_range(before.len()..edit.span.end());
+        }
         if edit.text.contains('\n') && file.line_ending(edit.span.start()) == "\r\n" {
             edit.text = edit.text.replace("\r\n", "\n").replace('\n', "\r\n");
         }
@@ -26,9 +33,9 @@ pub(super) fn vet(sources: &Sources, mut fix: Fix) -> Option<Fix> {
     if !removed.iter().all(is_kept) {
         fix.safety = Safety::Unsafe;
     }
-    let overlaps = fix
-        .edits
-        .windows(2)
-        .any(|it| it[0].span.file == it[1].span.file && it[0].span.end() > it[1].span.start());
+    let mut ends = FxHashMap::default();
+    let overlaps = fix.edits.iter().any(|Edit { span, .. }| {
+        ends.insert(span.file, span.end()).is_some_and(|end| end > span.start())
+    });
     (!overlaps && !fix.edits.is_empty()).then_some(fix)
 }

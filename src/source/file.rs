@@ -1,10 +1,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::OnceLock;
 
 use serde::Serialize;
 
+use super::secrets::Secrets;
 use super::{FileId, Span};
 
 /// Stands in for each byte that is not UTF-8, so that offsets match the file on disk.
@@ -27,7 +28,7 @@ pub struct SourceFile {
     pub text: String,
     pub is_utf8: bool,
     line_starts: OnceLock<Vec<usize>>,
-    secrets: Mutex<Vec<Range<usize>>>,
+    secrets: Secrets,
 }
 
 impl SourceFile {
@@ -36,7 +37,7 @@ impl SourceFile {
             Ok(text) => (text, true),
             Err(error) => (replace_invalid(error.as_bytes()), false),
         };
-        Self { id, path, text, is_utf8, line_starts: OnceLock::new(), secrets: Mutex::default() }
+        Self { id, path, text, is_utf8, line_starts: OnceLock::new(), secrets: Secrets::default() }
     }
 
     /// Stands for a file that could not be read.
@@ -118,30 +119,27 @@ impl SourceFile {
     }
 
     pub(super) fn conceal(&self, range: Range<usize>) {
-        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
-        if !secrets.contains(&range) {
-            secrets.push(range);
-        }
+        self.secrets.add(range);
     }
 
     /// The lines that hold a secret, counted from 0.
     pub fn secret_lines(&self) -> impl Iterator<Item = usize> {
-        let secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let secrets = secrets.into_iter().filter(|it| !it.is_empty());
+        let secrets = self.secrets.within(0..usize::MAX).into_iter();
         secrets.flat_map(|it| self.line_of(it.start)..=self.line_of(it.end - 1))
     }
 
+    pub fn has_secret(&self, range: Range<usize>) -> bool {
+        !self.secrets.within(range).is_empty()
+    }
+
     pub(super) fn forget_secrets(&mut self) {
-        self.secrets = Mutex::default();
+        self.secrets = Secrets::default();
     }
 
     /// Text that may be shown: each byte of a secret is replaced by `*`.
     pub fn printable(&self, range: Range<usize>) -> Cow<'_, str> {
         let range = self.floor(range.start)..self.floor(range.end.max(range.start));
-        let text = &self.text[range.clone()];
-        let secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
-        let overlapping: Vec<_> =
-            secrets.iter().filter(|it| it.start < range.end && range.start < it.end).collect();
+        let (text, overlapping) = (&self.text[range.clone()], self.secrets.within(range.clone()));
         if overlapping.is_empty() {
             return Cow::Borrowed(text);
         }

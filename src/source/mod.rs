@@ -2,6 +2,7 @@
 
 mod file;
 pub mod paths;
+mod secrets;
 mod span;
 mod store;
 

@@ -31,6 +31,11 @@ pub fn resolve(path: &Path) -> PathBuf {
     normalize(&path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned()))
 }
 
+/// `path` if it is a directory, and else the one that holds it.
+pub fn dir_of(path: &Path) -> &Path {
+    if path.is_dir() { path } else { parent(path) }
+}
+
 /// The top of the git work tree that holds `path`.
 pub fn repository(path: &Path) -> Option<&Path> {
     path.ancestors().find(|it| it.join(".git").exists())

@@ -163,7 +163,7 @@ impl Sources {
 
     /// Whether any of the text at `span` is secret.
     pub fn is_concealed(&self, span: Span) -> bool {
-        span != Span::NOWHERE && matches!(self.text(span), Cow::Owned(_))
+        span != Span::NOWHERE && self.file(span.file).has_secret(span.range())
     }
 
     /// The text at `span`, with secrets masked.

@@ -6,6 +6,8 @@ use super::{Ident, layout};
 use crate::source::{SourceFile, Span};
 
 const OWN: &str = "tfsift:";
+/// What those who know TFLint are likely to write.
+const SLIP: &str = "tfsift-ignore";
 const TFLINT: &str = "tflint-ignore";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +38,7 @@ impl Ignore {
 }
 
 pub fn ignores(file: &SourceFile) -> Vec<Ignore> {
-    if !file.text.contains(OWN) && !file.text.contains(TFLINT) {
+    if !file.text.contains("tfsift") && !file.text.contains(TFLINT) {
         return Vec::new();
     }
     let comments = comments(file);
@@ -49,16 +51,24 @@ fn comments(file: &SourceFile) -> Vec<Range<usize>> {
     }
     let comment = |line: Range<usize>| {
         let text = &file.text[line.clone()];
-        let start = if file.is_json() {
-            text.find("\"//\"")?
-        } else {
-            let starts_word =
-                |at: &usize| text[..*at].is_empty() || text[..*at].ends_with([' ', '\t', '@']);
-            text.match_indices('#').map(|it| it.0).find(starts_word)?
-        };
+        let start = if file.is_json() { text.find("\"//\"")? } else { comment_start(text)? };
         Some(line.start + start..line.end)
     };
     (0..).map_while(|line| file.line_range(line)).filter_map(comment).collect()
+}
+
+/// The `#` that starts a word outside quotes. A quote that is not closed may be an apostrophe.
+fn comment_start(line: &str) -> Option<usize> {
+    let mut at = 0;
+    loop {
+        at += line[at..].find(['#', '"', '\''])?;
+        let (before, sign, rest) = (&line[..at], &line[at..=at], &line[at + 1..]);
+        if sign == "#" && (before.is_empty() || before.ends_with([' ', '\t', '@'])) {
+            return Some(at);
+        }
+        let opens = sign != "#" && !before.ends_with(char::is_alphanumeric);
+        at += 1 + rest.find(sign).filter(|_| opens).map_or(0, |length| length + 1);
+    }
 }
 
 /// Reads the first of `comments`.
@@ -66,9 +76,12 @@ fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
     let comment = comments.first()?.clone();
     let text = &file.text[comment.clone()];
     // Prose that only mentions a directive is none.
-    let is_first = |at: &usize| text[..*at].trim_end().ends_with(['#', '/', '*', '"']);
-    let start =
-        text.match_indices(OWN).map(|it| it.0).find(is_first).or_else(|| text.find(TFLINT))?;
+    let is_first = |at: &usize| {
+        let lead = text[..*at].split_whitespace().next_back().unwrap_or_default();
+        if file.is_json() { lead.ends_with('"') } else { lead.chars().all(|it| "#/*".contains(it)) }
+    };
+    let mut own = [OWN, SLIP].into_iter().flat_map(|it| text.match_indices(it)).map(|it| it.0);
+    let start = own.find(is_first).or_else(|| text.find(TFLINT))?;
     let word = text[start..].strip_prefix(OWN).map_or(&text[start..], str::trim_start);
     let (word, rest) = word
         .split_at(word.find(|it: char| !it.is_alphanumeric() && it != '-').unwrap_or(word.len()));
@@ -83,6 +96,7 @@ fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
         {
             (Directive::Unknown, 0..0)
         }
+        (false, _) if word.starts_with(SLIP) => (Directive::Unknown, 0..0),
         (false, TFLINT) if rest.starts_with(':') => {
             let line = file.line_of(comment.start);
             (Directive::Tflint, file.lines(line..file.line_of(comment.end) + 2))

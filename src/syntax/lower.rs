@@ -157,12 +157,24 @@ impl<'t> Lowering<'t> {
         all.map(|expr| self.expression(expr)).collect()
     }
 
+    /// Whether Terraform takes the step for a part of a plain reference.
+    fn is_static(&self, step: &TraversalOperator) -> bool {
+        match step {
+            TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_) => true,
+            TraversalOperator::Index(key) => {
+                matches!(key, Expression::String(_) | Expression::Bool(_) | Expression::Number(_))
+                    && !self.slice(self.range(key)).starts_with(['-', '<'])
+            }
+            _ => false,
+        }
+    }
+
     fn object(&self, keys_and_values: &hcl::Array) -> Lowered<ExprKind> {
         let mut items = Vec::with_capacity(keys_and_values.len() / 2);
         let mut rest = keys_and_values.iter();
         while let (Some(key), Some(value)) = (rest.next(), rest.next()) {
             let is_ambiguous = matches!(key, Expression::Traversal(path) if path.expr.is_variable()
-                && path.operators.iter().all(|it| matches!(it.value(), TraversalOperator::GetAttr(_))));
+                && path.operators.iter().all(|it| self.is_static(it.value())));
             let key = match key {
                 Expression::Variable(_) | Expression::Null(_) | Expression::Bool(_) => Expr {
                     span: self.span(key),

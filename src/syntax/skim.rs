@@ -43,6 +43,11 @@ impl<'w> Word<'w> {
         })
     }
 
+    pub fn may_be_called_in(&self, file: &SourceFile) -> bool {
+        let may_open = |rest: &str| rest.trim_start().starts_with(['(', '/', '#']);
+        is_opaque(file) || self.tails(file).any(may_open)
+    }
+
     pub fn may_be_in(&self, file: &SourceFile) -> bool {
         is_opaque(file) || self.tails(file).next().is_some()
     }

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 pub use edits::Aligner;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::baseline::surroundings;
 use super::{Error, Report, Workspace};
 use crate::config::Settings;
 use crate::diag::{Diagnostic, Edit, Fix, Safety, Severity};
@@ -48,7 +49,7 @@ impl Trace {
 }
 
 /// The places of each error, and of each warning that the code may fail.
-pub(super) type Errors = FxHashMap<Trace, FxHashSet<Span>>;
+pub(super) type Failures = FxHashMap<Trace, FxHashSet<Span>>;
 
 #[derive(Clone, Copy)]
 struct Candidate<'r> {
@@ -63,10 +64,20 @@ struct Fixer<'f> {
     targets: Vec<PathBuf>,
     allowed: Safety,
     /// The errors from before any fix.
-    known: Errors,
+    known: Failures,
     changes: BTreeMap<PathBuf, Change>,
-    /// Findings whose fix was undone, each with its title, and the error that it led to.
-    undone: FxHashMap<(Trace, String), String>,
+    /// The error that each undone fix led to.
+    undone: FxHashMap<FixKey, String>,
+}
+
+/// A finding, the argument that it is in, and the title of its fix.
+type FixKey = (Trace, String, String);
+
+enum Attempt {
+    /// With the files that changed.
+    Kept(FxHashSet<FileId>),
+    /// With the failures that it added.
+    Undone(Failures),
 }
 
 fn by_file<'e>(edits: impl IntoIterator<Item = &'e Edit>) -> Vec<(FileId, Vec<Edit>)> {
@@ -92,7 +103,7 @@ impl Workspace {
         if report.fixable(allowed) == 0 {
             return Ok((report, Vec::new()));
         }
-        let (known, unsaved) = (self.errors(settings, paths)?, self.sources().unsaved().clone());
+        let (known, unsaved) = (self.failures(settings, paths)?, self.sources().unsaved().clone());
         let (changes, undone) = (BTreeMap::new(), FxHashMap::default());
         let targets =
             paths.iter().map(|it| self.resolve(settings, it)).collect::<Result<_, _>>()?;
@@ -129,8 +140,14 @@ impl Fixer<'_> {
         self.workspace.sources()
     }
 
+    fn key(&self, finding: &Diagnostic, fix: &Fix) -> FixKey {
+        let place = surroundings(self.workspace.documents(), finding.primary.span);
+        (Trace::of(finding), place, fix.title.clone())
+    }
+
     fn error_from(&self, finding: &Diagnostic) -> Option<&String> {
-        self.undone.get(&(Trace::of(finding), finding.fix.as_ref()?.title.clone()))
+        let fix = finding.fix.as_ref().filter(|_| !self.undone.is_empty())?;
+        self.undone.get(&self.key(finding, fix))
     }
 
     /// The fixes that neither overlap nor touch an earlier one. The others wait for the next round.
@@ -167,12 +184,12 @@ impl Fixer<'_> {
     /// Applies as much of `batch` as adds no error, and returns the files that changed.
     fn settle(&mut self, batch: &[Candidate]) -> Result<FxHashSet<FileId>, Error> {
         let added = match self.attempt(batch)? {
-            Ok(changed) => return Ok(changed),
-            Err(added) => added,
+            Attempt::Kept(changed) => return Ok(changed),
+            Attempt::Undone(added) => added,
         };
         if let [only] = batch {
             let error = added.keys().map(|it| it.message.clone()).min().unwrap_or_default();
-            self.undone.insert((Trace::of(only.finding), only.fix.title.clone()), error);
+            self.undone.insert(self.key(only.finding, only.fix), error);
             return Ok(FxHashSet::default());
         }
         // The fixes beside the errors are the likeliest cause.
@@ -195,14 +212,14 @@ impl Fixer<'_> {
 
     /// Applies `batch`, and takes it back if that adds errors. One error often hides the next, so
     /// those that have fixes of their own get them first.
-    fn attempt(&mut self, batch: &[Candidate]) -> Result<Result<FxHashSet<FileId>, Errors>, Error> {
+    fn attempt(&mut self, batch: &[Candidate]) -> Result<Attempt, Error> {
         let mut earlier = FxHashMap::<_, (String, _)>::default();
         self.apply(batch, &mut earlier);
-        let mut added = Errors::default();
+        let mut added = Failures::default();
         for _ in 0..MAX_ROUNDS {
             let edited = earlier.keys().map(|id| self.sources().file(*id).path.clone());
             let edited: Vec<_> = edited.collect::<BTreeSet<_>>().into_iter().collect();
-            added = self.workspace.errors(self.settings, &edited)?;
+            added = self.workspace.failures(self.settings, &edited)?;
             added.retain(|error, places| {
                 places.len() > self.known.get(error).map_or(0, FxHashSet::len)
             });
@@ -214,7 +231,7 @@ impl Fixer<'_> {
             };
             added.retain(|error, places| error.is_certain || places.iter().any(is_rewritten));
             if added.is_empty() {
-                return Ok(Ok(earlier.into_keys().collect()));
+                return Ok(Attempt::Kept(earlier.into_keys().collect()));
             }
             let failing = added.keys().map(|it| &self.sources().file(it.file).path);
             let named = failing.filter(|path| self.targets.iter().any(|it| path.starts_with(it)));
@@ -229,7 +246,7 @@ impl Fixer<'_> {
         for (id, (text, fixes)) in earlier {
             self.set(id, text, |_| fixes);
         }
-        Ok(Err(added))
+        Ok(Attempt::Undone(added))
     }
 
     /// `earlier` gets the text and the count of fixes that each file had before its first change.

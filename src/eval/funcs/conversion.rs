@@ -38,18 +38,18 @@ pub const FUNCTIONS: &[Function] = &[
     Function::infer("map", &[], Any, |_| Err(Rejection::call("it was removed in Terraform 0.15")))
         .variadic(Nullable),
     // OpenTofu's assumptions return their first argument.
-    Function::new("assumeequal", &[Nullable, Nullable], Any, Body::Opaque),
-    Function::new("assumelistlength", &[Nullable], Any, Body::Opaque).variadic(Num),
-    Function::new("assumelistlengthmax", &[Nullable, Num], Any, Body::Opaque),
-    Function::new("assumelistlengthmin", &[Nullable, Num], Any, Body::Opaque),
-    Function::new("assumemaplength", &[Nullable], Any, Body::Opaque).variadic(Num),
-    Function::new("assumemaplengthmax", &[Nullable, Num], Any, Body::Opaque),
-    Function::new("assumemaplengthmin", &[Nullable, Num], Any, Body::Opaque),
-    Function::new("assumenotnull", &[Nullable], Any, Body::Opaque),
-    Function::new("assumesetlength", &[Nullable], Any, Body::Opaque).variadic(Num),
-    Function::new("assumesetlengthmax", &[Nullable, Num], Any, Body::Opaque),
-    Function::new("assumesetlengthmin", &[Nullable, Num], Any, Body::Opaque),
-    Function::new("assumestringprefix", &[Nullable, Str], Any, Body::Opaque),
+    Function::new("assumeequal", &[Nullable, Nullable], Any, Body::Opaque).opentofu(),
+    Function::new("assumelistlength", &[Nullable], Any, Body::Opaque).variadic(Num).opentofu(),
+    Function::new("assumelistlengthmax", &[Nullable, Num], Any, Body::Opaque).opentofu(),
+    Function::new("assumelistlengthmin", &[Nullable, Num], Any, Body::Opaque).opentofu(),
+    Function::new("assumemaplength", &[Nullable], Any, Body::Opaque).variadic(Num).opentofu(),
+    Function::new("assumemaplengthmax", &[Nullable, Num], Any, Body::Opaque).opentofu(),
+    Function::new("assumemaplengthmin", &[Nullable, Num], Any, Body::Opaque).opentofu(),
+    Function::new("assumenotnull", &[Nullable], Any, Body::Opaque).opentofu(),
+    Function::new("assumesetlength", &[Nullable], Any, Body::Opaque).variadic(Num).opentofu(),
+    Function::new("assumesetlengthmax", &[Nullable, Num], Any, Body::Opaque).opentofu(),
+    Function::new("assumesetlengthmin", &[Nullable, Num], Any, Body::Opaque).opentofu(),
+    Function::new("assumestringprefix", &[Nullable, Str], Any, Body::Opaque).opentofu(),
 ];
 
 fn to(args: &Args, constraint: &Constraint) -> Folded {

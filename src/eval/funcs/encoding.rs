@@ -15,12 +15,12 @@ pub const FUNCTIONS: &[Function] = &[
     Function::fold("base64encode", &[Str], Str, |args| {
         Ok(Value::string(to_base64(args.text(0)?.as_bytes())))
     }),
-    Function::new("base64gunzip", &[Str], Str, Body::Opaque),
+    Function::new("base64gunzip", &[Str], Str, Body::Opaque).opentofu(),
     Function::new("base64gzip", &[Str], Str, Body::Opaque),
     Function::fold("csvdecode", &[Str], Any, csvdecode),
     Function::fold("textdecodebase64", &[Str, Str], Str, textdecodebase64),
     Function::fold("textencodebase64", &[Str, Str], Str, textencodebase64),
-    Function::fold("urldecode", &[Str], Str, urldecode),
+    Function::fold("urldecode", &[Str], Str, urldecode).opentofu(),
     Function::fold("urlencode", &[Str], Str, |args| {
         Ok(Value::string(utf8_percent_encode(args.text(0)?, QUERY).to_string().replace("%20", "+")))
     }),

@@ -7,7 +7,7 @@ use super::{Args, Folded, Function, Rejection};
 use crate::value::{Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
-    Function::fold("cidrcontains", &[Str, Str], Bool, cidrcontains),
+    Function::fold("cidrcontains", &[Str, Str], Bool, cidrcontains).opentofu(),
     Function::infer("cidrhost", &[Str, Num], Str, cidrhost),
     Function::fold("cidrnetmask", &[Str], Str, cidrnetmask),
     Function::infer("cidrsubnet", &[Str, Num, Num], Str, cidrsubnet),

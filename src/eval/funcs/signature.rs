@@ -77,6 +77,8 @@ pub enum MarkPolicy {
 
 pub struct Function {
     pub name: &'static str,
+    /// Whether Terraform lacks it.
+    pub is_opentofu: bool,
     required: &'static [Param],
     /// The type of further arguments, and how many there may be.
     rest: Option<(Param, usize)>,
@@ -104,6 +106,7 @@ impl Function {
     ) -> Self {
         Self {
             name,
+            is_opentofu: false,
             required,
             rest: None,
             result,
@@ -112,6 +115,10 @@ impl Function {
             is_lazy: false,
             is_decoder: false,
         }
+    }
+
+    pub(super) const fn opentofu(self) -> Self {
+        Self { is_opentofu: true, ..self }
     }
 
     pub(super) const fn decoder(self) -> Self {

@@ -20,6 +20,6 @@ fn check(cx: &Reporter, ignore: &Ignore, _: &[Span]) {
     if let Some((name, error)) = names.find_map(|it| Some((it, Selector::parse(&it.name).err()?))) {
         cx.report(name.span, format!("there is no rule or group `{}`", name.name))
             .help("`tfsift rules` lists them; a reason must follow `--`")
-            .remedy(cx.respelling(name.span, &name.name, error.nearest));
+            .remedy(cx.respelling(name.span, &name.name, error.nearest()));
     }
 }

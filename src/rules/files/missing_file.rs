@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use crate::diag::wording::nearest;
+use crate::diag::wording::slip_for;
 use crate::diag::{Edit, Fix, Severity};
 use crate::eval::{Fault, FaultKind, Reach};
 use crate::rules::Ctx;
@@ -39,7 +39,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
                 fault.expr.span,
                 "`fileset` finds nothing, as the files lie beside the module that calls it",
             )
-            .is_own_module()
+            .ignoring_callers()
             .maybe_help(anchored)
             .fix(anchor(cx, operand.expr));
             return;
@@ -76,14 +76,14 @@ fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
     let mut finding =
         cx.report(fault.expr.span, format!("the file `{}` does not exist", cx.path(&missing.path)));
     if missing.is_beside_module && site.module != cx.id {
-        finding.is_own_module();
+        finding.ignoring_callers();
     }
     // A build step may write a file that has no likely namesake.
     finding
         .severity(if help.is_some() { Severity::Error } else { Severity::Warning })
         .maybe_help(help);
     let name = crate::source::paths::file_name(&missing.path);
-    let is_slip = |it: &&String| nearest(name, [it.as_str()]).is_some();
+    let is_slip = |it: &&String| slip_for(name, [it.as_str()]).is_some();
     finding.fix(if missing.is_beside_module {
         anchor(cx, operand.expr)
     } else {

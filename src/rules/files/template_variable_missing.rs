@@ -1,4 +1,4 @@
-use crate::diag::wording::{did_you_mean, nearest};
+use crate::diag::wording::{did_you_mean, nearest, slip_for};
 use crate::eval::{Fault, FaultKind};
 use crate::rules::Ctx;
 
@@ -25,5 +25,8 @@ fn check(cx: &Ctx, fault: &Fault) {
         cx.report(read.span, format!("the template reads `{name}`, which it is not given"));
     finding.cause = Some(read.span);
     finding.label(variables.expr.span, format!("no `{name}` here")).help(help);
-    finding.fix(meant.and_then(|meant| cx.rename(read.span, name, meant)));
+    finding.fix(
+        slip_for(name, cx.keys(&variables.value))
+            .and_then(|meant| cx.rename(read.span, name, meant)),
+    );
 }

@@ -36,10 +36,18 @@ fn check(cx: &Ctx, fault: &Fault) {
     // Any other mistake in a template is more likely Terraform's business.
     let is_shell = |it: &SyntaxError| {
         matches!(it.problem, Problem::Directive | Problem::Interpolation | Problem::Character(_))
+            || is_expansion(cx, it.span)
     };
     if !matches!(&fault.kind, FaultKind::TemplateSyntax(error) if !is_shell(error)) {
         finding.fix(cx.escape(span));
     }
+}
+
+/// Whether `span` lies in a form of the shell's own, such as `${#list[@]}` or `${name%.*}`.
+fn is_expansion(cx: &Ctx, span: Span) -> bool {
+    let text = cx.opener(span).and_then(|at| cx.file(span).text[at..].strip_prefix("${"));
+    let is_name_part = |it: char| it.is_ascii_alphanumeric() || it == '_';
+    text.is_some_and(|it| it.trim_start_matches(is_name_part).starts_with(['#', '%', ',', '/']))
 }
 
 /// `$$` is an escape only before a brace. A shell expands it to its process id.
@@ -76,7 +84,7 @@ fn check_doubled(cx: &Ctx, sighting: &Sighting) {
                 );
                 finding.cause = Some(place);
                 finding
-                    .is_own_module()
+                    .ignoring_callers()
                     .severity(Severity::Warning)
                     .help(format!("write `${name}`; only `${{` needs doubling"))
                     .fix(cx.rename(place, "$$", "$"));

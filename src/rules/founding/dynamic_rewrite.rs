@@ -5,33 +5,14 @@
 use std::fmt::Write;
 
 use crate::diag::{Edit, Fix};
-use crate::model::{BlockScope, Place, iterator_name};
+use crate::model::{BlockScope, Named, Place, iterator_name};
 use crate::rules::Ctx;
 use crate::rules::edit::INDENT;
 use crate::source::Span;
-use crate::syntax::{Attribute, Block, layout};
+use crate::syntax::{Attribute, Block};
 
 /// Longer rows get a line for each attribute.
 const MAX_ROW_WIDTH: usize = 100;
-
-const BUILT_IN_NAMES: [&str; 16] = [
-    "var",
-    "local",
-    "module",
-    "data",
-    "each",
-    "count",
-    "self",
-    "path",
-    "terraform",
-    "tofu",
-    "ephemeral",
-    "resource",
-    "action",
-    "null",
-    "true",
-    "false",
-];
 
 pub(super) struct Rewrite<'r, 'c, 'a> {
     cx: &'r Ctx<'c, 'a>,
@@ -66,8 +47,7 @@ impl<'r, 'c, 'a> Rewrite<'r, 'c, 'a> {
         } else {
             0..text.len()
         };
-        let comments: Vec<_> =
-            layout::comments(text, around).map(|it| blocks[0].span.with_range(it)).collect();
+        let comments: Vec<_> = cx.comments_in(blocks[0].span.with_range(around)).collect();
         let mut rows: Vec<_> = blocks.iter().map(|it| Row::new(text, it, &comments)).collect();
         // A comment above only the first block is about them all, and stays where it is.
         if rows[1..].iter().all(|it| it.extent.start() == it.block.span.start()) {
@@ -211,7 +191,7 @@ fn iterator(cx: &Ctx, scope: BlockScope, block: &Block) -> String {
     let outer: Vec<_> = around.filter_map(|it| iterator_name(it.1)).collect();
     let read: Vec<_> = block.body.attributes.iter().flat_map(|it| it.value.free_names()).collect();
     let is_taken = |name: &str| {
-        BUILT_IN_NAMES.contains(&name)
+        Named::is_reserved(name)
             || outer.contains(&name)
             || read.iter().any(|it| it.as_name() == Some(name))
             || (name.contains('_') && cx.module.has_resource_type(name))

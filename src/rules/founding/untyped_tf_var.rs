@@ -1,4 +1,4 @@
-use super::{declare_type, type_to_declare};
+use super::declared_type::{declare_type, type_to_declare};
 use crate::analysis::CollectionUse;
 use crate::diag::Severity;
 use crate::inputs::{Assignment, Environment, Tie};

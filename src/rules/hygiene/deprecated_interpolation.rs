@@ -39,7 +39,11 @@ fn unwrap(cx: &Ctx, scope: &Scope, expr: &Expr, inner: &Expr) -> Option<Fix> {
         _ => parent.base().is_some_and(|it| it.is(expr)) && !is_tight(inner),
     });
     let is_enclosed = cx.with_parentheses(expr) != outer;
-    let is_bare = is_enclosed || !(needs_parentheses || (spans_lines && !is_bracketed));
+    let is_name_part = |it: char| it.is_alphanumeric() || matches!(it, '_' | '-');
+    let would_join = text[..outer.start()].ends_with(is_name_part)
+        || text[outer.end()..].starts_with(is_name_part);
+    let is_bare =
+        is_enclosed || !(needs_parentheses || would_join || (spans_lines && !is_bracketed));
     let (open, close) = if is_bare { ("", "") } else { ("(", ")") };
     let (before, after) = (outer.start()..inner.span.start(), inner.span.end()..outer.end());
     // Lines that are indented from the `${` would be left too far in, and a heredoc needs its line.

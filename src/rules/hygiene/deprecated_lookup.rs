@@ -1,5 +1,5 @@
 use crate::diag::{Edit, Fix, Safety};
-use crate::model::Scope;
+use crate::model::{Named, Scope};
 use crate::rules::Ctx;
 use crate::rules::edit::is_tight;
 use crate::syntax::Expr;
@@ -21,19 +21,34 @@ fn index<'a>(
     scope: &Scope,
     call: &Expr,
     map: &'a Expr,
-    key: &Expr,
+    key: &'a Expr,
 ) -> Option<Fix> {
     let part = |range| call.span.with_range(range);
-    let (open, close) = if is_tight(map) { ("", "[") } else { ("(", ")[") };
+    // As an object's key, a bare reference would be refused as ambiguous.
+    let items = scope.parent_of(call).and_then(Expr::as_object).unwrap_or_default();
+    let (open, middle, close) = match is_tight(map) {
+        true if items.iter().any(|it| it.key.is(call)) => ("(", "[", "])"),
+        true => ("", "[", "]"),
+        false => ("(", ")[", "]"),
+    };
     let edits = [
         Edit::replace(part(call.span.start()..map.span.start()), open),
-        Edit::replace(part(map.span.end()..key.span.start()), close),
-        Edit::replace(part(key.span.end()..call.span.end()), "]"),
+        Edit::replace(part(map.span.end()..key.span.start()), middle),
+        Edit::replace(part(key.span.end()..call.span.end()), close),
     ];
-    // `lookup` is unknown while any member is, and refuses a list, so an index can change the plan.
-    let value = cx.value(map);
-    let is_input = map.root().as_name() == Some("var") && cx.project.has_backend(cx.id);
-    let is_same = (value.is_known() || is_input) && (value.ty().is_keyed() || !scope.is_caught());
+    // `lookup` is unknown while any member is, refuses a list, and is sensitive if its key is.
+    let is_settled = |expr: &'a Expr| {
+        cx.value(expr).is_known()
+            || (expr.root().as_name() == Some("var") && cx.project.has_backend(cx.id))
+    };
+    let is_instance_key = matches!(
+        Named::of(key),
+        Some(Named::Builtin("each", "key") | Named::Builtin("terraform", _))
+    );
+    let is_same = is_settled(map)
+        && (cx.value(map).ty().is_keyed() || !scope.is_caught())
+        && (is_instance_key || is_settled(key))
+        && !cx.value(key).is_hidden();
     let safety = if is_same { Safety::Safe } else { Safety::Unsafe };
     let is_one_line = !cx.file(call.span).text[call.span.range()].contains('\n');
     is_one_line.then(|| Fix::new(safety, "use an index", edits))

@@ -35,7 +35,7 @@ fn check(cx: &Ctx) {
             .help("move it to `required_providers`");
     }
     let mut seen = FxHashSet::from_iter(["terraform"]);
-    for (name, span) in cx.module.provider_needs().into_iter().filter(|it| seen.insert(it.0)) {
+    for &(name, span) in cx.module.provider_needs().iter().filter(|it| seen.insert(it.0)) {
         match cx.module.provider_requirements().find(|it| it.name() == name) {
             Some(entry) => check_entry(cx, entry),
             None if cx.module.is_fully_read() && !cx.module.may_get_settings => {

@@ -8,7 +8,7 @@ fn check(cx: &Ctx) {
         let default = cx.variable(decl).and_then(|it| it.default.as_ref());
         let ty = default.map(crate::value::Value::ty).filter(|it| it.is_primitive());
         cx.report(decl.span, format!("`{}` has no type", decl.address))
-            .is_about(decl.span)
+            .caused_by(decl.span)
             .help(format!("add `type = {}`", ty.map_or("...".to_owned(), ToString::to_string)));
     }
 }

@@ -1,5 +1,5 @@
-use crate::diag::Severity;
-use crate::diag::wording::nearest;
+use crate::diag::wording::{nearest, slip_for};
+use crate::diag::{Fix, Severity};
 use crate::inputs::{Assignment, Channel, Environment, Loss, Tie};
 use crate::model::{Decl, DeclKind, ModuleId};
 use crate::rules::Reporter;
@@ -30,9 +30,9 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
             )
             .help(format!("write `TF_VAR_{name}`"))
             .fix(
-                cx.copy(assignment.span).filter(|it| it.ends_with(name)).and_then(|written| {
-                    cx.rename(assignment.span, written, &format!("TF_VAR_{name}"))
-                }),
+                cx.copy(assignment.span)
+                    .filter(|it| it.ends_with(name))
+                    .and_then(|written| rename(cx, assignment, written, &format!("TF_VAR_{name}"))),
             );
         }
         return;
@@ -84,7 +84,10 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
         (Some(meant), _) => finding
             .label(meant.span, "this one stays unset")
             .help(format!("write `{}`; names are case-sensitive", meant.name()))
-            .fix(cx.rename(assignment.span, name, meant.name())),
+            .fix(
+                slip_for(name, [meant.name()])
+                    .and_then(|meant| rename(cx, assignment, name, meant)),
+            ),
         (_, Some((call, variable))) => {
             finding.label(variable.span, "only a called module declares it").help(format!(
                 "declare `{name}` in the root module too, and pass it on in `{}`",
@@ -93,6 +96,14 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
         }
         _ => finding.help("remove it, or declare the variable"),
     };
+}
+
+/// Renames the assignment, unless its file also reads the variable by the old name.
+fn rename(cx: &Reporter, assignment: &Assignment, old: &str, new: &str) -> Option<Fix> {
+    let (written, text) = (cx.copy(assignment.span)?, &cx.file(assignment.span).text);
+    let is_read =
+        ["$", "${", "$(", "env."].iter().any(|it| text.contains(&format!("{it}{written}")));
+    cx.rename(assignment.span, old, new).filter(|_| !is_read)
 }
 
 /// A call that leaves the child's variable `name` unset, and that variable.

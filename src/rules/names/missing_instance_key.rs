@@ -66,7 +66,7 @@ fn check(cx: &Ctx, fault: &Fault) {
     let (FaultKind::Attribute(name), [base]) = (&fault.kind, &*fault.operands) else { return };
     let Some(OriginKind::Instances(by)) = base.value.origin_kind() else { return };
     let code = cx.snippet(base.expr);
-    let instances = code.trim_end_matches("[*]").trim_end_matches(".*");
+    let instances = without_splat(&code);
     let keys = cx.keys(&base.value);
     let is_key = by == Repetition::ForEach
         && crate::diag::wording::nearest(name, keys.iter().copied()).is_some();
@@ -86,13 +86,12 @@ fn check(cx: &Ctx, fault: &Fault) {
         ),
         () => (message(by, instances, name), remedy(by, instances, name)),
     };
-    let source =
-        base.expr.span.with_range(base.expr.span.start()..base.expr.span.start() + instances.len());
     let fix = if is_splat {
-        let is_whole = cx.copy(source) == Some(instances);
-        cx.wrap(source, "values(", ")")
-            .filter(|_| is_whole)
-            .map(|it| Fix::risky("wrap it in `values`", it))
+        let whole = base.expr.span;
+        let source = cx.copy(whole).map(without_splat);
+        let source = source.map(|it| whole.with_range(whole.start()..whole.start() + it.len()));
+        let edits = source.and_then(|it| cx.wrap(it, "values(", ")"));
+        edits.map(|it| Fix::risky("wrap it in `values`", it))
     } else {
         fault
             .context
@@ -100,6 +99,10 @@ fn check(cx: &Ctx, fault: &Fault) {
             .and_then(|it| only_instance(cx, cx.project.decl(it), fault.expr, &base.value))
     };
     cx.report(fault.expr.span, message).labels(evidence::origin(&base.value)).help(help).fix(fix);
+}
+
+fn without_splat(code: &str) -> &str {
+    code.trim_end_matches("[*]").trim_end_matches(".*")
 }
 
 /// Which instance was meant is clear only if there cannot be several.
@@ -110,7 +113,8 @@ fn only_instance(cx: &Ctx, reader: &Decl, read: &Expr, instances: &Value) -> Opt
         return None;
     }
     // A reader that can be switched off too is most likely off whenever the instance is.
-    if length.min == 1 || reader.repetition().is_some() {
+    let is_in_body = reader.repetition().is_some_and(|it| !it.1.span.contains(read.span));
+    if length.min == 1 || is_in_body {
         return Some(Fix::risky("add `[0]`", [Edit::after(base, "[0]")]));
     }
     let edits = cx.wrap(read.span, "one(", ")")?.into_iter().chain([Edit::after(base, "[*]")]);

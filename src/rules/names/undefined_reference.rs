@@ -1,4 +1,4 @@
-use crate::diag::wording::{count, did_you_mean, nearest, related};
+use crate::diag::wording::{count, did_you_mean, nearest, related, slip_for};
 use crate::diag::{Edit, Fix, Remedy, Severity};
 use crate::model::{Address, Decl, DeclKind, Form, Named, Place, Reference, Role, Scope, Target};
 use crate::rules::Ctx;
@@ -138,17 +138,17 @@ fn declared_instead(
     }
     let siblings = declared()
         .filter(|it| it.kind() == address.kind && it.address.type_name == address.type_name);
-    let by_name =
-        related(address.name, siblings.map(Decl::name)).map(|name| Address { name, ..address });
-    let types = declared()
-        .filter(|it| it.kind() == address.kind && it.name() == address.name)
-        .map(|it| it.address.type_name);
-    let by_type =
-        || related(address.type_name, types).map(|type_name| Address { type_name, ..address });
+    let names: Vec<_> = siblings.map(Decl::name).collect();
+    let namesakes = declared().filter(|it| it.kind() == address.kind && it.name() == address.name);
+    let types: Vec<_> = namesakes.map(|it| it.address.type_name).collect();
+    let by_name = related(address.name, names.clone()).map(|name| Address { name, ..address });
+    let by_type = || {
+        related(address.type_name, types.clone()).map(|type_name| Address { type_name, ..address })
+    };
     let meant = by_name.or_else(by_type)?;
-    let is_near =
-        nearest(address.name, [meant.name]).or(nearest(address.type_name, [meant.type_name]));
-    Some(Remedy::new(did_you_mean(meant), is_near.map(|_| rewrite(reference, &meant))))
+    let is_slip = slip_for(address.name, names) == Some(meant.name)
+        || slip_for(address.type_name, types) == Some(meant.type_name);
+    Some(Remedy::new(did_you_mean(meant), is_slip.then(|| rewrite(reference, &meant))))
 }
 
 fn completion(cx: &Ctx, scope: &Scope, reference: Reference) -> Remedy {

@@ -1,5 +1,5 @@
 use crate::diag::Severity;
-use crate::diag::wording::{count, did_you_mean, nearest};
+use crate::diag::wording::{count, did_you_mean, nearest, slip_for};
 use crate::eval::{Fault, FaultKind, Function};
 use crate::rules::Ctx;
 
@@ -22,11 +22,10 @@ fn check(cx: &Ctx, fault: &Fault) {
     let name = call.name();
     match (&fault.kind, Function::find(name)) {
         (FaultKind::UnknownFunction, _) => {
-            let meant = ELSEWHERE
-                .iter()
-                .find(|it| it.0 == name)
-                .map(|it| it.1)
-                .or_else(|| nearest(name, Function::all().map(|it| it.name)));
+            let known = || Function::all().map(|it| it.name);
+            let namesake = ELSEWHERE.iter().find(|it| it.0 == name).map(|it| it.1);
+            let meant = namesake.or_else(|| nearest(name, known()));
+            let sure = namesake.or_else(|| slip_for(name, known()));
             // Any other name may be one that a newer release has added.
             cx.report(call.function.span, format!("there is no function `{name}`"))
                 .severity(if meant.is_some() || cx.module.dialect.is_some() {
@@ -35,7 +34,7 @@ fn check(cx: &Ctx, fault: &Fault) {
                     Severity::Warning
                 })
                 .maybe_help(meant.map(did_you_mean))
-                .fix(meant.and_then(|meant| cx.rename(call.function.span, name, meant)));
+                .fix(sure.and_then(|meant| cx.rename(call.function.span, name, meant)));
         }
         // An expanded list may well be empty on purpose inside `try`.
         (FaultKind::ArgumentCount(given), Some(function))

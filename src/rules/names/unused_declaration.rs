@@ -1,9 +1,7 @@
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use crate::diag::{Fix, Safety};
-use crate::model::{Decl, DeclId, DeclKind, Form, ModuleId};
+use crate::model::{Decl, DeclKind, Form, ModuleId};
 use crate::rules::Ctx;
-use crate::syntax::{ExprKind, skim};
+use crate::syntax::{Expr, ExprKind};
 
 rule!(
     "unused-declaration",
@@ -33,7 +31,8 @@ fn check(cx: &Ctx) {
     let values = readable
         .filter(|it| matches!(it.kind(), DeclKind::Variable | DeclKind::Local | DeclKind::Data));
     let unused: Vec<_> = values.filter(|it| is_unused(it) && !has_conditions(cx, it)).collect();
-    let quoted = quoted(cx, &unused);
+    // An address that is written all the same stands in a string, and so by mistake.
+    let quoted = cx.project.folder(cx.id).spells_out(&unused);
     for decl in unused {
         let is_passed = is_passed(cx, decl);
         let rest = if is_passed { " along with the arguments that set it" } else { "" };
@@ -42,27 +41,6 @@ fn check(cx: &Ctx) {
             .help(format!("use it, or remove it{rest}"))
             .fix((!is_passed && !quoted.contains(&decl.id)).then(|| removal(cx, decl)).flatten());
     }
-}
-
-/// Those of `unused` whose address is written all the same: in a string, and so by mistake.
-fn quoted(cx: &Ctx, unused: &[&Decl]) -> FxHashSet<DeclId> {
-    let by_address: FxHashMap<_, _> =
-        unused.iter().map(|it| (it.address.to_string(), it)).collect();
-    let prefixes: FxHashSet<_> =
-        by_address.keys().filter_map(|it| it.split_inclusive('.').next()).collect();
-    let mut quoted = FxHashSet::default();
-    for file in cx.files() {
-        for (at, path) in prefixes.iter().flat_map(|prefix| skim::paths(file, prefix)) {
-            let ends = path.match_indices('.').map(|it| it.0).chain([path.len()]);
-            let Some(decl) = ends.skip(1).find_map(|end| by_address.get(&path[..end])) else {
-                continue;
-            };
-            let is_own = decl.block().is_some_and(|it| it.span.contains(file.span(at..at)));
-            let line = file.line_text(file.line_of(at)).trim_start();
-            quoted.extend((!is_own && !line.starts_with(['#', '/'])).then_some(decl.id));
-        }
-    }
-    quoted
 }
 
 /// Conditions are a use of their own.
@@ -95,7 +73,7 @@ fn removal(cx: &Ctx, decl: &Decl) -> Option<Fix> {
     let (item, safety) = match decl.form {
         Form::Local(_) if is_assertion(decl) => return None,
         Form::Local(local) => {
-            let block = cx.project.documents.parse(cx.file(decl.span)).body.block_at(decl.span)?;
+            let block = cx.module.top_level_block_at(decl.span)?;
             let is_last = block.body.attributes.len() == 1;
             (if is_last { block.span } else { cx.item(local.key.span) }, Safety::Safe)
         }
@@ -109,7 +87,7 @@ fn removal(cx: &Ctx, decl: &Decl) -> Option<Fix> {
 fn is_assertion(decl: &Decl) -> bool {
     let Form::Local(local) = decl.form else { return false };
     let words = ["valid", "assert", "check", "ensure", "verif", "guard", "fail", "error"];
-    let fails_on_text = |arm: &crate::syntax::Expr| {
+    let fails_on_text = |arm: &Expr| {
         let first = arm.as_call().and_then(|it| it.args.first());
         first.is_some_and(|it| matches!(it.kind, ExprKind::String(_) | ExprKind::Template(_)))
     };

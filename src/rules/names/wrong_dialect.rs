@@ -1,3 +1,4 @@
+use crate::eval::Function;
 use crate::model::{BlockScope, Dialect, Place, Reference, Scope, Target};
 use crate::rules::Ctx;
 use crate::source::Span;
@@ -49,7 +50,7 @@ fn check_call(cx: &Ctx, scope: &Scope, expr: &Expr) {
         return;
     };
     let name = call.name();
-    if matches!(name, "base64gunzip" | "cidrcontains" | "urldecode") || name.starts_with("assume") {
+    if Function::find(name).is_some_and(|it| it.is_opentofu) {
         report(cx, Dialect::OpenTofu, call.function.span, || format!("the function `{name}`"));
     }
 }

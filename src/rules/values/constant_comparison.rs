@@ -62,7 +62,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         expr.span,
         format!("this is always {outcome}, as {} never equals {}", kind(&a), kind(&b)),
     )
-    .is_about(expr.span)
+    .caused_by(expr.span)
     .label(sides[0].span, format!("this is {}", if is_search { first.noun() } else { kind(&a) }))
     .label(sides[1].span, format!("this is {}", kind(&b)))
     .remedy(remedy);

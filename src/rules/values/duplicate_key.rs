@@ -73,38 +73,27 @@ fn check_literal<'a>(
             continue;
         };
         if let Some(earlier) = seen.insert(name, item) {
-            if cx.file(expr.span).is_json() {
-                cx.report(
-                    item.key.span,
-                    format!(
-                        "the key {} is repeated, which JSON files must not do",
-                        cx.code(&item.key)
-                    ),
-                )
-                .label(earlier.key.span, "first here");
-                continue;
-            }
-            let written = |item: &Item| &cx.file(expr.span).text[item.value.span.range()];
-            let is_harmless = written(earlier) == written(item);
-            cx.report(
-                item.key.span,
-                format!(
-                    "the key `{}` is repeated, and only its last value is kept",
-                    cx.code(&item.key).trim_matches('"')
-                ),
-            )
-            .severity(if is_harmless { Severity::Notice } else { Severity::Warning })
-            .label(earlier.key.span, "this one is dropped")
-            .help("remove one, rename one, or put the values in one list")
-            .fix(
-                (is_harmless && earlier.key.as_text().is_some() && item.key.as_text().is_some())
-                    .then(|| {
-                        Fix::safe(
-                            "remove the repeat",
-                            [cx.removal(cx.item(cx.with_parentheses(&item.key)))],
-                        )
-                    }),
-            );
+            report_repeat(cx, earlier, item);
         }
     }
+}
+
+fn report_repeat(cx: &Reporter, earlier: &Item, later: &Item) {
+    let (span, key) = (later.key.span, cx.code(&later.key));
+    if cx.file(span).is_json() {
+        cx.report(span, format!("the key {key} is repeated, which JSON files must not do"))
+            .label(earlier.key.span, "first here");
+        return;
+    }
+    let written = |item: &Item| &cx.file(span).text[item.value.span.range()];
+    let is_harmless = written(earlier) == written(later);
+    let is_plain = earlier.key.as_text().is_some() && later.key.as_text().is_some();
+    // The later one has to stay, as it also wins over any computed key between the two.
+    let removal = || [cx.removal(cx.item(cx.with_parentheses(&earlier.key)))];
+    let key = key.trim_matches('"');
+    cx.report(span, format!("the key `{key}` is repeated, and only its last value is kept"))
+        .severity(if is_harmless { Severity::Notice } else { Severity::Warning })
+        .label(earlier.key.span, "this one is dropped")
+        .help("remove one, rename one, or put the values in one list")
+        .fix((is_harmless && is_plain).then(|| Fix::safe("remove the dropped entry", removal())));
 }
