@@ -117,7 +117,8 @@ fn what_unsafe_fixes_mend_can_be_planned() {
     let terraform = Invocation { env: environment.into(), ..Invocation::default() };
     for example in examples("tests/fixes/unsafe.md") {
         let project = example.project();
-        assert!(terraform.fix(&project, &["--unsafe-fixes"]));
+        let has_changes = example.diff.as_ref().is_some_and(|it| !it.is_empty());
+        assert_eq!(terraform.fix(&project, &["--unsafe-fixes"]), has_changes, "{}", example.title);
         let plan = terraform.plan(&project);
         assert_eq!(
             plan.is_err(),

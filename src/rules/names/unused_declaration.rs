@@ -93,5 +93,6 @@ fn is_assertion(decl: &Decl) -> bool {
     };
     !local.value.is_literal()
         && (words.iter().any(|it| decl.name().contains(it))
+            || local.value.args_of("regex").is_some()
             || matches!(&local.value.kind, ExprKind::Conditional(it) if it[1..].iter().any(fails_on_text)))
 }
