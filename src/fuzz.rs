@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use crate::config::{Choice, Settings};
 use crate::diag::Safety;
-use crate::engine::{Report, Workspace};
+use crate::engine::{MAX_ROUNDS, Report, Workspace};
 use crate::report::{Format, Printer};
 use crate::rules::Selector;
 use crate::syntax::{self, Documents, Text, layout, skim};
@@ -64,10 +64,11 @@ pub fn fix(data: &[u8]) {
     with_files(&[("main.tf", data)], |workspace, settings, paths| {
         let may_hide_errors = data.windows(6).any(|it| it == b"ignore");
         let was_broken = may_hide_errors || is_broken(&workspace.check(settings, paths).ok()?);
-        let (report, _) = workspace.fix(settings, paths, Safety::Unsafe).ok()?;
-        assert!(was_broken || !is_broken(&report));
         let (report, changes) = workspace.fix(settings, paths, Safety::Unsafe).ok()?;
-        assert!(changes.is_empty());
+        assert!(was_broken || !is_broken(&report));
+        let may_be_cut_short = changes.iter().any(|it| it.fixes >= MAX_ROUNDS);
+        let (report, changes) = workspace.fix(settings, paths, Safety::Unsafe).ok()?;
+        assert!(changes.is_empty() || may_be_cut_short);
         Some(report)
     });
 }

@@ -44,7 +44,8 @@ impl Watcher {
 
     pub fn follow(&mut self, dirs: Vec<PathBuf>) -> notify::Result<()> {
         for dir in dirs {
-            if self.watched.insert(dir.clone()) && dir.is_dir() {
+            // What cannot be listed cannot be watched, and the check says so if it matters.
+            if self.watched.insert(dir.clone()) && dir.read_dir().is_ok() {
                 self.inner.watch(&dir, RecursiveMode::NonRecursive)?;
             }
         }

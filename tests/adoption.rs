@@ -89,6 +89,26 @@ fn a_baseline_holds_in_a_copy_without_git() {
 }
 
 #[test]
+fn projects_can_share_a_baseline_above_them() {
+    let config = "baseline = \"../known.json\"";
+    let files = [
+        ("a/tfsift.toml", config),
+        ("a/main.tf", OLD),
+        ("b/tfsift.toml", config),
+        ("b/main.tf", OLD),
+    ];
+    let project = Project::new(&files);
+    for args in [&["check", "--write-baseline"][..], &["check"]] {
+        for dir in ["a", "b"] {
+            assert_eq!(
+                Run::of(project.command(args).current_dir(project.path().join(dir))).code,
+                0
+            );
+        }
+    }
+}
+
+#[test]
 fn known_and_silenced_findings_are_not_fixed() {
     let text = "locals {\n  known = 1\n  # tfsift:ignore unused-declaration\n  silenced = 2\n}\n";
     let project = Project::new(&[("main.tf", text)]);

@@ -108,6 +108,15 @@ fn json_has_the_edits_that_fixing_makes() {
 }
 
 #[test]
+fn more_odd_blanks_than_rounds_go_in_one_run() {
+    let text =
+        |blank: &str| format!("output \"a\" {{\n{}value = \"\u{a0}\"\n}}\n", blank.repeat(150));
+    let project = Project::new(&[("main.tf", &text("\u{a0}\u{b}"))]);
+    assert_eq!(project.run(&["check", "--fix", "--unsafe-fixes"]).code, 0);
+    assert_eq!(project.read("main.tf"), text("  "));
+}
+
+#[test]
 fn an_undone_fix_is_explained() {
     let project = Project::new(&[("main.tf", "output \"a\" {\n  value = uper([])\n}\n")]);
     let help = project.findings(&["--fix", "--unsafe-fixes"]).remove(0).help.unwrap();

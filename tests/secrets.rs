@@ -93,7 +93,12 @@ fn secrets_written_in_a_configuration() {
 fn values_that_reach_a_sensitive_variable_through_others() {
     let values = "locals {\n  p = \"zq9secret\"\n  all = { a = { p = \"zq9secret\" } }\n}\n\
                   variable \"p\" {\n  default = 1\n}\n";
-    for arguments in ["v = local.p", "v = var.p", "for_each = local.all\n  v = each.value.p"] {
+    for arguments in [
+        "v = local.p",
+        "v = \"${var.p}\"",
+        "v = lookup(local.all, \"a\", {}).p",
+        "for_each = local.all\n  v = each.value.p",
+    ] {
         let call = format!("module \"m\" {{\n  source = \"./m\"\n  {arguments}\n}}\n");
         let files = [
             ("main.tf", &*call),

@@ -2,7 +2,7 @@
 //!
 //! Users keep these files, so what goes into a fingerprint must not change within one version.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,7 @@ const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Identity {
-    /// From the top of the repository, or else of the project.
+    /// As [`start_of_paths`] says.
     pub path: String,
     pub rule: String,
     pub fingerprint: String,
@@ -88,16 +88,6 @@ impl Baseline {
         *known = known.saturating_add(count);
     }
 
-    /// Where its paths start, for the project at `root`. Without a repository to tell, that is the
-    /// folder at or above `root` from which most of them lead to a file.
-    fn base<'r>(&self, root: &'r Path) -> &'r Path {
-        paths::repository(root).unwrap_or_else(|| {
-            let paths: BTreeSet<_> = self.0.keys().map(|it| &it.path).collect();
-            let missing = |dir: &&Path| paths.iter().filter(|it| !dir.join(it).exists()).count();
-            root.ancestors().min_by_key(missing).unwrap_or(root)
-        })
-    }
-
     pub fn retain(&mut self, keeps: impl Fn(&Identity) -> bool) {
         self.0.retain(|identity, _| keeps(identity));
     }
@@ -110,24 +100,34 @@ impl Baseline {
     }
 }
 
+/// Paths start at the baseline, so that it holds from any working directory and in any copy. If it
+/// is kept apart from the project, they start at the top of the repository, or else at `root`.
+fn start_of_paths<'p>(root: &'p Path, baseline: Option<&'p Path>) -> &'p Path {
+    let repository = paths::repository(root);
+    let top = repository.unwrap_or(root);
+    let is_near =
+        |dir: &&Path| dir.starts_with(top) || (repository.is_none() && root.starts_with(dir));
+    baseline.map(paths::parent).filter(is_near).unwrap_or(top)
+}
+
 /// Works out the identities of findings.
 pub struct Identifier<'i> {
     documents: &'i Documents,
     /// Where paths start, for each project.
-    bases: Vec<&'i Path>,
+    bases: Vec<PathBuf>,
     paths: FxHashMap<&'i Path, String>,
 }
 
 impl<'i> Identifier<'i> {
-    /// For the projects at `roots`, and paths as `baseline` has them.
-    pub fn new(documents: &'i Documents, roots: &'i [PathBuf], baseline: &Baseline) -> Self {
-        let bases = roots.iter().map(|root| baseline.base(root)).collect();
+    /// For the projects at `roots`, and the file `baseline` if the identities are for one.
+    pub fn new(documents: &'i Documents, roots: &[PathBuf], baseline: Option<&Path>) -> Self {
+        let bases = roots.iter().map(|root| start_of_paths(root, baseline).to_owned()).collect();
         Self { documents, bases, paths: FxHashMap::default() }
     }
 
     /// The files that the path of `identity` may stand for.
     pub fn files(&self, identity: &Identity) -> impl Iterator<Item = PathBuf> {
-        self.bases.iter().map(|base| base.join(&identity.path))
+        self.bases.iter().map(|base| paths::normalize(&base.join(&identity.path)))
     }
 
     /// It is made of the rule, the file, the blocks and the argument around the finding, and its

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inputs::{Assignment, Content, Inputs};
 use crate::model::{Decl, DeclId, DeclKind, Form, Module, ModuleId, Named, Project, Site};
@@ -14,13 +14,16 @@ static SENSITIVE: LazyLock<Word> = LazyLock::new(|| Word::new("sensitive"));
 
 /// A longer way into a value is taken to lead to all of what is left.
 const MAX_STEPS: usize = 4;
+/// A declaration that more ways lead into is concealed as a whole.
+const MAX_WAYS: usize = 32;
 
 /// The attributes and elements that are read of a value, the first one last. `None` may be any.
 type Steps<'a> = Vec<Option<&'a str>>;
 
 pub(super) fn secrets<'a>(project: &'a Project<'a>, inputs: &Inputs<'a>, id: ModuleId) {
     let (sources, module) = (project.sources(), project.module(id));
-    let conceal = |expr| Tracer::new(project, id, None).conceal(expr, Vec::new());
+    let tracer = || Tracer { sources, module, for_each: None, read: Vec::new() };
+    let conceal = |expr| tracer().conceal(expr, Vec::new());
     for decl in module.decls.iter().filter(|it| it.is_secret()) {
         ["default", "value"].iter().filter_map(|name| decl.value(name)).for_each(conceal);
         let types = decl.value("type").into_iter().flat_map(Expr::descendants);
@@ -31,14 +34,14 @@ pub(super) fn secrets<'a>(project: &'a Project<'a>, inputs: &Inputs<'a>, id: Mod
         it.kind() == "variable" && it.label(0).is_some_and(|name| is_secret(id, name))
     });
     repeats.filter_map(|it| it.value("default")).for_each(conceal);
-    let assignments: Vec<_> = inputs.of(id).flat_map(|it| &it.assignments).collect();
+    let mut passed = tracer();
     for call in module.all(DeclKind::Module) {
         let Some(callee) = project.callee(Site { module: id, decl: call.id }) else { continue };
-        for argument in call.arguments().filter(|it| is_secret(callee.module, it.name())) {
-            let tracer = Tracer::new(project, id, call.value("for_each"));
-            tracer.conceal_with_sources(&argument.value, &assignments);
-        }
+        passed.for_each = call.value("for_each");
+        let secrets = call.arguments().filter(|it| is_secret(callee.module, it.name()));
+        passed.conceal_each(secrets.map(|it| &it.value), &Vec::new());
     }
+    passed.conceal_what_was_read(inputs.of(id).flat_map(|it| &it.assignments));
     for document in module.files.iter().map(|it| it.document) {
         let mut broken = document.body.blocks.iter().flat_map(|it| it.broken.iter().flatten());
         if broken.any(|it| it.name == "sensitive") {
@@ -62,16 +65,18 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    fn new(project: &'a Project<'a>, id: ModuleId, for_each: Option<&'a Expr>) -> Self {
-        Self { sources: project.sources(), module: project.module(id), for_each, read: Vec::new() }
-    }
-
-    /// Conceals `expr`, and the parts of locals and variables that it hands on.
-    fn conceal_with_sources(mut self, expr: &'a Expr, assignments: &[&Assignment<'a>]) {
-        self.conceal(expr, Vec::new());
-        let mut seen = FxHashSet::default();
+    fn conceal_what_was_read<'i>(
+        mut self,
+        assignments: impl Iterator<Item = &'i Assignment<'a>> + Clone,
+    ) where
+        'a: 'i,
+    {
+        let mut seen = FxHashMap::<_, FxHashSet<_>>::default();
+        self.for_each = None;
         while let Some((id, steps)) = self.read.pop() {
-            if !seen.insert((id, steps.clone())) {
+            let ways = seen.entry(id).or_default();
+            let steps = if ways.len() < MAX_WAYS { steps } else { Vec::new() };
+            if !ways.insert(steps.clone()) {
                 continue;
             }
             let decl = self.module.decl(id);
@@ -80,7 +85,7 @@ impl<'a> Tracer<'a> {
                 continue;
             }
             decl.value("default").into_iter().for_each(|it| self.conceal(it, steps.clone()));
-            for assignment in assignments.iter().filter(|it| it.name == decl.name()) {
+            for assignment in assignments.clone().filter(|it| it.name == decl.name()) {
                 match assignment.content {
                     Content::Expr(value) => self.conceal(value, steps.clone()),
                     _ => assignment.conceal(self.sources),
@@ -107,12 +112,20 @@ impl<'a> Tracer<'a> {
                 }
             }
             (_, ExprKind::String(_) | ExprKind::Number(_)) => self.sources.conceal(expr.span),
-            (_, ExprKind::Template(parts)) => self.conceal_texts(parts),
+            (_, ExprKind::Template(parts)) => match &**parts {
+                [Part::Interpolation(whole)] => self.conceal(whole, steps),
+                // What is put into a longer text is mostly a name that is used all over.
+                _ => self.conceal_texts(parts),
+            },
             (_, ExprKind::Attr(base, name)) => self.conceal(base, then(steps, Some(&name.name))),
             (_, ExprKind::Index(base, key)) => self.conceal(base, then(steps, key.as_text())),
             (_, ExprKind::Conditional(parts)) => self.conceal_each(&parts[1..], &steps),
             (_, ExprKind::Call(call)) if matches!(call.name(), "merge" | "try" | "coalesce") => {
                 self.conceal_each(&call.args, &steps);
+            }
+            (_, ExprKind::Call(call)) if call.name() == "lookup" && call.args.len() >= 2 => {
+                self.conceal_each(&call.args[2..], &steps);
+                self.conceal(&call.args[0], then(steps, call.args[1].as_text()));
             }
             (_, ExprKind::Object(items)) if !steps.is_empty() => {
                 let step = steps.pop().flatten();

@@ -18,7 +18,7 @@ pub struct Recording {
     pub text: String,
     /// How many findings of this check it got.
     pub findings: usize,
-    /// Whether a check reads it without being told to.
+    /// Whether a check leaves those out without being told of the file.
     pub is_configured: bool,
 }
 
@@ -53,7 +53,10 @@ pub(super) fn drop_known(
     let open = |path: &Path, may_be_missing| {
         let baseline = read(sources, settings, path, may_be_missing)?;
         let roots = std::slice::from_ref(&project.root);
-        Ok::<_, Error>((Identifier::new(project.documents, roots, &baseline), baseline))
+        Ok::<_, Error>((
+            Identifier::new(project.documents, roots, Some(&paths::resolve(path))),
+            baseline,
+        ))
     };
     let mut baselines = BTreeMap::new();
     if let BaselineChoice::File(path) = &settings.baseline {
@@ -115,7 +118,7 @@ impl Workspace {
             found.entry(choose(configured(path_of(&group[0])))).or_default().extend(group);
         }
         if found.is_empty() {
-            found.insert(choose(None), Vec::new());
+            found.insert(choose(configured(&settings.working_dir)), Vec::new());
         }
 
         let is_narrowed = settings.choice.select.is_some() || !settings.choice.ignore.is_empty();
@@ -124,11 +127,11 @@ impl Workspace {
         };
         let record = |(path, findings): (PathBuf, Vec<&Diagnostic>)| {
             let mut baseline = read(self.sources(), settings, &path, true)?;
-            let mut identifier = Identifier::new(self.documents(), &report.roots, &baseline);
+            let mut identifier = Identifier::new(self.documents(), &report.roots, Some(&path));
             baseline
                 .retain(|entry| !identifier.files(entry).any(|it| is_replaced(&it, &entry.rule)));
             baseline.replace(findings.iter().map(|it| identifier.identify(it)));
-            let is_configured = in_use.contains(&path);
+            let is_configured = in_use.contains(&path) || findings.is_empty();
             Ok(Recording { path, text: baseline.text(), findings: findings.len(), is_configured })
         };
         found.into_iter().map(record).collect()

@@ -21,8 +21,10 @@ mod workspace;
 
 use std::path::PathBuf;
 
-pub use baseline::{Baseline, Identifier};
+pub use baseline::Identifier;
 pub use describe::Description;
+#[cfg(fuzzing)]
+pub use fix::MAX_ROUNDS;
 pub use fix::{Aligner, Change};
 pub use known::Recording;
 pub use report::Report;

@@ -89,6 +89,13 @@ fn ignore_file(dir: &Path, top: &Path) -> Option<Gitignore> {
     builder.build().ok()
 }
 
+/// Those above `root`, inner ones first. One that ignores the whole project has no say in it.
+fn outer_ignore_files(root: &Path, top: &Path) -> Vec<Gitignore> {
+    let above = root.ancestors().skip(1).take_while(|it| it.starts_with(top));
+    let files = above.filter_map(|dir| ignore_file(dir, top));
+    files.filter(|it| !it.matched_path_or_any_parents(root, true).is_ignore()).collect()
+}
+
 impl Directory {
     /// Lists a directory that the walk did not enter.
     pub fn unlisted(dir: &Path) -> Self {
@@ -143,8 +150,7 @@ impl Listing {
     ) -> Self {
         let mut listing = Self::default();
         let top = paths::repository(root).unwrap_or(root);
-        let above = root.ancestors().skip(1).take_while(|it| it.starts_with(top));
-        let outer: Vec<_> = above.filter_map(|dir| ignore_file(dir, top)).collect();
+        let outer = outer_ignore_files(root, top);
         let mut open: Vec<Open> = Vec::new();
         let mut entries = WalkDir::new(root).into_iter();
         while let Some(entry) = entries.next() {

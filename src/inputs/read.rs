@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::spelling::words;
@@ -117,37 +118,39 @@ fn sampled_names(text: &str) -> impl Iterator<Item = Name> {
 
 impl Scripts {
     pub fn read(root: &Path, sources: &Sources, files: &[PathBuf]) -> Self {
-        let mut scripts = Self::default();
-        let mut reader = Reader {
-            root,
-            sources,
-            invocations: Vec::new(),
-            loaded: FxHashSet::default(),
-            notes: Vec::new(),
-            dotenv_files: Vec::new(),
-        };
         let companions =
             files.iter().filter(|it| is_companion(it)).filter_map(|it| sources.open(it).ok());
-        scripts.companion_names =
-            companions.flat_map(|it| words(&it.text)).map(Name::from).collect();
-        for path in files {
-            let Some((read, file)) =
-                reader_for(path).and_then(|read| Some((read, reader.open(path)?)))
-            else {
-                continue;
-            };
-            scripts.skim(file);
-            let before = reader.invocations.len();
+        let companion_names = companions.flat_map(|it| words(&it.text)).map(Name::from).collect();
+        let mut scripts = Self { companion_names, ..Self::default() };
+
+        let mut opener = Reader::new(root, sources);
+        let opened = files.iter().filter_map(|it| Some((it, reader_for(it)?, opener.open(it)?)));
+        // Many modules may link to one script, which says the same through each link.
+        let mut seen = FxHashSet::default();
+        let opened: Vec<_> =
+            opened.filter(|(path, _, file)| seen.insert((file.id, path.file_name()))).collect();
+        opened.iter().for_each(|it| scripts.skim(it.2));
+
+        let follow = |&(path, read, file): &(&PathBuf, ReadFile, &SourceFile)| {
+            let mut reader = Reader::new(root, sources);
             if may_matter(&file.text)
                 && let Err(reason) = read(&mut reader, file)
             {
-                reader.invocations.truncate(before);
+                reader.invocations.clear();
                 reader.notes.push((path.clone(), reason));
             }
+            reader
+        };
+        let readers: Vec<_> = opened.par_iter().map(follow).collect();
+        let mut loaded = FxHashSet::default();
+        for reader in readers.into_iter().chain([opener]) {
+            scripts.invocations.extend(reader.invocations);
+            scripts.notes.extend(reader.notes);
+            scripts.dotenv_files.extend(reader.dotenv_files);
+            loaded.extend(reader.loaded);
         }
-        let Reader { mut invocations, loaded, notes, dotenv_files, .. } = reader;
-        invocations.retain(|it| !loaded.contains(&it.source));
-        Self { invocations, notes, dotenv_files, ..scripts }
+        scripts.invocations.retain(|it| !loaded.contains(&it.source));
+        scripts
     }
 
     fn skim(&mut self, file: &SourceFile) {
@@ -167,6 +170,16 @@ impl Scripts {
 }
 
 impl<'r> Reader<'r> {
+    fn new(root: &'r Path, sources: &'r Sources) -> Self {
+        Self {
+            root,
+            sources,
+            invocations: Vec::new(),
+            loaded: FxHashSet::default(),
+            notes: Vec::new(),
+            dotenv_files: Vec::new(),
+        }
+    }
     fn open(&mut self, path: &Path) -> Option<&'r SourceFile> {
         let resolved = self.sources.resolve(path);
         let file = resolved.starts_with(self.root).then(|| self.sources.read(&resolved).ok())??;

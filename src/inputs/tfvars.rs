@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Assignment, Channel, Content};
 use crate::model::{ModuleId, Project};
-use crate::source::paths;
+use crate::source::{ReadError, paths};
 use crate::syntax::Document;
 
 /// The first words of files that hold what several environments share.
@@ -38,7 +38,10 @@ pub(super) struct VariableFile<'a> {
 
 impl<'a> VariableFile<'a> {
     pub fn read(project: &Project<'a>, path: &Path) -> Option<Self> {
-        let file = project.sources().open(path).ok()?;
+        let file = match project.sources().open(path) {
+            Err(ReadError::Missing | ReadError::NotAFile) => return None,
+            read => read.unwrap_or_else(|error| project.documents.unreadable(path, error)),
+        };
         Some(Self { path: path.to_owned(), document: project.documents.parse(file) })
     }
 
@@ -86,6 +89,13 @@ impl<'a> VariableFile<'a> {
                 .all(|own| theirs.iter().all(|it| it.name() != own.name()))
     }
 
+    /// Whether the module declares at least half of what it sets.
+    pub fn fits(&self, project: &Project, id: ModuleId) -> bool {
+        let attributes = &self.document.body.attributes;
+        let declared = attributes.iter().filter(|it| project.variable(id, it.name()).is_some());
+        declared.count() * 2 >= attributes.len().max(1)
+    }
+
     pub fn is_shared_layer(&self) -> bool {
         paths::file_name(&self.path)
             .split(['.', '-', '_'])
@@ -100,7 +110,7 @@ pub(super) struct VariableFiles<'a> {
     pub all: Vec<VariableFile<'a>>,
     /// In the order in which Terraform loads them.
     pub automatic: BTreeMap<ModuleId, Vec<VariableFile<'a>>>,
-    /// Those that set mostly what the module declares.
+    /// The others, unless they are for a backend.
     pub nearby: BTreeMap<ModuleId, Vec<VariableFile<'a>>>,
 }
 
@@ -117,19 +127,14 @@ impl<'a> VariableFiles<'a> {
             let nearest = project.module_around(dir);
             let Some(id) = nearest.filter(|id| !project.folder(*id).is_fragment) else { continue };
             let module = project.folder(id);
-            let attributes = &file.document.body.attributes;
-            let is_mostly_declared = || {
-                let declared =
-                    attributes.iter().filter(|it| project.variable(id, it.name()).is_some());
-                declared.count() * 2 >= attributes.len().max(1)
-            };
+
             let is_for_backend = file
                 .path
                 .strip_prefix(&module.dir)
                 .is_ok_and(|it| it.to_string_lossy().contains("backend"));
             if *module.dir == *dir && is_automatic(name) {
                 found.automatic.entry(id).or_default().push(file);
-            } else if !is_for_backend && is_mostly_declared() {
+            } else if !is_for_backend {
                 found.nearby.entry(id).or_default().push(file);
             }
         }

@@ -199,7 +199,9 @@ impl<'b, 'a> Builder<'b, 'a> {
             let unnamed = files
                 .iter()
                 .filter(|it| !named.contains(&it.document.file) && it.document.errors.is_empty());
-            let (shared, own): (Vec<_>, Vec<_>) = unnamed.partition(|it| it.is_shared_layer());
+            // This takes parsing the module, so it is asked last.
+            let fitting = unnamed.filter(|it| it.fits(self.project, root));
+            let (shared, own): (Vec<_>, Vec<_>) = fitting.partition(|it| it.is_shared_layer());
             let is_alone = own.is_empty();
             for file in if is_alone { &shared } else { &own } {
                 let beneath = shared

@@ -21,7 +21,7 @@ pub use summary::statistics;
 pub use text::printable;
 
 use crate::diag::Diagnostic;
-use crate::engine::{Baseline, Identifier, Report};
+use crate::engine::{Identifier, Report};
 use crate::source::{Position, Sources, Span, paths};
 use crate::syntax::Documents;
 
@@ -106,7 +106,7 @@ impl<'p> Printer<'p> {
 
     /// For each finding, a name that no other has and that it keeps while lines move.
     fn fingerprints(&self, report: &Report) -> Vec<String> {
-        let mut identifier = Identifier::new(self.documents, &report.roots, &Baseline::default());
+        let mut identifier = Identifier::new(self.documents, &report.roots, None);
         let mut seen = FxHashMap::<_, usize>::default();
         let fingerprint = |finding| {
             let shared = identifier.identify(finding).fingerprint;

@@ -107,6 +107,15 @@ impl<'a> Reporter<'_, 'a> {
         (!file.text[..start].ends_with(sign)).then(|| Fix::risky(title, [edit]))
     }
 
+    /// Turns the odd blank at `span` into a space, and all others of its file, as the first hides
+    /// those that follow.
+    pub fn plain_blanks(&self, span: Span) -> Fix {
+        let file = self.file(span);
+        let others =
+            layout::odd_blanks(&file.text).map(|it| file.span(it)).filter(|it| *it != span);
+        Fix::risky("use ordinary spaces", others.chain([span]).map(|it| Edit::replace(it, " ")))
+    }
+
     /// Replaces the last `old` within `span`.
     pub fn rename(&self, span: Span, old: &str, new: &str) -> Option<Fix> {
         let start = span.start() + self.copy(span)?.rfind(old)?;

@@ -77,8 +77,11 @@ fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
     let text = &file.text[comment.clone()];
     // Prose that only mentions a directive is none.
     let is_first = |at: &usize| {
-        let lead = text[..*at].split_whitespace().next_back().unwrap_or_default();
-        if file.is_json() { lead.ends_with('"') } else { lead.chars().all(|it| "#/*".contains(it)) }
+        let lead = text[..*at].trim_end();
+        let rest = lead.trim_end_matches(['#', '/', '*']);
+        let is_opener =
+            rest.len() < lead.len() && (rest.is_empty() || rest.ends_with(char::is_whitespace));
+        if file.is_json() { lead.ends_with('"') } else { is_opener }
     };
     let mut own = [OWN, SLIP].into_iter().flat_map(|it| text.match_indices(it)).map(|it| it.0);
     let start = own.find(is_first).or_else(|| text.find(TFLINT))?;

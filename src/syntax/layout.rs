@@ -16,6 +16,8 @@ enum Mark {
     Comma,
     Equals,
     LineBreak,
+    /// White space that HCL refuses, such as a no-break space.
+    OddBlank,
 }
 
 /// Finds the marks that stand outside strings and heredocs, and the comments anywhere.
@@ -99,7 +101,11 @@ impl<'t> Marks<'t> {
             [b')' | b']' | b'}', ..] => (Some(Mark::Close), 1),
             [b',', ..] => (Some(Mark::Comma), 1),
             [b'\n', ..] => (Some(Mark::LineBreak), 1),
-            _ => (None, 1),
+            [b' ' | b'\t' | b'\r', ..] => (None, 1),
+            _ => match self.text.get(self.at..).and_then(|it| it.chars().next()) {
+                Some(blank) if blank.is_whitespace() => (Some(Mark::OddBlank), blank.len_utf8()),
+                _ => (None, 1),
+            },
         }
     }
 }
@@ -134,6 +140,11 @@ pub fn comments(text: &str, part: Range<usize>) -> impl Iterator<Item = Range<us
     marks.filter(|it| it.0 == Mark::Comment).map(|it| it.1)
 }
 
+/// The white space that HCL refuses, outside strings and comments.
+pub fn odd_blanks(text: &str) -> impl Iterator<Item = Range<usize>> {
+    Marks::new(text, 0).filter(|it| it.0 == Mark::OddBlank).map(|it| it.1)
+}
+
 /// Where the argument, block or element that starts at `start` ends, with any parentheses.
 pub fn item_end(text: &str, start: usize) -> usize {
     let mut depth = 0;
@@ -142,7 +153,7 @@ pub fn item_end(text: &str, start: usize) -> usize {
             Mark::Open => depth += 1,
             Mark::Close if depth > 0 => depth -= 1,
             Mark::Comment if text[range.clone()].starts_with("/*") => {}
-            Mark::Equals => {}
+            Mark::Equals | Mark::OddBlank => {}
             _ => return depth == 0,
         }
         false

@@ -51,6 +51,13 @@ fn fan_out(project: &Project) {
     project.write("bad/30/main.tf", "variable \"n\" {}\n");
 }
 
+fn many_ways_to_a_secret(project: &Project) {
+    let ways: Vec<_> = (0..30).map(|at| format!("_.k{at}")).collect();
+    chain(project, 8, "var.v", &format!("try({})", ways.join(", ")));
+    project.write("bad/call.tf", "module \"m\" {\n  source = \"./m\"\n  pin = local.l8\n}\n");
+    project.write("bad/m/main.tf", "variable \"pin\" {\n  sensitive = true\n}\n");
+}
+
 fn aliases() -> String {
     let level =
         |at: usize| format!("a{0}: &a{0} [{1}]", at + 1, vec![format!("*a{at}"); 9].join(", "));
@@ -68,6 +75,8 @@ pub const INPUTS: &[(&str, Maker)] = &[
     }),
     ("nested loops", |it| value(it, &nested("[for x in range(100) : ", "]", 30))),
     ("nested blocks", |it| main(it, "a {\n".repeat(100_000) + &"}\n".repeat(100_000))),
+    ("a comment full of directives", |it| main(it, format!("# x{}", "tfsift:".repeat(200_000)))),
+    ("many ways to a secret", many_ways_to_a_secret),
     ("nested JSON", |it| {
         it.write(
             "bad/main.tf.json",

@@ -17,7 +17,7 @@ use crate::diag::{Diagnostic, Edit, Fix, Safety, Severity};
 use crate::source::{FileId, Sources, Span, paths};
 
 /// Removing one unused declaration may leave the next unused, so this is generous.
-const MAX_ROUNDS: usize = 100;
+pub const MAX_ROUNDS: usize = 100;
 
 /// A file before and after all fixes.
 pub struct Change {

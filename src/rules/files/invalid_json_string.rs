@@ -137,7 +137,9 @@ fn check_fault(cx: &Ctx, fault: &Fault) {
 /// A known text that a template file gives.
 fn check_rendered(cx: &Ctx, sighting: &Sighting) {
     let SightingKind::Rendered(text) = &sighting.kind else { return };
-    if let Some(mistake) = Value::as_str(text).and_then(mistake) {
+    // A file may hold the elements of an array whose brackets are added later.
+    let in_whole = |text| mistake(text).filter(|_| mistake(&format!("[{text}]")).is_some());
+    if let Some(mistake) = Value::as_str(text).and_then(in_whole) {
         cx.report(
             sighting.expr.span,
             format!("the rendered text looks like JSON, but is not valid: {mistake}"),

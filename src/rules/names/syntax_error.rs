@@ -32,7 +32,7 @@ fn fix(cx: &Reporter, error: &SyntaxError) -> Option<Fix> {
         Problem::Escape if written == "\\" => ("double the backslash", written.repeat(2)),
         Problem::Character('&' | '|') => ("double the operator", written.repeat(2)),
         Problem::Character(it) if it.is_whitespace() && it != '\r' => {
-            ("use an ordinary space", " ".to_owned())
+            return Some(cx.plain_blanks(error.span));
         }
         _ => return None,
     };
