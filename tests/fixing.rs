@@ -117,6 +117,19 @@ fn more_odd_blanks_than_rounds_go_in_one_run() {
 }
 
 #[test]
+fn an_undone_fix_holds_back_no_other_of_its_kind() {
+    let text = "variabl \"a\" { typ = list(strin, 1) }\nvariabl \"b\" {}\n\
+                output \"a\" {\n  value = [\n    uper([]),\n    uper(\"a\"),\n  ]\n}\n";
+    let project = Project::new(&[("main.tf", text)]);
+    project.run(&["check", "--fix", "--unsafe-fixes", "--ignore", "unused-declaration"]);
+    let fixed = project.read("main.tf");
+    assert!(
+        ["variable \"b\"", "uper([])", "upper(\"a\")"].iter().all(|it| fixed.contains(it)),
+        "{fixed}"
+    );
+}
+
+#[test]
 fn an_undone_fix_is_explained() {
     let project = Project::new(&[("main.tf", "output \"a\" {\n  value = uper([])\n}\n")]);
     let help = project.findings(&["--fix", "--unsafe-fixes"]).remove(0).help.unwrap();

@@ -70,7 +70,7 @@ struct Fixer<'f> {
     undone: FxHashMap<FixKey, String>,
 }
 
-/// A finding, the argument that it is in, and the title of its fix.
+/// A finding, the argument and the line that it is in, and the title of its fix.
 type FixKey = (Trace, String, String);
 
 enum Attempt {
@@ -109,13 +109,18 @@ impl Workspace {
             paths.iter().map(|it| self.resolve(settings, it)).collect::<Result<_, _>>()?;
         let mut fixer =
             Fixer { workspace: self, settings, targets, allowed, known, changes, undone };
+        let mut may_retry = false;
         for _ in 0..MAX_ROUNDS {
             let batch = fixer.choose(&report, |_| true);
-            if batch.is_empty() {
+            if !batch.is_empty() {
+                may_retry |= !fixer.settle(&batch)?.is_empty();
+                report = fixer.workspace.check(settings, paths)?;
+            } else if std::mem::take(&mut may_retry) {
+                // What was undone may do no harm now that other fixes are in.
+                fixer.undone.clear();
+            } else {
                 break;
             }
-            fixer.settle(&batch)?;
-            report = fixer.workspace.check(settings, paths)?;
         }
         for finding in &mut report.findings {
             if let Some(error) = fixer.error_from(finding) {
@@ -141,7 +146,9 @@ impl Fixer<'_> {
     }
 
     fn key(&self, finding: &Diagnostic, fix: &Fix) -> FixKey {
-        let place = surroundings(self.workspace.documents(), finding.primary.span);
+        let (span, documents) = (finding.primary.span, self.workspace.documents());
+        let file = self.sources().file(span.file);
+        let place = surroundings(documents, span) + file.line_text(file.line_of(span.start()));
         (Trace::of(finding), place, fix.title.clone())
     }
 
