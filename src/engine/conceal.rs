@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::inputs::{Assignment, Content, Inputs};
+use crate::inputs::{Content, Inputs};
 use crate::model::{Decl, DeclId, DeclKind, Form, Module, ModuleId, Named, Project, Site};
 use crate::source::Sources;
 use crate::syntax::skim::Word;
@@ -41,7 +41,7 @@ pub(super) fn secrets<'a>(project: &'a Project<'a>, inputs: &Inputs<'a>, id: Mod
         let secrets = call.arguments().filter(|it| is_secret(callee.module, it.name()));
         passed.conceal_each(secrets.map(|it| &it.value), &Vec::new());
     }
-    passed.conceal_what_was_read(inputs.of(id).flat_map(|it| &it.assignments));
+    passed.conceal_what_was_read(inputs, id);
     for document in module.files.iter().map(|it| it.document) {
         let mut broken = document.body.blocks.iter().flat_map(|it| it.broken.iter().flatten());
         if broken.any(|it| it.name == "sensitive") {
@@ -65,12 +65,7 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    fn conceal_what_was_read<'i>(
-        mut self,
-        assignments: impl Iterator<Item = &'i Assignment<'a>> + Clone,
-    ) where
-        'a: 'i,
-    {
+    fn conceal_what_was_read(mut self, inputs: &Inputs<'a>, module: ModuleId) {
         let mut seen = FxHashMap::<_, FxHashSet<_>>::default();
         self.for_each = None;
         while let Some((id, steps)) = self.read.pop() {
@@ -85,7 +80,8 @@ impl<'a> Tracer<'a> {
                 continue;
             }
             decl.value("default").into_iter().for_each(|it| self.conceal(it, steps.clone()));
-            for assignment in assignments.clone().filter(|it| it.name == decl.name()) {
+            let assignments = inputs.of(module).flat_map(|it| &it.assignments);
+            for assignment in assignments.filter(|it| it.name == decl.name()) {
                 match assignment.content {
                     Content::Expr(value) => self.conceal(value, steps.clone()),
                     _ => assignment.conceal(self.sources),
