@@ -31,7 +31,11 @@ impl Workspace {
                         .collect()
                 }
             };
-            let mut selection = Selection::new(loaded, &targets);
+            let causes = match &settings.scope {
+                Scope::Changed(changed) => changed,
+                _ => named,
+            };
+            let mut selection = Selection::new(loaded, &targets, causes);
             if !matches!(settings.scope, Scope::Alone) {
                 selection.modules = with_callers(loaded.program.project, selection.modules);
             }
@@ -59,7 +63,8 @@ impl Workspace {
         let mut failures = Failures::default();
         self.for_each_project(settings, paths, |loaded, targets| {
             let Loaded { program, inputs, .. } = *loaded;
-            let modules = with_callers(program.project, Selection::new(loaded, targets).modules);
+            let selection = Selection::new(loaded, targets, targets);
+            let modules = with_callers(program.project, selection.modules);
             let modules = &with_callees(program.project, modules);
             let checker =
                 Checker { rules: &rules, program, inputs, options: &|_, _| None, modules };

@@ -9,9 +9,9 @@ use rustc_hash::FxHashSet;
 use super::walk::is_configuration;
 use super::workspace::Loaded;
 use crate::diag::Diagnostic;
-use crate::inputs::UNIT_FILE;
+use crate::inputs::{UNIT_FILE, is_variable_file};
 use crate::model::{DeclKind, ModuleId, Project, Site};
-use crate::source::{FileId, Sources, Span};
+use crate::source::{FileId, Sources, Span, paths};
 
 /// Some paths, each with all below it.
 #[derive(Default)]
@@ -42,7 +42,8 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub fn new(loaded: &Loaded, targets: &[PathBuf]) -> Self {
+    /// The `causes` are the paths that were named or have changed, and so led to the `targets`.
+    pub fn new(loaded: &Loaded, targets: &[PathBuf], causes: &[PathBuf]) -> Self {
         let project = loaded.program.project;
         let (dirs, files): (Vec<_>, Vec<_>) = targets.iter().partition(|it| it.is_dir());
         let (excluded, files): (Vec<_>, Vec<_>) =
@@ -57,18 +58,20 @@ impl Selection {
         selection.modules = holders.chain(nearest).collect();
         let others: Vec<_> = files.into_iter().filter(|it| !is_configuration(it)).collect();
         if !others.is_empty() || !dirs.is_empty() {
-            selection.choose_others(loaded, &others);
+            selection.choose_others(loaded, &others, &Targets::new(causes));
         }
         selection
     }
 
     /// Adds the files that are no configuration, with the modules that they bear on: those `named`,
     /// and the sources of values at the targets.
-    fn choose_others(&mut self, loaded: &Loaded, named: &[&PathBuf]) {
+    fn choose_others(&mut self, loaded: &Loaded, named: &[&PathBuf], causes: &Targets) {
         let (project, listed) = (loaded.program.project, &loaded.listing.sources);
         let mut counted = FxHashSet::default();
         for &path in named {
-            let readers = project.possible_readers(path);
+            // A variable file that only came along with its root holds no finding of its readers.
+            let came_along = is_variable_file(paths::file_name(path)) && !causes.covers(path);
+            let readers = if came_along { Vec::new() } else { project.possible_readers(path) };
             if !readers.is_empty() || listed.contains(path) || project.module_around(path).is_some()
             {
                 counted.insert(path);

@@ -27,3 +27,4 @@ pub use read::{Scripts, is_source};
 pub use receive::Refusal;
 pub use spelling::has_hole;
 pub use terragrunt::{Dependency, UNIT_FILE, generated, has_other_source};
+pub use tfvars::is_variable_file;

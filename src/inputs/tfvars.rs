@@ -12,7 +12,7 @@ use crate::syntax::Document;
 const SHARED_NAMES: [&str; 7] =
     ["common", "shared", "global", "globals", "base", "default", "defaults"];
 
-pub(super) fn is_variable_file(name: &str) -> bool {
+pub fn is_variable_file(name: &str) -> bool {
     name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
 }
 
