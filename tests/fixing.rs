@@ -130,6 +130,16 @@ fn an_undone_fix_holds_back_no_other_of_its_kind() {
 }
 
 #[test]
+fn a_warning_that_one_fix_uncovers_counts_against_no_other() {
+    let text = "varable \"big\" {\n  type    = bool\n  default = true\n}\n\
+                locals {\n  table = { a = 1 }\n}\n\
+                output \"a\" {\n  value = var.big ? local.table[\"b\"] : 0 // why\n}\n";
+    let project = Project::new(&[("main.tf", text)]);
+    project.run(&["check", "--fix", "--unsafe-fixes", "--select", "default,comment-syntax"]);
+    assert_eq!(project.read("main.tf"), text.replace("varable", "variable").replace("//", "#"));
+}
+
+#[test]
 fn an_undone_fix_is_explained() {
     let project = Project::new(&[("main.tf", "output \"a\" {\n  value = uper([])\n}\n")]);
     let help = project.findings(&["--fix", "--unsafe-fixes"]).remove(0).help.unwrap();

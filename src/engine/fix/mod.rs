@@ -63,7 +63,7 @@ struct Fixer<'f> {
     /// The paths that were named, with their links resolved.
     targets: Vec<PathBuf>,
     allowed: Safety,
-    /// The errors from before any fix.
+    /// The failures that count against no fix: those from before any, and those tolerated since.
     known: Failures,
     changes: BTreeMap<PathBuf, Change>,
     /// The error that each undone fix led to.
@@ -236,8 +236,12 @@ impl Fixer<'_> {
                 let line = file.line_text(file.line_of(span.start()));
                 earlier.get(&span.file).is_some_and(|it| !it.0.contains(line))
             };
-            added.retain(|error, places| error.is_certain || places.iter().any(is_rewritten));
+            let tolerated: Failures;
+            (added, tolerated) = added
+                .into_iter()
+                .partition(|(error, places)| error.is_certain || places.iter().any(is_rewritten));
             if added.is_empty() {
+                self.known.extend(tolerated);
                 return Ok(Attempt::Kept(earlier.into_keys().collect()));
             }
             let failing = added.keys().map(|it| &self.sources().file(it.file).path);
