@@ -48,8 +48,7 @@ impl<'s> Session<'s> {
             if args.paths.is_empty() { vec![PathBuf::from(".")] } else { args.paths.clone() };
         settings.scope = match &args.changed_since {
             Some(revision) => {
-                let start = paths::resolve(&settings.working_dir.join(&paths[0]));
-                Scope::Changed(git::changed_since(revision, &start)?)
+                Scope::Changed(git::changed_since(revision, &settings.locate(&paths[0]))?)
             }
             None if args.affected => Scope::Affected,
             None => Scope::Named,

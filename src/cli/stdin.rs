@@ -7,7 +7,7 @@ use std::path::Path;
 use super::args::Check;
 use super::check::Session;
 use super::{Error, Outcome, print};
-use crate::source::{MAX_FILE_BYTES, ReadError, paths};
+use crate::source::{MAX_FILE_BYTES, ReadError};
 
 pub(super) fn check(args: &Check, path: &Path) -> Result<Outcome, Error> {
     let mut buffer = Vec::new();
@@ -40,7 +40,7 @@ pub(super) fn echo_if_asked_to_fix() {
 
 fn session<'s>(args: &'s Check, path: &Path, buffer: &[u8]) -> Result<Session<'s>, Error> {
     let mut session = Session::new(args)?;
-    let resolved = paths::resolve(&session.settings.working_dir.join(path));
+    let resolved = session.settings.locate(path);
     let refusal = resolved.is_dir().then_some(ReadError::NotAFile);
     if let Some(source) = refusal.or((buffer.len() > MAX_FILE_BYTES).then_some(ReadError::TooLarge))
     {

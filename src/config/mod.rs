@@ -6,7 +6,7 @@ mod policy;
 mod schema;
 pub mod tflint;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
@@ -16,6 +16,7 @@ pub use policy::{Policies, Policy};
 pub use schema::schema;
 
 use crate::eval::Budget;
+use crate::source::paths;
 
 pub const FILE_NAME: &str = "tfsift.toml";
 
@@ -77,6 +78,11 @@ pub struct Settings {
 impl Settings {
     pub fn new(working_dir: PathBuf) -> Self {
         Self { working_dir, ..Self::default() }
+    }
+
+    /// Where a path from the command line leads, with its links resolved. It need not exist.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        paths::resolve(&self.working_dir.join(path))
     }
 
     /// Takes the `TF_VAR_*` variables from the environment of this process.

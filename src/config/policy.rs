@@ -57,7 +57,7 @@ impl<'p> Policies<'p> {
     ) -> Result<Self, ConfigError> {
         let above = root.ancestors().map(|dir| dir.join(FILE_NAME)).find(|it| it.exists());
         let mut files: Vec<_> = match &settings.config {
-            Some(path) => vec![paths::resolve(&settings.working_dir.join(path))],
+            Some(path) => vec![settings.locate(path)],
             None => above.into_iter().chain(inside.iter().cloned()).collect(),
         };
         files.sort_by_key(|it| (it.components().count(), it.clone()));

@@ -100,9 +100,8 @@ impl Workspace {
         };
         let configured = |path: &Path| policy(path)?.baseline.clone();
         // Several configuration files may name one baseline, each in its own way.
-        let resolve = |path: &Path| paths::resolve(&settings.working_dir.join(path));
         let choose = |configured: Option<PathBuf>| {
-            resolve(named.or(configured.as_deref()).unwrap_or(BASELINE_NAME.as_ref()))
+            settings.locate(named.or(configured.as_deref()).unwrap_or(BASELINE_NAME.as_ref()))
         };
         let was_checked = |path: &Path| report.checked.iter().any(|it| path.starts_with(it));
 
@@ -110,7 +109,7 @@ impl Workspace {
         let configs = policies.iter().flat_map(Policies::files).filter(|it| was_checked(it));
         let places = configs.chain(report.checked.iter().cloned());
         let in_use: BTreeSet<_> =
-            places.filter_map(|it| Some(resolve(&configured(&it)?))).collect();
+            places.filter_map(|it| Some(settings.locate(&configured(&it)?))).collect();
         let mut found: BTreeMap<_, Vec<_>> =
             in_use.iter().map(|it| (choose(Some(it.clone())), Vec::new())).collect();
         let path_of = |finding: &Diagnostic| &self.sources().file(finding.primary.span.file).path;

@@ -121,7 +121,7 @@ impl Selection {
     }
 
     pub fn shows(&self, loaded: &Loaded, finding: &Diagnostic) -> bool {
-        finding.primary.span != Span::NOWHERE
+        finding.is_placed()
             && finding.spans().any(|span| self.holds(loaded.program.project.sources(), span.file))
             && !self.hides(loaded, finding.primary.span.file)
     }

@@ -95,11 +95,7 @@ impl Workspace {
             dirs.extend(listed.chain(above).map(Path::to_owned));
         }
         let named = settings.config.iter().chain(&settings.variable_files);
-        dirs.extend(
-            named.map(|it| {
-                paths::parent(&paths::resolve(&settings.working_dir.join(it))).to_owned()
-            }),
-        );
+        dirs.extend(named.map(|it| paths::parent(&settings.locate(it)).to_owned()));
         Ok(dirs)
     }
 

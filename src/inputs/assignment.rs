@@ -94,12 +94,12 @@ impl Assignment<'_> {
             .filter(|_| !name.is_empty() && !super::has_hole(name))
     }
 
-    /// Whether Terraform gets the value as text, which it parses only for some types.
     /// Keeps the value out of every excerpt.
     pub fn conceal(&self, sources: &Sources) {
         self.parts.iter().chain([&self.value_span]).for_each(|span| sources.conceal(*span));
     }
 
+    /// Whether Terraform gets the value as text, which it parses only for some types.
     pub fn is_text(&self) -> bool {
         !matches!(self.channel, Channel::File { .. })
     }

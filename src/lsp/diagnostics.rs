@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -162,11 +161,7 @@ impl Server {
             Ok(report) => (report, None),
             Err(Error::NothingToCheck(_)) => (Report::default(), None),
             Err(error) => {
-                let lenient = Settings {
-                    is_lenient: true,
-                    progress: Arc::clone(&settings.progress),
-                    ..settings.clone()
-                };
+                let lenient = Settings { is_lenient: true, ..settings.clone() };
                 (self.workspace.check(&lenient, files).unwrap_or_default(), Some(error))
             }
         };
