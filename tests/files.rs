@@ -107,6 +107,9 @@ struct Case {
     #[serde(default)]
     at: Vec<String>,
     terraform: String,
+    /// Each finding of the default rules and of `rule`, as `path:line severity rule`.
+    #[serde(default)]
+    findings: Vec<String>,
 }
 
 fn case(path: &Path) -> Result<()> {
@@ -118,6 +121,9 @@ fn case(path: &Path) -> Result<()> {
         "--ignore",
         "unused-declaration",
     ]);
+    let describe =
+        |it: &Finding| format!("{}:{} {} {}", it.path, it.start.line, it.severity, it.rule);
+    assert_eq!(found.iter().map(describe).collect::<Vec<_>>(), case.findings);
     // A case with a provider was only validated, so a plan might still fail.
     let is_accepted = case.verdict == "clean"
         || (case.terraform == "passes" && !dir.join("versions.tf").exists());
