@@ -2,9 +2,15 @@
 //!
 //! The interface is the `tfsift` command. Each module below imports only from those above it.
 
+#![cfg_attr(not(test), warn(clippy::disallowed_methods))]
+
 mod source;
 
+mod limits;
+
 mod diag;
+
+mod yaml;
 
 mod value;
 

@@ -1,5 +1,7 @@
 //! Tells when files change on the disk.
 
+#![expect(clippy::disallowed_methods, reason = "only the disk can be watched")]
+
 use std::path::{Path, PathBuf};
 
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};

@@ -1,7 +1,7 @@
 //! Traces something that happened in a run back to the inputs that brought it about.
 
-use super::worlds::Setting;
-use super::{Basis, World};
+use super::settings::Setting;
+use super::{Basis, Program, World};
 use crate::diag::{Label, wording};
 use crate::eval::Context;
 use crate::model::{DeclId, DeclKind, Project, Site};
@@ -36,8 +36,8 @@ fn variables(project: &Project, site: Site, spans: &[Span]) -> Vec<DeclId> {
 }
 
 impl Blame {
-    pub fn trace(project: &Project, world: &World, context: &Context, expr: &Expr) -> Self {
-        let mut blame = Self::default();
+    pub fn trace(program: &Program, world: &World, context: &Context, expr: &Expr) -> Self {
+        let (project, mut blame) = (program.project, Self::default());
         let Some(mut site) = context.site else { return blame };
         if world.basis == Basis::Witness {
             let switches = world.switches.iter().map(|it| it.message.clone()).collect();
@@ -78,7 +78,7 @@ impl Blame {
                 spans.iter().map(|it| it.0).chain(call.repetition().map(|it| it.1.span)).collect();
             (site, blamed) = (caller, variables(project, caller, &spans));
         }
-        blame.add_settings(project, world, site, &blamed);
+        blame.add_settings(program, world, site, &blamed);
         blame
     }
 
@@ -86,16 +86,16 @@ impl Blame {
         self.labels.push(Label { span, message });
     }
 
-    fn add_settings(&mut self, project: &Project, world: &World, site: Site, blamed: &[DeclId]) {
-        let module = project.module(site.module);
+    fn add_settings(&mut self, program: &Program, world: &World, site: Site, blamed: &[DeclId]) {
+        let module = program.project.module(site.module);
         let settings: Vec<_> = blamed
             .iter()
-            .filter_map(|id| Some((module.decl(*id).address, world.settings.get(id)?)))
+            .filter_map(|id| Some((module.decl(*id).address, world.settings.0.get(id)?)))
             .collect();
         self.setting = settings.first().map(|it| it.1.span).filter(|span| *span != Span::NOWHERE);
         for (address, setting) in settings.iter().take(MAX_LABELS) {
             let Setting { span, value, .. } = setting;
-            let is_secret = project.sources().is_concealed(*span);
+            let is_secret = program.redactions.hide(*span);
             let shown = if is_secret { value.noun() } else { value.brief() };
             self.label(*span, format!("`{address}` is {shown}"));
         }

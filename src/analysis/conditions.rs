@@ -1,12 +1,11 @@
 //! The conditions under which an expression runs, or a block has instances.
 //!
-//! They are compared as text, with locals expanded. That proves most reads safe without a run.
+//! They are compared as trees, with locals expanded. That proves most reads safe without a run.
 
 use rustc_hash::FxHashSet;
 
-use crate::model::{Decl, Form, Module, Named, Place, Scope};
-use crate::source::Sources;
-use crate::syntax::{BinaryOp, Expr, ExprKind, UnaryOp};
+use crate::model::{Decl, Module, Place, Scope};
+use crate::syntax::{BinaryOp, Expr, ExprForm, ExprKind, UnaryOp};
 use crate::value::Repetition;
 
 const MAX_DEPTH: usize = 12;
@@ -14,17 +13,16 @@ const MAX_DEPTH: usize = 12;
 /// Facts that all hold.
 pub(super) struct Conditions<'c, 'a> {
     module: &'c Module<'a>,
-    sources: &'c Sources,
-    facts: FxHashSet<(String, bool)>,
+
+    facts: FxHashSet<(ExprForm<'a>, bool)>,
     /// The expressions that they were read from.
     pub exprs: Vec<&'a Expr>,
 }
 
 impl<'c, 'a> Conditions<'c, 'a> {
     /// What holds whenever `decl` has an instance.
-    pub fn of_decl(module: &'c Module<'a>, sources: &'c Sources, decl: &Decl<'a>) -> Self {
-        let mut conditions =
-            Self { module, sources, facts: FxHashSet::default(), exprs: Vec::new() };
+    pub fn of_decl(module: &'c Module<'a>, decl: &Decl<'a>) -> Self {
+        let mut conditions = Self { module, facts: FxHashSet::default(), exprs: Vec::new() };
         if let Some((by, expr)) = decl.repetition() {
             conditions.exprs.push(expr);
             conditions.add_present(expr, by, 0);
@@ -33,13 +31,8 @@ impl<'c, 'a> Conditions<'c, 'a> {
     }
 
     /// What holds whenever `expr` is evaluated.
-    pub fn of_expr(
-        module: &'c Module<'a>,
-        sources: &'c Sources,
-        scope: &Scope<'_, 'a>,
-        expr: &'a Expr,
-    ) -> Self {
-        let mut conditions = Self::of_decl(module, sources, scope.decl);
+    pub fn of_expr(module: &'c Module<'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) -> Self {
+        let mut conditions = Self::of_decl(module, scope.decl);
         if scope.is_repetition() {
             conditions.facts.clear();
         }
@@ -76,22 +69,13 @@ impl<'c, 'a> Conditions<'c, 'a> {
         other.facts.is_subset(&self.facts)
     }
 
-    fn expanded(&self, expr: &'a Expr) -> Option<&'a Expr> {
-        let Named::Decl(address) = Named::of(expr)? else { return None };
-        if let Form::Local(local) = self.module.find(address)?.form {
-            Some(&local.value)
-        } else {
-            None
-        }
-    }
-
-    fn add_text(&mut self, expr: &Expr, holds: bool) {
-        self.facts.insert((self.sources.text(expr.span).split_whitespace().collect(), holds));
+    fn add_whole(&mut self, expr: &'a Expr, holds: bool) {
+        self.facts.insert((expr.form(), holds));
     }
 
     fn add(&mut self, test: &'a Expr, holds: bool, depth: usize) {
-        match (&test.kind, self.expanded(test)) {
-            _ if depth > MAX_DEPTH => self.add_text(test, holds),
+        match (&test.kind, self.module.local_behind(test)) {
+            _ if depth > MAX_DEPTH => self.add_whole(test, holds),
             (_, Some(local)) => self.add(local, holds, depth + 1),
             (ExprKind::Unary(UnaryOp::Not, inner), _) => self.add(inner, !holds, depth + 1),
             (ExprKind::Binary(op, sides), _)
@@ -99,16 +83,18 @@ impl<'c, 'a> Conditions<'c, 'a> {
             {
                 sides.iter().for_each(|side| self.add(side, holds, depth + 1));
             }
-            _ => self.add_text(test, holds),
+            _ => self.add_whole(test, holds),
         }
     }
 
     /// Adds that `expr`, a count or a collection, is not zero or empty.
     fn add_present(&mut self, expr: &'a Expr, by: Repetition, depth: usize) {
-        let is_none =
-            |arm: &Expr| matches!(&*self.sources.text(arm.span), "0" | "[]" | "{}" | "toset([])");
-        match (&expr.kind, self.expanded(expr)) {
-            _ if depth > MAX_DEPTH => self.add_text(expr, true),
+        let is_none = |arm: &Expr| {
+            let inside = arm.args_of("toset").and_then(<[_]>::first).unwrap_or(arm);
+            arm.is_zero() || inside.is_empty_collection()
+        };
+        match (&expr.kind, self.module.local_behind(expr)) {
+            _ if depth > MAX_DEPTH => self.add_whole(expr, true),
             (_, Some(local)) => self.add_present(local, by, depth + 1),
             (ExprKind::Conditional(parts), _) if is_none(&parts[1]) || is_none(&parts[2]) => {
                 let holds = is_none(&parts[2]);
@@ -120,7 +106,7 @@ impl<'c, 'a> Conditions<'c, 'a> {
                 self.add_present(&it.head.collection, by, depth + 1);
             }
             _ if expr.is_literal() => {}
-            _ => self.add_text(expr, true),
+            _ => self.add_whole(expr, true),
         }
     }
 }

@@ -2,19 +2,21 @@
 
 mod blame;
 mod conditions;
+mod settings;
 mod switches;
 mod untyped;
 mod witness;
 mod worlds;
 
 pub use blame::Blame;
+pub use settings::Settings;
 pub use untyped::CollectionUse;
 pub use worlds::{Basis, World};
 
-use crate::diag::Severity;
+use crate::diag::{Severity, Unchecked};
 use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Record, Run};
 use crate::inputs::Inputs;
-use crate::model::{DeclId, ModuleId, Site};
+use crate::model::{DeclId, ModuleId};
 use crate::syntax::Expr;
 use crate::value::Value;
 
@@ -27,8 +29,7 @@ pub struct Analysis<'a> {
     pub worlds: Vec<World<'a>>,
     /// Where a root's variables without a type are used as something other than a string.
     pub collection_uses: Vec<CollectionUse<'a>>,
-    /// Declarations that a budget kept from being evaluated in full.
-    pub exhausted: Vec<Site>,
+    pub unchecked: Vec<Unchecked>,
 }
 
 impl<'a> Analysis<'a> {
@@ -50,14 +51,16 @@ impl<'a> Analysis<'a> {
             values: open.values,
             record: open.record,
             worlds: vec![World::open(open.faults, open.sightings)],
-            exhausted: open.exhausted,
+            unchecked: open.unchecked,
         };
         if is_root {
-            let further = worlds::of_root(program, inputs, &analysis, &run);
+            let (further, unchecked) = worlds::of_root(program, inputs, &analysis, &run);
             analysis.worlds.extend(further);
+            analysis.unchecked.extend(unchecked);
         }
-        let witnesses = witness::search(program, inputs, &analysis, &run);
+        let (witnesses, unchecked) = witness::search(program, inputs, &analysis, &run);
         analysis.worlds.extend(witnesses);
+        analysis.unchecked.extend(unchecked);
         analysis
     }
 

@@ -51,10 +51,10 @@ pub(super) fn comparisons<'a>(module: &Module<'a>, expr: &'a Expr) -> Vec<(Input
         (_, Some([Expr { kind: ExprKind::Tuple(items), .. }, read])) => (read, &**items),
         _ => return Vec::new(),
     };
-    let input = match Named::of(read) {
-        Some(Named::Builtin("terraform", "workspace")) => Some(Input::Workspace),
-        Some(Named::Decl(address)) => module.find(address).map(|it| Input::Decl(it.id, None)),
-        _ => None,
+    let input = if is_workspace(read) {
+        Some(Input::Workspace)
+    } else {
+        module.named_by(read).map(|decl| Input::Decl(decl.id, None))
     };
     literals
         .iter()
@@ -62,6 +62,10 @@ pub(super) fn comparisons<'a>(module: &Module<'a>, expr: &'a Expr) -> Vec<(Input
         .filter(|it| !it.is_empty())
         .filter_map(|it| Some((input?, it.into())))
         .collect()
+}
+
+fn is_workspace(expr: &Expr) -> bool {
+    matches!(Named::of(expr), Some(Named::Builtin("terraform", "workspace")))
 }
 
 pub(super) fn is_empty(value: &Value) -> bool {
@@ -139,14 +143,7 @@ impl<'a> Switchboard<'_, 'a> {
             *open.ty() == Type::Bool || default.as_ref().is_some_and(|it| it.as_bool().is_some());
         let mut names = self.compared_names(input);
         match decl.form {
-            Form::Local(local)
-                if self
-                    .program
-                    .project
-                    .sources()
-                    .text(local.value.span)
-                    .contains("terraform.workspace") =>
-            {
+            Form::Local(local) if local.value.descendants().into_iter().any(is_workspace) => {
                 named(&subject, names, None)
             }
             _ if decl.kind() != DeclKind::Variable => Vec::new(),

@@ -3,18 +3,17 @@
 use super::conditions::Conditions;
 use super::switches::{Input, Position, Switch, Switchboard, comparisons, is_empty};
 use super::{Analysis, Basis, World};
-use crate::diag::{Label, Severity};
+use crate::diag::{Label, Reason, Severity, Unchecked};
 use crate::eval::{Bindings, Class, Fault, FaultKind, Program, Reach, Run};
 use crate::inputs::Inputs;
-use crate::model::{Decl, DeclId, DeclKind, Named, Role, Scope, Visitor};
+use crate::limits::Limit;
+use crate::model::{Decl, DeclId, DeclKind, Role, Scope, Visitor};
 use crate::source::Span;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Fields, Kind, Type, Value};
 
 /// Switches that a witness may move from their usual position.
 const MAX_FLIPS: usize = 2;
-const MAX_SWITCHES: usize = 10;
-const MAX_RUNS_PER_MODULE: usize = 1_500;
 
 struct Suspect<'a> {
     decl: DeclId,
@@ -32,6 +31,7 @@ struct Search<'s, 'a> {
     /// Variables that the module tests for null, which shows that they may stay unset.
     optional: Vec<DeclId>,
     runs: usize,
+    unchecked: Vec<Unchecked>,
 }
 
 pub(super) fn search<'a>(
@@ -39,11 +39,18 @@ pub(super) fn search<'a>(
     inputs: &Inputs<'a>,
     analysis: &Analysis<'a>,
     run: &Run,
-) -> Vec<World<'a>> {
+) -> (Vec<World<'a>>, Vec<Unchecked>) {
     let module = program.project.module(run.module);
     let board =
         Switchboard { program, inputs, analysis, id: run.module, module, names: Vec::new() };
-    let mut search = Search { board, run, suspects: Vec::new(), optional: Vec::new(), runs: 0 };
+    let mut search = Search {
+        board,
+        run,
+        suspects: Vec::new(),
+        optional: Vec::new(),
+        runs: 0,
+        unchecked: Vec::new(),
+    };
     for decl in &module.decls {
         module.walk(decl, &mut search);
     }
@@ -61,19 +68,13 @@ pub(super) fn search<'a>(
     if program.project.is_library(run.module) {
         worlds.extend(search.optional.iter().filter_map(|id| search.left_null(module.decl(*id))));
     }
-    worlds
+    (worlds, search.unchecked)
 }
 
 impl<'a> Visitor<'a> for Search<'_, 'a> {
     fn expression(&mut self, scope: &Scope<'_, 'a>, expr: &'a Expr) {
-        let (module, sources) = (self.board.module, self.board.program.project.sources());
-        let declared = |expr: &Expr| {
-            if let Some(Named::Decl(address)) = Named::of(expr) {
-                module.find(address)
-            } else {
-                None
-            }
-        };
+        let module = self.board.module;
+        let declared = |expr| module.named_by(expr);
         let (target, takes_empty) = match &expr.kind {
             _ if scope.role != Role::Value => return,
             ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides) => {
@@ -121,8 +122,8 @@ impl<'a> Visitor<'a> for Search<'_, 'a> {
         if (target.is_none() && !takes_empty) || scope.is_caught() {
             return;
         }
-        let reader = Conditions::of_expr(module, sources, scope, expr);
-        if target.is_some_and(|it| reader.implies(&Conditions::of_decl(module, sources, it))) {
+        let reader = Conditions::of_expr(module, scope, expr);
+        if target.is_some_and(|it| reader.implies(&Conditions::of_decl(module, it))) {
             return;
         }
         let cause = target
@@ -144,7 +145,10 @@ impl<'a> Search<'_, 'a> {
             switches.retain(|it| emptied.iter().all(|empty| empty.input != it.input));
             switches.splice(..0, emptied);
         }
-        switches.truncate(MAX_SWITCHES);
+        if let Err(limit) = Limit::WitnessSwitches.admit(switches.len()) {
+            switches.truncate(limit.value());
+            self.unchecked.push(Reason::from(limit).at(suspect.expr.span));
+        }
         let read = suspect
             .deciding
             .iter()
@@ -161,7 +165,8 @@ impl<'a> Search<'_, 'a> {
         };
         for choice in choices(&switches).into_iter().filter(|_| !switches.is_empty()) {
             self.runs += 1;
-            if self.runs > MAX_RUNS_PER_MODULE {
+            if let Err(limit) = Limit::WitnessRuns.admit(self.runs) {
+                self.unchecked.push(Reason::from(limit).at(suspect.expr.span));
                 return None;
             }
             let settings: Vec<_> = switches

@@ -1,18 +1,14 @@
 //! The sets of inputs under which a module is evaluated.
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::Analysis;
-use crate::diag::{Label, Severity};
-use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Run, Sighting};
-use crate::inputs::{Environment, Inputs, Tie};
-use crate::model::{Decl, DeclId, DeclKind, Site};
-use crate::source::{Span, paths};
-use crate::value::{Type, Value};
-
-/// Environments that are evaluated for one module.
-const MAX_ENVIRONMENTS: usize = 64;
+use super::{Analysis, Settings};
+use crate::diag::{Label, Reason, Severity, Unchecked};
+use crate::eval::{Fault, FaultKind, Program, Reach, Run, Sighting};
+use crate::inputs::{Assignment, Environment, Inputs, Tie};
+use crate::limits::Limit;
+use crate::model::{Decl, DeclKind};
+use crate::source::paths;
 
 /// What a world's variables hold, from the most general to the most particular.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,21 +23,13 @@ pub enum Basis {
     Witness,
 }
 
-/// Where a variable's value is written.
-#[derive(Clone)]
-pub(super) struct Setting {
-    pub span: Span,
-    pub value: Value,
-    pub is_default: bool,
-}
-
 pub struct World<'a> {
     pub basis: Basis,
     /// The severity of a fault that is sure to happen in this world.
     pub ceiling: Severity,
     /// The file that sets the environment apart, relative to the project.
     pub(super) source: Option<String>,
-    pub(super) settings: FxHashMap<DeclId, Setting>,
+    pub(super) settings: Settings,
     /// For a witness, how its switches are set.
     pub(super) switches: Vec<Label>,
     pub faults: Vec<Fault<'a>>,
@@ -54,7 +42,7 @@ impl<'a> World<'a> {
             basis: Basis::Open,
             ceiling: Severity::Error,
             source: None,
-            settings: FxHashMap::default(),
+            settings: Settings::default(),
             switches: Vec::new(),
             faults,
             sightings,
@@ -81,10 +69,15 @@ pub(super) fn of_root<'a>(
     inputs: &Inputs<'a>,
     analysis: &Analysis<'a>,
     run: &Run,
-) -> Vec<World<'a>> {
+) -> (Vec<World<'a>>, Vec<Unchecked>) {
     let root = Root { program, inputs, analysis, run };
-    let environments: Vec<_> =
-        inputs.of(run.module).filter(|it| it.tie > Tie::Candidate).take(MAX_ENVIRONMENTS).collect();
+    let mut environments: Vec<_> = inputs.tied_to(run.module).collect();
+    let left_out = environments.split_off(environments.len().min(Limit::Environments.value()));
+    let dir = &*program.project.folder(run.module).dir;
+    let record = |environment: &Environment| {
+        Reason::from(Limit::Environments).at(environment.source.as_deref().unwrap_or(dir))
+    };
+    let unchecked = left_out.into_iter().map(record);
     let mut wanted: Vec<_> = environments.iter().map(|it| (Basis::Inputs, Some(*it))).collect();
     let complete = environments.iter().filter(|it| root.is_complete(it));
     wanted.extend(complete.map(|it| (Basis::Defaults, Some(*it))));
@@ -93,10 +86,10 @@ pub(super) fn of_root<'a>(
     if wanted.len() == environments.len() && may_run_on_defaults {
         wanted.push((Basis::Defaults, None));
     }
-    wanted
-        .into_par_iter()
-        .filter_map(|(basis, environment)| root.world(basis, environment))
-        .collect()
+    let evaluated =
+        wanted.into_par_iter().filter_map(|(basis, environment)| root.world(basis, environment));
+    let (worlds, records): (Vec<_>, Vec<_>) = evaluated.unzip();
+    (worlds, unchecked.chain(records.into_iter().flatten()).collect())
 }
 
 impl<'a> Root<'_, 'a> {
@@ -122,54 +115,35 @@ impl<'a> Root<'_, 'a> {
                 .all(|name| environment.effective(name).is_some() || !is_given_elsewhere(name))
     }
 
-    fn setting(
-        &self,
-        decl: &Decl,
-        basis: Basis,
-        environment: Option<&Environment<'a>>,
-    ) -> Option<Setting> {
-        let site = Site { module: self.run.module, decl: decl.id };
-        if let Some(assignment) = environment.and_then(|it| it.effective(decl.name())) {
-            // A string where a collection was meant is one mistake, reported at the declaration.
-            let is_mistyped = assignment.is_text()
-                && self.analysis.collection_uses.iter().any(|it| it.variable == decl.id);
-            let value = assignment
-                .received_by(self.program, site)
-                .unwrap_or_else(|_| Value::failed(Type::Top));
-            let span = if assignment.span == Span::NOWHERE {
-                assignment.span
-            } else {
-                assignment.span.to(assignment.value_span)
-            };
-            return (assignment.is_certain && !is_mistyped).then_some(Setting {
-                span,
-                value,
-                is_default: false,
-            });
+    fn settings(&self, basis: Basis, environment: Option<&Environment<'a>>) -> Settings {
+        let may_be_set = |name: &str| {
+            self.inputs.mentions(name) || (environment.is_none() && self.is_set_somewhere(name))
+        };
+        let takes_default = |decl: &Decl| basis == Basis::Defaults && !may_be_set(decl.name());
+        let mut settings = Settings::of(self.program, self.run.module, environment, takes_default);
+        // A string where a collection was meant is one mistake, reported at the declaration.
+        let module = self.program.project.module(self.run.module);
+        for variable in
+            self.analysis.collection_uses.iter().map(|found| module.decl(found.variable))
+        {
+            let given = environment.and_then(|environment| environment.effective(variable.name()));
+            if given.is_some_and(Assignment::is_text) {
+                settings.0.remove(&variable.id);
+            }
         }
-        let may_be_set = self.inputs.mentions(decl.name())
-            || (environment.is_none() && self.is_set_somewhere(decl.name()));
-        let value = self
-            .program
-            .variable(site)?
-            .default
-            .clone()
-            .filter(|_| basis == Basis::Defaults && !may_be_set)?;
-        Some(Setting { span: decl.value("default")?.span, value, is_default: true })
+        settings
     }
 
-    fn world(&self, basis: Basis, environment: Option<&Environment<'a>>) -> Option<World<'a>> {
-        let settings: FxHashMap<_, _> = self
-            .variables()
-            .filter_map(|it| Some((it.id, self.setting(it, basis, environment)?)))
-            .collect();
-        if !settings.values().any(|it| it.is_default == (basis == Basis::Defaults)) {
+    fn world(
+        &self,
+        basis: Basis,
+        environment: Option<&Environment<'a>>,
+    ) -> Option<(World<'a>, Vec<Unchecked>)> {
+        let settings = self.settings(basis, environment);
+        if !settings.0.values().any(|setting| setting.is_default == (basis == Basis::Defaults)) {
             return None;
         }
-        let bindings = Bindings {
-            variables: settings.iter().map(|(id, it)| (*id, it.value.clone())).collect(),
-            workspace: None,
-        };
+        let bindings = settings.bindings();
         let found = self.program.run(&Run {
             bindings: &bindings,
             baseline: Some(&self.analysis.values),
@@ -197,6 +171,6 @@ impl<'a> Root<'_, 'a> {
             faults: found.faults,
             sightings: found.sightings,
         };
-        (basis == Basis::Inputs || !world.is_refused()).then_some(world)
+        (basis == Basis::Inputs || !world.is_refused()).then_some((world, found.unchecked))
     }
 }

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::config::FailOn;
-use crate::engine::is_configuration;
 use crate::report::Format;
+use crate::source::is_configuration;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,9 +88,6 @@ pub struct Check {
     pub output: Output,
     #[command(flatten)]
     pub variables: Variables,
-    /// Do not read `TF_VAR_*` from the environment
-    #[arg(long)]
-    pub no_env: bool,
 }
 
 #[derive(clap::Args, Default)]
@@ -172,6 +169,9 @@ pub struct Variables {
     /// Give the root module this value, which wins over files
     #[arg(long, value_name = "NAME=VALUE")]
     pub var: Vec<String>,
+    /// Do not read `TF_VAR_*` from the environment
+    #[arg(long)]
+    pub no_env: bool,
 }
 
 fn report_file(text: &str) -> Result<(Format, PathBuf), String> {

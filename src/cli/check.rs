@@ -8,9 +8,10 @@ use anstream::{AutoStream, ColorChoice};
 use super::args::Check;
 use super::{Error, Outcome, git, print, progress, settings, tell, write};
 use crate::config::{BaselineChoice, Choice, Scope, Settings};
+use crate::diag::Unchecked;
 use crate::engine::{Report, Workspace};
 use crate::report::{Format, Printer, statistics};
-use crate::source::paths;
+use crate::source::{Disk, FileSystem, paths};
 
 /// What the modes of the command share.
 pub(super) struct Session<'s> {
@@ -41,15 +42,14 @@ impl<'s> Session<'s> {
             },
             ..settings(&args.variables)?
         };
-        if !args.no_env {
-            settings.read_environment();
-        }
+
         let paths =
             if args.paths.is_empty() { vec![PathBuf::from(".")] } else { args.paths.clone() };
         settings.scope = match &args.changed_since {
-            Some(revision) => {
-                Scope::Changed(git::changed_since(revision, &settings.locate(&paths[0]))?)
-            }
+            Some(revision) => Scope::Changed(git::changed_since(
+                revision,
+                &Disk.resolve(&settings.working_dir.join(&paths[0])),
+            )?),
             None if args.affected => Scope::Affected,
             None => Scope::Named,
         };
@@ -112,12 +112,24 @@ impl<'s> Session<'s> {
     }
 
     pub fn conclude(&self, report: &Report) -> Outcome {
-        let notes = report.notes.iter().filter(|_| self.args.output.verbose).map(|it| ("note", it));
-        for (kind, (path, message)) in notes.chain(report.failures.iter().map(|it| ("error", it))) {
-            tell(
-                kind,
-                &format!("{}: {message}", paths::relative(path, &self.settings.working_dir)),
-            );
+        let (sources, base) = (self.workspace.sources(), &self.settings.working_dir);
+        if self.args.output.verbose {
+            for Unchecked { why, at } in &report.unchecked {
+                let line = at.span().map(|span| {
+                    format!(":{}", sources.file(span.file).position(span.start()).line)
+                });
+                tell(
+                    "note",
+                    &format!(
+                        "{}{}: {why}",
+                        paths::relative(at.path(sources), base),
+                        line.unwrap_or_default()
+                    ),
+                );
+            }
+        }
+        for (path, message) in &report.failures {
+            tell("error", &format!("{}: {message}", paths::relative(path, base)));
         }
         match (report.failures.is_empty(), report.fails) {
             (false, _) => Outcome::CouldNotRun,

@@ -10,7 +10,7 @@ use super::{Error, Outcome, print, progress, tell, write};
 use crate::diag::Safety;
 use crate::engine::{Change, Report};
 use crate::report::{patch, printable};
-use crate::source::{SourceFile, paths};
+use crate::source::paths;
 
 impl Session<'_> {
     pub(super) fn fix_in_memory(&mut self) -> Result<(Report, Vec<Change>), Error> {
@@ -60,7 +60,7 @@ impl Session<'_> {
         for change in &changes {
             let file = self.workspace.sources().find(&change.path);
             let secrets: FxHashSet<_> =
-                file.into_iter().flat_map(SourceFile::secret_lines).collect();
+                file.into_iter().flat_map(|file| report.redactions.lines(file)).collect();
             let path = paths::relative(&change.path, base);
             match patch(&path, &change.before, &change.after, |line| secrets.contains(&line)) {
                 Some(patch) => text += &patch,

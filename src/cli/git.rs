@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::Error;
-use crate::source::paths;
+use crate::source::{Disk, FileSystem, paths};
 
 fn git(dir: &Path, args: &[&str]) -> Result<Vec<u8>, Error> {
     // A repository's own settings can name a program for git to run.
@@ -31,7 +31,8 @@ fn path_of(name: &[u8]) -> PathBuf {
 /// The files that differ from where the work tree's history left `revision`, untracked and deleted
 /// ones included.
 pub(super) fn changed_since(revision: &str, path: &Path) -> Result<Vec<PathBuf>, Error> {
-    let top = paths::repository(path)
+    let top = Disk
+        .repository(path)
         .ok_or_else(|| Error::Git(format!("`{}` is in no git repository", path.display())))?;
     let wanted = format!("{revision}^{{commit}}");
     let named =

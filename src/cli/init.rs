@@ -5,18 +5,16 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Error, print, write};
-use crate::config::FILE_NAME;
-use crate::config::tflint::{self, Draft};
-use crate::engine::is_configuration;
+use crate::config::{Draft, tflint};
 use crate::report::printable;
-use crate::source::{ReadError, paths};
+use crate::source::{ReadError, SETTINGS_FILE, is_configuration, paths};
 use crate::syntax::Documents;
 
 pub(super) fn init(dir: &Path) -> Result<(), Error> {
-    let path = dir.join(FILE_NAME);
+    let path = dir.join(SETTINGS_FILE);
     if path.metadata().is_ok_and(|it| it.len() > 0) {
         return Err(Error::Other(format!(
-            "there is a {FILE_NAME} already; remove it to start over"
+            "there is a {SETTINGS_FILE} already; remove it to start over"
         )));
     }
     let carried = carry_over(dir)?;
@@ -29,10 +27,10 @@ pub(super) fn init(dir: &Path) -> Result<(), Error> {
     draft.dropped.extend(inner_files(dir).map(|it| {
         format!("{}: run `tfsift init` in its directory too", paths::relative(&it, dir))
     }));
-    let outer = dir.ancestors().skip(1).map(|it| it.join(FILE_NAME)).find(|it| it.exists());
+    let outer = dir.ancestors().skip(1).map(|it| it.join(SETTINGS_FILE)).find(|it| it.exists());
     write::write(&path, draft.text().as_bytes()).map_err(|source| Error::Write { path, source })?;
     print(|out| {
-        writeln!(out, "Wrote {FILE_NAME}{origin}.")?;
+        writeln!(out, "Wrote {SETTINGS_FILE}{origin}.")?;
         if let Some(outer) = outer {
             writeln!(out, "Here it takes the place of {}.", paths::relative(&outer, dir))?;
         }

@@ -1,5 +1,7 @@
 //! The command line.
 
+#![expect(clippy::disallowed_methods, reason = "it writes files, and finds where it was started")]
+
 mod args;
 mod baseline;
 mod check;
@@ -122,18 +124,22 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Err
 }
 
 fn working_dir() -> Result<PathBuf, Error> {
-    std::env::current_dir().and_then(|it| it.canonicalize()).map_err(Error::WorkingDir)
+    std::env::current_dir().and_then(dunce::canonicalize).map_err(Error::WorkingDir)
 }
 
 fn settings(variables: &Variables) -> Result<Settings, Error> {
     // clap would repeat a malformed value, which may be a secret.
     let pair =
         |text: &String| text.split_once('=').map(|(name, value)| (name.into(), value.into()));
-    Ok(Settings {
+    let mut settings = Settings {
         variables: variables.var.iter().map(pair).collect::<Option<_>>().ok_or(Error::Variable)?,
         variable_files: variables.var_file.clone(),
         ..Settings::new(working_dir()?)
-    })
+    };
+    if !variables.no_env {
+        settings.read_environment();
+    }
+    Ok(settings)
 }
 
 fn serve() -> Result<Outcome, Error> {

@@ -40,7 +40,7 @@ pub(super) fn echo_if_asked_to_fix() {
 
 fn session<'s>(args: &'s Check, path: &Path, buffer: &[u8]) -> Result<Session<'s>, Error> {
     let mut session = Session::new(args)?;
-    let resolved = session.settings.locate(path);
+    let resolved = session.workspace.locate(&session.settings, path);
     let refusal = resolved.is_dir().then_some(ReadError::NotAFile);
     if let Some(source) = refusal.or((buffer.len() > MAX_FILE_BYTES).then_some(ReadError::TooLarge))
     {

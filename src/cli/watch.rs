@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use super::check::Session;
 use super::{Error, Outcome, print};
-use crate::engine::{Report, is_configuration};
+use crate::engine::Report;
 use crate::report::Format;
+use crate::source::is_configuration;
 use crate::watch::Watcher;
 
 /// Saving or switching branches comes as a burst of changes.

@@ -6,7 +6,7 @@ use std::path::Path;
 use atomic_write_file::AtomicWriteFile;
 
 use crate::engine::Change;
-use crate::source::paths;
+use crate::source::{Disk, FileSystem, paths};
 
 /// Writes a new file, or replaces the one that `path` leads to and keeps its permissions.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -36,7 +36,7 @@ fn write_if(
         }
         _ => {}
     }
-    let mut file = AtomicWriteFile::open(paths::resolve(&std::path::absolute(path)?))?;
+    let mut file = AtomicWriteFile::open(Disk.resolve(&std::path::absolute(path)?))?;
     file.write_all(bytes)?;
     last_check()?;
     file.commit()

@@ -17,7 +17,7 @@ use super::{Choice, schema};
 use crate::diag::{Severity, wording};
 use crate::model::Dialect;
 use crate::rules::{Rule, Selector};
-use crate::source::{Position, SourceFile, paths};
+use crate::source::{Position, ReadError, SourceFile, paths};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{shown_path}:{}:{}: {message}", position.line, position.column)]
@@ -150,6 +150,14 @@ pub(super) struct Config {
 }
 
 impl ConfigError {
+    pub(super) fn unreadable(path: &Path, error: &ReadError, working_dir: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            shown_path: paths::relative(path, working_dir),
+            position: Position { line: 1, column: 1 },
+            message: format!("cannot read it: {error}"),
+        }
+    }
     pub(super) fn new(file: &SourceFile, (range, message): Mistake, working_dir: &Path) -> Self {
         let position = file.position(file.content_start() + range.start);
         let shown_path = paths::relative(&file.path, working_dir);

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use elsa::sync::FrozenMap;
 use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashMap;
 
-use super::file::{Config, Layer, RuleSettings};
-use super::{BaselineChoice, ConfigError, FILE_NAME, FailOn, Settings, choice};
+use super::file::{Config, Layer, Mistake, Root, RuleSettings};
+use super::{BaselineChoice, ConfigError, FailOn, Settings, choice};
 use crate::diag::Severity;
-use crate::model::Dialect;
+use crate::model::{Dialect, ModuleId, Project};
 use crate::rules::{Options, Rule};
-use crate::source::{ReadError, SourceFile, Sources, paths};
+use crate::source::{FileId, FileSystem, SETTINGS_FILE, SourceFile, Sources, paths};
 
 pub struct Policy {
     /// Sorted by name.
@@ -40,9 +41,11 @@ type Key = (Option<usize>, Vec<usize>);
 
 pub struct Policies<'p> {
     settings: &'p Settings,
+    sources: &'p Sources,
     /// Outer ones first.
     configs: Vec<(&'p SourceFile, Config)>,
     made: Mutex<FxHashMap<Key, Arc<Policy>>>,
+    by_file: FrozenMap<FileId, Arc<Policy>>,
 }
 
 impl<'p> Policies<'p> {
@@ -55,23 +58,30 @@ impl<'p> Policies<'p> {
         inside: &[PathBuf],
         matters: impl Fn(&Path) -> bool,
     ) -> Result<Self, ConfigError> {
-        let above = root.ancestors().map(|dir| dir.join(FILE_NAME)).find(|it| it.exists());
+        let above = root
+            .ancestors()
+            .map(|dir| dir.join(SETTINGS_FILE))
+            .find(|path| sources.fs().exists(path));
         let mut files: Vec<_> = match &settings.config {
-            Some(path) => vec![settings.locate(path)],
+            Some(path) => vec![sources.fs().resolve(&settings.working_dir.join(path))],
             None => above.into_iter().chain(inside.iter().cloned()).collect(),
         };
         files.sort_by_key(|it| (it.components().count(), it.clone()));
         files.dedup();
-        let mut policies = Self { settings, configs: Vec::new(), made: Mutex::default() };
+        let mut policies = Self {
+            settings,
+            sources,
+            configs: Vec::new(),
+            made: Mutex::default(),
+            by_file: FrozenMap::new(),
+        };
         for path in &files {
             if policies.excludes(path) {
                 continue;
             }
             let error =
                 |file: &SourceFile, mistake| ConfigError::new(file, mistake, &settings.working_dir);
-            let unreadable = |reason: ReadError| {
-                error(&SourceFile::empty(path), (0..0, format!("cannot read it: {reason}")))
-            };
+            let unreadable = |reason| ConfigError::unreadable(path, &reason, &settings.working_dir);
             let read = sources.open(path).map_err(unreadable).and_then(|file| {
                 Ok((file, Config::read(file, paths::parent(path)).map_err(|it| error(file, it))?))
             });
@@ -115,7 +125,7 @@ impl<'p> Policies<'p> {
 
     /// The configuration files that were read.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.configs.iter().map(|it| it.1.dir.join(FILE_NAME))
+        self.configs.iter().map(|it| it.1.dir.join(SETTINGS_FILE))
     }
 
     /// Whether `path` is the configuration file that the flags name, or a baseline.
@@ -131,13 +141,17 @@ impl<'p> Policies<'p> {
         self.nearest(dir)?.1.dialect
     }
 
+    pub fn of_file(&self, file: FileId) -> &Policy {
+        self.by_file
+            .get(&file)
+            .unwrap_or_else(|| self.by_file.insert(file, self.of(&self.sources.file(file).path)))
+    }
+
     pub fn of(&self, path: &Path) -> Arc<Policy> {
         let key = self.nearest(path).map_or((None, Vec::new()), |(at, config, relative)| {
             let overrides = config.overrides.iter().enumerate();
-            (
-                Some(at),
-                overrides.filter(|it| matches(&it.1.0, relative, false)).map(|it| it.0).collect(),
-            )
+            let holding = overrides.filter(|(_, (paths, _))| matches(paths, relative, false));
+            (Some(at), holding.map(|(position, _)| position).collect())
         });
         let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(made.entry(key).or_insert_with_key(|key| Arc::new(self.make(key))))
@@ -184,42 +198,55 @@ impl<'p> Policies<'p> {
             .collect()
     }
 
-    /// For each configured environment, the index of its module among `dirs`, and its files.
-    pub fn environments(&self, dirs: &[&Path]) -> Result<Vec<(usize, Vec<PathBuf>)>, ConfigError> {
+    /// The module and the variable files of each configured environment.
+    pub fn environments(
+        &self,
+        project: &Project,
+    ) -> Result<Vec<(ModuleId, Vec<PathBuf>)>, ConfigError> {
         let mut environments = Vec::new();
         for (file, config) in &self.configs {
             for root in &config.roots {
-                let is_meant = |dir: &Path| {
-                    let relative = self.relative(config, dir);
-                    relative.is_some_and(|it| {
-                        root.dirs.is_match(if it == "" { Path::new(".") } else { it })
+                let is_meant = |id: &ModuleId| {
+                    let relative = self.relative(config, &project.folder(*id).dir);
+                    relative.is_some_and(|dir| {
+                        root.dirs.is_match(if dir == "" { Path::new(".") } else { dir })
                     })
                 };
-                let meant: Vec<_> = dirs.iter().enumerate().filter(|it| is_meant(it.1)).collect();
-                let is_nowhere = |name: &String| meant.iter().all(|it| !it.1.join(name).is_file());
-                let mistake = if meant.is_empty() {
-                    // One file may serve many projects, if it is named by a flag.
-                    let message = "there is no module at these paths".to_owned();
-                    self.settings.config.is_none().then(|| (root.place.clone(), message))
-                } else {
-                    root.var_files.iter().find(|it| is_nowhere(it.get_ref())).map(|name| {
-                        (
-                            name.span(),
-                            format!("no module at these paths has a file `{}`", name.get_ref()),
-                        )
-                    })
+                let paths = |id| {
+                    root.var_files
+                        .iter()
+                        .map(move |name| project.folder(id).dir.join(name.get_ref()))
                 };
-                if let Some(mistake) = mistake.filter(|_| !self.settings.is_lenient) {
+                let meant: Vec<(_, Vec<_>)> = project
+                    .module_ids()
+                    .filter(is_meant)
+                    .map(|id| (id, paths(id).collect()))
+                    .collect();
+                if let Some(mistake) = self.mistake_in(root, &meant)
+                    && !self.settings.is_lenient
+                {
                     return Err(ConfigError::new(file, mistake, &self.settings.working_dir));
                 }
-                let files = |dir: &Path| {
-                    root.var_files.iter().map(|it| dir.join(it.get_ref())).collect::<Vec<_>>()
-                };
-                let meant = meant.into_iter().map(|(at, dir)| (at, files(dir)));
-                environments.extend(meant.filter(|it| it.1.iter().all(|file| file.is_file())));
+                environments.extend(meant.into_iter().filter(|(id, paths)| {
+                    let files = project.resolver.files(&project.folder(*id).dir);
+                    paths.iter().all(|path| files.is_file(path))
+                }));
             }
         }
         Ok(environments)
+    }
+
+    /// `meant` has each module at the paths of `root`, with where its variable files would be.
+    fn mistake_in(&self, root: &Root, meant: &[(ModuleId, Vec<PathBuf>)]) -> Option<Mistake> {
+        if meant.is_empty() {
+            // One file may serve many projects, if it is named by a flag.
+            let message = "there is no module at these paths".to_owned();
+            return self.settings.config.is_none().then(|| (root.place.clone(), message));
+        }
+        let is_nowhere =
+            |at: &usize| meant.iter().all(|(_, paths)| !self.sources.fs().is_file(&paths[*at]));
+        let name = &root.var_files[(0..root.var_files.len()).find(is_nowhere)?];
+        Some((name.span(), format!("no module at these paths has a file `{}`", name.get_ref())))
     }
 }
 

@@ -1,27 +1,13 @@
-//! Writes a first `tfsift.toml`, from TFLint's configuration if there is one.
-
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::Write;
+//! Carries TFLint's configuration over into a draft of tfsift's.
 
 use toml::{Table, Value};
 
+use super::Draft;
 use super::schema::keys_of;
 use crate::rules::{Group, Rule};
 use crate::syntax::{Block, Body, Expr, ExprKind};
 
 pub const FILE_NAME: &str = ".tflint.hcl";
-
-#[derive(Default)]
-pub struct Draft {
-    groups: Vec<Group>,
-    select: BTreeSet<&'static str>,
-    ignore: BTreeSet<&'static str>,
-    never_fails: bool,
-    var_files: Option<Value>,
-    rules: BTreeMap<&'static str, Table>,
-    /// What has no counterpart, and why.
-    pub dropped: Vec<String>,
-}
 
 impl Draft {
     /// `has_file` tells whether a variable file exists, as seen from the configuration.
@@ -116,36 +102,6 @@ impl Draft {
                 }
             }
         }
-    }
-
-    pub fn text(&self) -> String {
-        let list = |names: Vec<&str>| Value::from(names).to_string();
-        let groups = self.groups.iter().map(|it| it.name());
-        let select = list(
-            ["default"].into_iter().chain(groups).chain(self.select.iter().copied()).collect(),
-        );
-        let ignore = list(self.ignore.iter().copied().collect());
-        let fail_on = if self.never_fails { "never" } else { "notice" };
-        let mut text = format!(
-            "# `tfsift rules` lists the rules and their groups.\n\
-             select = {select}\n\
-             ignore = {ignore}\n\n\
-             # Files that get no findings, in the patterns of .gitignore.\n\
-             exclude = []\n\n\
-             # The least severity that fails a check: error, warning, notice or never.\n\
-             fail-on = \"{fail_on}\"\n\n\
-             # The findings that `tfsift check --write-baseline` has put there are not shown.\n\
-             baseline = \"{}\"\n",
-            super::BASELINE_NAME
-        );
-        for (rule, options) in &self.rules {
-            let _ = writeln!(text, "\n[rules.{rule}]");
-            options.iter().for_each(|(key, value)| _ = writeln!(text, "{key} = {value}"));
-        }
-        if let Some(files) = &self.var_files {
-            let _ = writeln!(text, "\n[[roots]]\npaths = [\".\"]\nvar-files = {files}");
-        }
-        text
     }
 }
 

@@ -8,7 +8,6 @@ use crate::diag::Severity;
 use crate::engine::Workspace;
 use crate::eval::Budget;
 use crate::source::Span;
-
 use crate::value::{Constraint, Marks, Truth, Value};
 
 const LEAST_CAUGHT_PERCENT: usize = 97;

@@ -2,7 +2,9 @@
 
 mod diagnostic;
 mod fix;
+mod unchecked;
 pub mod wording;
 
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use fix::{Edit, Fix, Remedy, Safety};
+pub use unchecked::{Reason, Unchecked, contain};

@@ -1,57 +1,109 @@
-//! The files whose findings may change when some files do.
+//! What a change to some files bears on, by the record of who has read what.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::selection::{fed_modules, with_callers};
-use super::walk::is_configuration;
-use super::workspace::Loaded;
-use crate::config::FILE_NAME;
-use crate::inputs::Tie;
-use crate::model::ModuleId;
-use crate::source::paths;
+use rayon::prelude::*;
 
-/// The `changed` files that exist, and every file of their modules and of those modules' callers,
-/// with the files that set their environments apart.
-pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
-    let project = loaded.program.project;
-    let changed: BTreeSet<_> = changed.iter().map(PathBuf::as_path).collect();
-    let mut modules: BTreeSet<_> = changed.iter().flat_map(|it| modules_of(loaded, it)).collect();
-    if changed.iter().any(|it| !is_configuration(it)) {
-        modules.extend(fed_modules(loaded, |path| changed.contains(path)));
-    }
-    let modules = with_callers(project, modules);
-    let tied =
-        modules.iter().flat_map(|id| loaded.inputs.of(*id)).filter(|it| it.tie > Tie::Candidate);
-    let automatic = tied.clone().flat_map(|it| &it.assignments).filter(|it| !it.is_text());
-    let automatic = automatic.map(|it| &project.sources().file(it.span.file).path);
-    let sources = tied.filter_map(|it| it.source.as_ref()).chain(automatic);
-    let sources = sources.filter_map(|it| Some(project.sources().find(it)?.path.as_path()));
-    let own = modules.iter().flat_map(|id| &project.folder(*id).files);
-    let own = own.filter(|it| it.is_listed).map(|it| it.source.path.as_path());
-    let exists = |path: &&Path| path.is_file() || project.sources().unsaved().contains(*path);
-    let files: BTreeSet<_> =
-        changed.iter().copied().filter(exists).chain(own).chain(sources).collect();
-    files.into_iter().map(Path::to_owned).collect()
+use super::load::Loaded;
+use super::selection::{with_callees, with_callers};
+use crate::analysis::Analysis;
+use crate::diag::contain;
+use crate::eval::Function;
+use crate::model::{Folder, ModuleId};
+use crate::source::{FileKind, FileSystem, is_configuration, paths};
+use crate::syntax::skim::Word;
+
+/// Those who depend on some files, directly or not.
+#[derive(Default)]
+pub(super) struct Readers {
+    pub modules: BTreeSet<ModuleId>,
+    /// Scripts and terragrunt files.
+    pub files: BTreeSet<PathBuf>,
 }
 
-fn modules_of(loaded: &Loaded, path: &Path) -> Vec<ModuleId> {
-    let project = loaded.program.project;
-    let (dir, name) = (paths::parent(path), paths::file_name(path));
-    let all = |holds: &dyn Fn(ModuleId) -> bool| {
-        project.module_ids().filter(|id| holds(*id)).collect::<Vec<_>>()
-    };
-    match project.module_in(dir) {
-        _ if loaded.policies.rest_on(path) => all(&|_| true),
-        _ if path.is_dir() => all(&|id| project.folder(id).dir.starts_with(path)),
-        _ if name == FILE_NAME => all(&|id| project.folder(id).dir.starts_with(dir)),
-        Some(own) if is_configuration(path) => {
-            let sharers =
-                project.sources().find(path).map_or(&[][..], |it| project.modules_with(it.id));
-            [sharers, &[own]].concat()
+impl Loaded<'_, '_> {
+    pub fn readers(&self, paths: impl IntoIterator<Item = PathBuf>) -> Readers {
+        let (mut readers, mut changed) = (Readers::default(), BTreeSet::from_iter(paths));
+        while !changed.is_empty() {
+            for reader in self.project.resolver.reads.readers(&std::mem::take(&mut changed)) {
+                let modules = self.project.modules_in(&reader);
+                readers.modules.extend(modules);
+                if modules.is_empty() && readers.files.insert(reader.clone()) {
+                    changed.insert(reader);
+                }
+            }
         }
-        // The module is gone, and its callers are left with the name of its directory.
-        None if is_configuration(path) => project.modules_naming(paths::file_name(dir)),
-        _ => project.possible_readers(path).into_iter().chain(project.module_around(dir)).collect(),
+        readers
+    }
+
+    /// What a module reads through a function is on record only once it has been evaluated, so
+    /// this evaluates those whose text does not rule out that they read one of `paths`.
+    pub fn find_readers_by_evaluation(&self, paths: &[PathBuf]) {
+        let files = self.project.sources().fs();
+        let is_data = |path: &&PathBuf| !is_configuration(path) && !files.is_dir(path);
+        let names: BTreeSet<_> =
+            paths.iter().filter(is_data).map(|path| paths::file_name(path)).collect();
+        if names.is_empty() {
+            return;
+        }
+        let words = |holds: fn(&Function) -> bool| {
+            Function::all()
+                .filter(|function| holds(function))
+                .map(|function| Word::new(function.name))
+                .collect::<Vec<_>>()
+        };
+        let (readers, listers) = (words(Function::reads_file), words(Function::lists_files));
+        let may_read = |folder: &Folder| {
+            listers.iter().any(|word| folder.may_name(word))
+                || names.iter().any(|name| folder.may_pass_path(&readers, name))
+        };
+        let ids: Vec<_> = self.project.module_ids().collect();
+        let candidates = ids.into_par_iter().filter(|id| may_read(self.project.folder(*id)));
+        let modules = with_callers(self.project, candidates.collect());
+        let program = self.program(&with_callees(self.project, modules.clone()));
+        modules.into_par_iter().for_each(|id| {
+            // A bug here shows again if the module is checked.
+            _ = contain(&self.project.folder(id).dir, || Analysis::of(&program, self.inputs, id));
+        });
+    }
+}
+
+/// The `changed` files that exist, and every file of the modules that they bear on and of those
+/// modules' callers, with the files that set their environments apart.
+pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
+    let Loaded { project, inputs, .. } = *loaded;
+    let sources = project.sources();
+    let Readers { mut modules, mut files } = loaded.readers(changed.iter().cloned());
+    modules.extend(changed.iter().flat_map(|path| holders(loaded, path)));
+    let modules = with_callers(project, modules);
+
+    let own =
+        modules.iter().flat_map(|id| &project.folder(*id).files).filter(|file| file.is_listed);
+    files.extend(own.map(|file| file.source.path.clone()));
+    for environment in modules.iter().flat_map(|id| inputs.tied_to(*id)) {
+        let source = environment.source.as_deref().and_then(|path| sources.find(path));
+        let used =
+            environment.files().map(|id| sources.file(id)).filter(|file| file.kind.is_variables());
+        files.extend(used.chain(source).map(|file| file.path.clone()));
+    }
+    let dependents = inputs.dependencies.iter().filter(|read| modules.contains(&read.module));
+    files.extend(dependents.map(|read| sources.file(read.expr.span.file).path.clone()));
+    files.extend(changed.iter().filter(|path| sources.fs().is_file(path)).cloned());
+    files.into_iter().collect()
+}
+
+/// The modules that `path` is a part of, or lies in, or configures.
+fn holders(loaded: &Loaded, path: &Path) -> Vec<ModuleId> {
+    let (project, dir) = (loaded.project, paths::parent(path));
+    let below = |top: &Path| {
+        project.module_ids().filter(|id| project.folder(*id).dir.starts_with(top)).collect()
+    };
+    match FileKind::of(path) {
+        _ if loaded.policies.rest_on(path) => project.module_ids().collect(),
+        _ if project.sources().fs().is_dir(path) => below(path),
+        FileKind::Settings => below(dir),
+        FileKind::Configuration { .. } => project.modules_in(dir).to_vec(),
+        _ => project.module_around(dir).into_iter().collect(),
     }
 }

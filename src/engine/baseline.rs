@@ -10,9 +10,8 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::walk::is_configuration;
 use crate::diag::Diagnostic;
-use crate::source::{Span, paths};
+use crate::source::{FileSystem, Redactions, Span, paths};
 use crate::syntax::{Attribute, Documents};
 
 const VERSION: u32 = 1;
@@ -102,8 +101,12 @@ impl Baseline {
 
 /// Paths start at the baseline, so that it holds from any working directory and in any copy. If it
 /// is kept apart from the project, they start at the top of the repository, or else at `root`.
-fn start_of_paths<'p>(root: &'p Path, baseline: Option<&'p Path>) -> &'p Path {
-    let repository = paths::repository(root);
+fn start_of_paths<'p>(
+    files: &dyn FileSystem,
+    root: &'p Path,
+    baseline: Option<&'p Path>,
+) -> &'p Path {
+    let repository = files.repository(root);
     let top = repository.unwrap_or(root);
     let is_near =
         |dir: &&Path| dir.starts_with(top) || (repository.is_none() && root.starts_with(dir));
@@ -113,6 +116,7 @@ fn start_of_paths<'p>(root: &'p Path, baseline: Option<&'p Path>) -> &'p Path {
 /// Works out the identities of findings.
 pub struct Identifier<'i> {
     documents: &'i Documents,
+    redactions: &'i Redactions,
     /// Where paths start, for each project.
     bases: Vec<PathBuf>,
     paths: FxHashMap<&'i Path, String>,
@@ -120,9 +124,17 @@ pub struct Identifier<'i> {
 
 impl<'i> Identifier<'i> {
     /// For the projects at `roots`, and the file `baseline` if the identities are for one.
-    pub fn new(documents: &'i Documents, roots: &[PathBuf], baseline: Option<&Path>) -> Self {
-        let bases = roots.iter().map(|root| start_of_paths(root, baseline).to_owned()).collect();
-        Self { documents, bases, paths: FxHashMap::default() }
+    pub fn new(
+        documents: &'i Documents,
+        redactions: &'i Redactions,
+        roots: &[PathBuf],
+        baseline: Option<&Path>,
+    ) -> Self {
+        let bases = roots
+            .iter()
+            .map(|root| start_of_paths(documents.sources.fs(), root, baseline).to_owned())
+            .collect();
+        Self { documents, redactions, bases, paths: FxHashMap::default() }
     }
 
     /// The files that the path of `identity` may stand for.
@@ -139,8 +151,11 @@ impl<'i> Identifier<'i> {
             let base = bases.iter().rfind(|it| file.path.starts_with(it)).or(bases.first());
             paths::relative(&file.path, base.map_or(Path::new("/"), |it| it))
         });
-        let text =
-            file.printable(span.range()).replace(|it: char| it.is_whitespace() || it == '*', "");
+        let text = self
+            .redactions
+            .mask(&self.documents.sources, span)
+            .to_string()
+            .replace(|it: char| it.is_whitespace() || it == '*', "");
         let parts = [finding.rule, path, &surroundings(self.documents, span), &text];
         let fingerprint = hex::encode(&Sha256::digest(parts.join("\0"))[..10]);
         Identity { path: path.clone(), rule: finding.rule.to_owned(), fingerprint }
@@ -150,17 +165,13 @@ impl<'i> Identifier<'i> {
 /// The names of the blocks and the argument that `span` lies in.
 pub(super) fn surroundings(documents: &Documents, span: Span) -> String {
     let file = documents.sources.file(span.file);
-    if !file.is_hcl() && !is_configuration(&file.path) {
+    if !file.is_hcl() && !file.kind.is_configuration() {
         return String::new();
     }
-    let (mut body, mut names) = (&documents.parse(file).body, Vec::new());
-    while let Some(block) = body.block_at(span) {
-        names.extend(std::iter::once(&block.kind).chain(&block.labels).map(|it| it.name.as_str()));
-        body = &block.body;
-    }
-    let after = body.attributes.partition_point(|it| it.key.span.start() <= span.start());
-    names.extend(
-        body.attributes[..after].last().filter(|it| it.span().contains(span)).map(Attribute::name),
-    );
+    let (blocks, attribute) = documents.parse(file).body.enclosing(span);
+    let words =
+        blocks.into_iter().flat_map(|block| std::iter::once(&block.kind).chain(&block.labels));
+    let names: Vec<_> =
+        words.map(|word| word.name.as_str()).chain(attribute.map(Attribute::name)).collect();
     names.join(".")
 }

@@ -1,53 +1,36 @@
 //! One check, from paths to findings.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
-
+use super::analyse::{Analysed, analyse};
 use super::fix::{Failures, Trace};
+use super::load::Loaded;
 use super::selection::{Selection, Targets, with_callees, with_callers};
 use super::suppress::Suppressor;
-use super::walk::is_configuration;
-use super::workspace::Loaded;
-use super::{Error, Report, Workspace, affected, analyse, known, merge};
-use crate::config::{Policy, Scope, Settings};
+use super::{Error, Report, Workspace, affected, known, merge};
+use crate::config::{Scope, Settings};
 use crate::diag::{Diagnostic, Severity, wording};
+use crate::eval::Program;
+use crate::model::ModuleId;
 use crate::rules::{Checker, Finding, Group, Rule, Selector};
 use crate::source::FileId;
+use crate::source::fs::Unlisted;
 
 impl Workspace {
     pub fn check(&mut self, settings: &Settings, paths: &[PathBuf]) -> Result<Report, Error> {
         let mut report = Report::default();
         self.for_each_project(settings, paths, |loaded, named| {
-            let targets = match &settings.scope {
-                Scope::Named | Scope::Alone => named.to_vec(),
-                Scope::Affected => affected::files(loaded, named),
-                Scope::Changed(changed) => {
-                    let named = Targets::new(named);
-                    affected::files(loaded, changed)
-                        .into_iter()
-                        .filter(|it| named.covers(it))
-                        .collect()
-                }
-            };
-            let causes = match &settings.scope {
-                Scope::Changed(changed) => changed,
-                _ => named,
-            };
-            let mut selection = Selection::new(loaded, &targets, causes);
-            if !matches!(settings.scope, Scope::Alone) {
-                selection.modules = with_callers(loaded.program.project, selection.modules);
-            }
-            let policies = FxHashMap::default();
-            Check { loaded, settings, selection, policies, report: &mut report }.run(named)?;
+            let targets = targets(loaded, named);
+            Check::new(loaded, &targets).run(named, &mut report)?;
             report.checked.extend(targets);
             Ok(())
         })?;
         let has_nothing =
             report.files + report.excluded + report.findings.len() + report.failures.len() == 0;
         if has_nothing && matches!(settings.scope, Scope::Named) {
-            return Err(Error::NothingToCheck(wording::names(paths.iter().map(|it| it.display()))));
+            return Err(Error::NothingToCheck(wording::names(
+                paths.iter().map(|path| path.display()),
+            )));
         }
         merge::sort(self.sources(), &mut report.findings);
         Ok(report)
@@ -60,23 +43,19 @@ impl Workspace {
         paths: &[PathBuf],
     ) -> Result<Failures, Error> {
         let rules: Vec<_> = Selector::Default.rules().collect();
+        let is_failure = |finding: &&Finding| match finding.severity {
+            Severity::Error => true,
+            Severity::Warning => {
+                Rule::find(finding.rule).is_some_and(|rule| rule.group == Group::Correctness)
+            }
+            Severity::Notice => false,
+        };
         let mut failures = Failures::default();
         self.for_each_project(settings, paths, |loaded, targets| {
-            let Loaded { program, inputs, .. } = *loaded;
-            let selection = Selection::new(loaded, targets, targets);
-            let modules = with_callers(program.project, selection.modules);
-            let modules = &with_callees(program.project, modules);
-            let checker =
-                Checker { rules: &rules, program, inputs, options: &|_, _| None, modules };
-            let (found, _) =
-                analyse::findings(&checker, |_| true, &settings.progress, &mut Report::default());
-            let is_failure = |finding: &&Finding| {
-                finding.severity == Severity::Error
-                    || (finding.severity == Severity::Warning
-                        && Rule::find(finding.rule)
-                            .is_some_and(|it| it.group == Group::Correctness))
-            };
-            for finding in found.iter().filter(is_failure) {
+            loaded.find_readers_by_evaluation(targets);
+            let found = Check::new(loaded, targets)
+                .with_checker(&rules, |checker| analyse(checker, |_| true, &settings.progress));
+            for finding in found.findings.iter().filter(is_failure) {
                 failures.entry(Trace::of(finding)).or_default().insert(finding.primary.span);
             }
             Ok(())
@@ -99,93 +78,144 @@ impl Workspace {
     }
 }
 
+/// The paths whose findings are wanted.
+fn targets(loaded: &Loaded, named: &[PathBuf]) -> Vec<PathBuf> {
+    let scope = &loaded.settings.scope;
+    let causes = if let Scope::Changed(changed) = scope { changed } else { named };
+    loaded.find_readers_by_evaluation(causes);
+    match scope {
+        Scope::Named | Scope::Alone => named.to_vec(),
+        Scope::Affected => affected::files(loaded, causes),
+        Scope::Changed(_) => {
+            let named = Targets::new(named);
+            affected::files(loaded, causes).into_iter().filter(|path| named.covers(path)).collect()
+        }
+    }
+}
+
 /// The check of one project.
 struct Check<'c, 'l, 'a> {
     loaded: &'c Loaded<'l, 'a>,
-    settings: &'c Settings,
     selection: Selection,
-    policies: FxHashMap<FileId, Arc<Policy>>,
-    report: &'c mut Report,
+    /// The modules that are selected, and those that they call.
+    modules: Vec<ModuleId>,
+    program: Program<'a>,
 }
 
-impl Check<'_, '_, '_> {
-    fn policy(&mut self, finding: &Diagnostic) -> Arc<Policy> {
-        let (Loaded { program, policies, .. }, file) = (self.loaded, finding.primary.span.file);
-        let of_file = || policies.of(&program.project.sources().file(file).path);
-        Arc::clone(self.policies.entry(file).or_insert_with(of_file))
+impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
+    fn new(loaded: &'c Loaded<'l, 'a>, targets: &[PathBuf]) -> Self {
+        let mut selection = Selection::new(loaded, targets);
+        if !matches!(loaded.settings.scope, Scope::Alone) {
+            selection.modules = with_callers(loaded.project, selection.modules);
+        }
+        let modules = with_callees(loaded.project, selection.modules.clone());
+        Self { loaded, selection, program: loaded.program(&modules), modules }
     }
 
-    fn run(mut self, named: &[PathBuf]) -> Result<(), Error> {
-        let Loaded { program, inputs, listing, policies } = *self.loaded;
-        let (project, sources) = (program.project, program.project.sources());
-        let mut findings = self.findings();
-        merge::sort(sources, &mut findings);
-        let named = Targets::new(named);
-        self.report.known += known::drop_known(self.loaded, self.settings, &mut findings)?;
-        for mut finding in findings {
-            let policy = self.policy(&finding);
-            finding.severity = policy.severity(finding.rule).unwrap_or(finding.severity);
-            self.report.fails |= policy.fail_on.includes(finding.severity);
+    fn path(&self, file: FileId) -> &Path {
+        &self.loaded.project.sources().file(file).path
+    }
 
-            // Other users of a file outside the project are out of sight.
-            let path = |file| &sources.file(file).path;
-            let is_ours = |file| {
-                !self.selection.hides(self.loaded, file) && path(file).starts_with(&project.root)
-            };
-            finding.fix.take_if(|fix| !fix.edits.iter().all(|it| is_ours(it.span.file)));
-            let is_named = |file: &FileId| match self.settings.scope {
-                Scope::Affected => named.covers(path(*file)),
-                _ => self.selection.holds(sources, *file),
-            };
-            let edited = finding.fix.iter().flat_map(|it| &it.edits).map(|it| it.span.file);
-            self.report.editable.extend(edited.filter(is_named));
-            self.report.findings.push(finding);
+    fn with_checker<T>(
+        &self,
+        rules: &[&'static Rule],
+        work: impl FnOnce(&Checker<'_, 'a>) -> T,
+    ) -> T {
+        let Loaded { inputs, policies, .. } = *self.loaded;
+        let options = |rule: &Rule, file| policies.of_file(file).options(rule.name);
+        work(&Checker {
+            rules,
+            program: &self.program,
+            inputs,
+            options: &options,
+            modules: &self.modules,
+        })
+    }
+
+    fn run(self, named: &[PathBuf], report: &mut Report) -> Result<(), Error> {
+        let Loaded { project, policies, .. } = *self.loaded;
+        let mut findings =
+            self.with_checker(&policies.possible_rules(), |checker| self.findings(checker, report));
+        merge::sort(project.sources(), &mut findings);
+        for finding in &mut findings {
+            let policy = policies.of_file(finding.primary.span.file);
+            finding.severity = policy.severity(finding.rule).unwrap_or(finding.severity);
         }
-        self.report.roots.push(project.root.clone());
-        self.report.notes.extend(inputs.notes.iter().cloned());
-        self.report.notes.dedup();
-        let unreadable = listing
-            .unreadable
-            .iter()
-            .filter(|it| self.selection.targets.covers(&it.0) && !policies.excludes_dir(&it.0));
-        self.report.failures.extend(unreadable.cloned());
-        self.report.files += self.selection.file_count;
-        self.report.excluded += self.selection.excluded;
-        let paths = self.selection.files.iter().map(|id| &sources.file(*id).path);
-        let is_off = |path: &&PathBuf| is_configuration(path) && policies.of(path).rules.is_empty();
-        self.report.without_rules += paths.filter(is_off).count();
+        report.known += known::drop_known(self.loaded, &self.program.redactions, &mut findings)?;
+
+        let named = Targets::new(named);
+        for mut finding in findings {
+            report.fails |=
+                policies.of_file(finding.primary.span.file).fail_on.includes(finding.severity);
+            finding.fix.take_if(|fix| !fix.edits.iter().all(|edit| self.may_edit(edit.span.file)));
+            let edited = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span.file);
+            report.editable.extend(edited.filter(|file| self.is_named(&named, *file)));
+            report.findings.push(finding);
+        }
+        self.summarize(report);
         Ok(())
     }
 
-    /// What the chosen rules find at the targets, and no comment silences.
-    fn findings(&mut self) -> Vec<Diagnostic> {
-        let Loaded { program, inputs, policies, .. } = *self.loaded;
-        let sources = program.project.sources();
-        let policy = |file| policies.of(&sources.file(file).path);
-        let options = |rule: &Rule, file| policy(file).options(rule.name);
-        let rules = policies.possible_rules();
-        let modules = with_callees(program.project, self.selection.modules.clone());
-        let checker =
-            Checker { rules: &rules, program, inputs, options: &options, modules: &modules };
+    /// Other users of a file outside the project are out of sight.
+    fn may_edit(&self, file: FileId) -> bool {
+        !self.selection.hides(self.loaded, file)
+            && self.path(file).starts_with(&self.loaded.project.root)
+    }
 
+    fn is_named(&self, named: &Targets, file: FileId) -> bool {
+        match self.loaded.settings.scope {
+            Scope::Affected => named.covers(self.path(file)),
+            _ => self.selection.holds(self.loaded.project.sources(), file),
+        }
+    }
+
+    fn summarize(&self, report: &mut Report) {
+        let Loaded { project, policies, listing, .. } = *self.loaded;
+        report.roots.push(project.root.clone());
+        report.redactions.extend(self.program.redactions.spans());
+        report.add_unchecked(project.sources(), self.loaded.unchecked.iter().cloned());
+        for Unlisted { path, error } in &listing.unlisted {
+            if self.selection.targets.covers(path) && !policies.excludes_dir(path) {
+                report.failures.push((path.clone(), format!("cannot read the directory: {error}")));
+            }
+        }
+        report.files += self.selection.file_count;
+        report.excluded += self.selection.excluded;
+        let is_off = |file: &&FileId| {
+            project.sources().file(**file).kind.is_configuration()
+                && policies.of_file(**file).rules.is_empty()
+        };
+        report.without_rules += self.selection.files.iter().filter(is_off).count();
+    }
+
+    /// What the chosen rules find at the targets, and no comment silences.
+    fn findings(&self, checker: &Checker, report: &mut Report) -> Vec<Diagnostic> {
+        let Loaded { project, policies, settings, .. } = *self.loaded;
         let is_wanted = |id| self.selection.modules.contains(&id);
-        let (mut found, skipped) =
-            analyse::findings(&checker, is_wanted, &self.settings.progress, self.report);
-        found.retain(|it| it.is_placed() && self.policy(it).runs(it.rule));
-        let mut found = merge::merge(program.project, found);
-        let mut suppressor = Suppressor::new(sources, &self.selection.files, &found);
-        found.retain(|it| !suppressor.silences(it) && self.selection.shows(self.loaded, it));
+        let Analysed { mut findings, unchecked, skipped } =
+            analyse(checker, is_wanted, &settings.progress);
+        report.add_unchecked(project.sources(), unchecked);
+
+        let is_chosen =
+            |finding: &Finding| policies.of_file(finding.primary.span.file).runs(finding.rule);
+        findings.retain(|finding| finding.is_placed() && is_chosen(finding));
+        let mut findings = merge::merge(project, findings);
+        let mut suppressor = Suppressor::new(project.sources(), &self.selection.files, &findings);
+        findings.retain(|finding| {
+            !suppressor.silences(finding) && self.selection.shows(self.loaded, finding)
+        });
 
         // A comment may be for a finding that a syntax error keeps from showing.
         let is_readable = |file| {
-            let mut modules = program.project.modules_with(file).iter();
-            modules.all(|id| program.project.module(*id).is_fully_read() && !skipped.contains(id))
+            let mut modules = project.modules_with(file).iter();
+            modules.all(|id| project.module(*id).is_fully_read() && !skipped.contains(id))
         };
         let has_run = |file, rule: &Rule| {
-            policy(file).runs(rule.name) && !rule.judges_comments() && is_readable(file)
+            policies.of_file(file).runs(rule.name) && !rule.judges_comments() && is_readable(file)
         };
-        let mut more = checker.check_ignores(&suppressor.review(&self.selection.files, has_run));
-        more.retain(|it| self.policy(it).runs(it.rule) && !suppressor.silences(it));
-        found.into_iter().chain(more).map(|it| it.diagnostic).collect()
+        let mut on_comments =
+            checker.check_ignores(&suppressor.review(&self.selection.files, has_run));
+        on_comments.retain(|finding| is_chosen(finding) && !suppressor.silences(finding));
+        findings.into_iter().chain(on_comments).map(|finding| finding.diagnostic).collect()
     }
 }

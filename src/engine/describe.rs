@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::inspect::{bindings, conceal_around};
-use super::workspace::Loaded;
+use super::inspect::usual_bindings;
+use super::load::Loaded;
+use super::selection::with_callees;
 use super::{Error, Workspace, walk};
 use crate::config::Settings;
 use crate::eval::{Bindings, Evaluation, Evaluator, Run};
@@ -35,28 +36,29 @@ impl Workspace {
         path: &Path,
         offset: usize,
     ) -> Result<Option<Description>, Error> {
-        let root = walk::project_root(path, &settings.working_dir);
+        let root = walk::project_root(self.sources().fs(), path, &settings.working_dir);
         self.run(|this| {
             this.with_project(settings, &root, &[path.to_owned()], |loaded| {
-                describe(loaded, loaded.program.project.sources().find(path)?.id, offset)
+                describe(loaded, loaded.project.sources().find(path)?.id, offset)
             })
         })
     }
 }
 
 fn describe(loaded: &Loaded, file: FileId, offset: usize) -> Option<Description> {
-    let Loaded { program, inputs, .. } = *loaded;
-    let (project, sources) = (program.project, program.project.sources());
+    let (project, sources) = (loaded.project, loaded.project.sources());
     let (place, id) =
         (Span::new(file, offset..offset + 1), project.modules_with(file).first().copied());
     let source = Some(sources.file(file)).filter(|it| it.is_hcl() || id.is_some())?;
-    conceal_around(loaded, id);
+    let program = &loaded.program(&with_callees(project, id.into_iter().collect()));
     let evaluate = |bindings: &Bindings| {
         let working_dir = |id| Some(&*project.folder(id).dir).filter(|_| !project.is_library(id));
         id.map(|id| program.run(&Run::whole(id, bindings, working_dir(id)))).unwrap_or_default()
     };
     let open = evaluate(&Bindings::default());
-    let usual = id.and_then(|id| bindings(program, inputs, id, true).ok()).map(|it| evaluate(&it));
+    let usual = id
+        .and_then(|id| usual_bindings(program, loaded.inputs, id, true).ok())
+        .map(|it| evaluate(&it));
 
     let declared =
         id.and_then(|id| project.module(id).decls.iter().find(|it| it.span.contains(place)));
@@ -74,8 +76,8 @@ fn describe(loaded: &Loaded, file: FileId, offset: usize) -> Option<Description>
                 (expr.span, found.record.get(expr).cloned().or_else(constant)?)
             }
         };
-        let is_secret = sources.is_concealed(span)
-            || value.origin().is_some_and(|it| sources.is_concealed(it.span))
+        let is_secret = program.redactions.hide(span)
+            || program.is_secret(&value)
             || matches!(subject, Subject::Decl(decl) if decl.is_secret());
         Some((span, if is_secret { value.marked(Marks::SECRET) } else { value }))
     };
@@ -89,19 +91,16 @@ fn describe(loaded: &Loaded, file: FileId, offset: usize) -> Option<Description>
 }
 
 /// The expressions at `place`, outermost first. A key stands for its value.
-fn around(mut body: &Body, place: Span) -> Vec<&Expr> {
-    while let Some(block) = body.blocks.iter().find(|it| it.span.contains(place)) {
-        body = &block.body;
-    }
-    let outermost = body.attributes.iter().find(|it| it.span().contains(place));
-    std::iter::successors(outermost.map(|it| &it.value), |outer| {
-        let item =
-            outer.as_object().and_then(|items| items.iter().find(|it| it.key.span.contains(place)));
-        let mut inner = item.filter(|it| it.key.is_literal()).map(|it| &it.value);
+fn around<'a>(body: &'a Body, place: Span) -> Vec<&'a Expr> {
+    let (_, outermost) = body.enclosing(place);
+    let inner = |outer: &&'a Expr| {
+        let items = outer.as_object().unwrap_or_default();
+        let item = items.iter().find(|item| item.key.span.contains(place) && item.key.is_literal());
+        let mut inner = item.map(|item| &item.value);
         outer.for_each_child(&mut |child, _| {
-            inner = inner.or(child.span.contains(place).then_some(child));
+            inner = inner.or(child.span.contains(place).then_some(child))
         });
         inner
-    })
-    .collect()
+    };
+    std::iter::successors(outermost.map(|attribute| &attribute.value), inner).collect()
 }

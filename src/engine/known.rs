@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::baseline::{Baseline, Identifier};
-use super::walk::is_configuration;
-use super::workspace::Loaded;
+use super::load::Loaded;
 use super::{Error, Report, Workspace};
 use crate::config::{BASELINE_NAME, BaselineChoice, Policies, Settings};
 use crate::diag::Diagnostic;
-use crate::source::{ReadError, Sources, paths};
+use crate::source::{FileSystem, ReadError, Redactions, Sources, is_configuration, paths};
 
 /// The new text of a baseline.
 pub struct Recording {
@@ -45,16 +44,21 @@ fn read(
 /// Drops the findings that a baseline has, and says how many those were.
 pub(super) fn drop_known(
     loaded: &Loaded,
-    settings: &Settings,
+    redactions: &Redactions,
     findings: &mut Vec<Diagnostic>,
 ) -> Result<usize, Error> {
-    let project = loaded.program.project;
+    let Loaded { project, settings, .. } = *loaded;
     let sources = project.sources();
     let open = |path: &Path, may_be_missing| {
         let baseline = read(sources, settings, path, may_be_missing)?;
         let roots = std::slice::from_ref(&project.root);
         Ok::<_, Error>((
-            Identifier::new(project.documents, roots, Some(&paths::resolve(path))),
+            Identifier::new(
+                project.documents,
+                redactions,
+                roots,
+                Some(&sources.fs().resolve(path)),
+            ),
             baseline,
         ))
     };
@@ -101,7 +105,7 @@ impl Workspace {
         let configured = |path: &Path| policy(path)?.baseline.clone();
         // Several configuration files may name one baseline, each in its own way.
         let choose = |configured: Option<PathBuf>| {
-            settings.locate(named.or(configured.as_deref()).unwrap_or(BASELINE_NAME.as_ref()))
+            self.locate(settings, named.or(configured.as_deref()).unwrap_or(BASELINE_NAME.as_ref()))
         };
         let was_checked = |path: &Path| report.checked.iter().any(|it| path.starts_with(it));
 
@@ -109,7 +113,7 @@ impl Workspace {
         let configs = policies.iter().flat_map(Policies::files).filter(|it| was_checked(it));
         let places = configs.chain(report.checked.iter().cloned());
         let in_use: BTreeSet<_> =
-            places.filter_map(|it| Some(settings.locate(&configured(&it)?))).collect();
+            places.filter_map(|it| Some(self.locate(settings, &configured(&it)?))).collect();
         let mut found: BTreeMap<_, Vec<_>> =
             in_use.iter().map(|it| (choose(Some(it.clone())), Vec::new())).collect();
         let path_of = |finding: &Diagnostic| &self.sources().file(finding.primary.span.file).path;
@@ -126,7 +130,8 @@ impl Workspace {
         };
         let record = |(path, findings): (PathBuf, Vec<&Diagnostic>)| {
             let mut baseline = read(self.sources(), settings, &path, true)?;
-            let mut identifier = Identifier::new(self.documents(), &report.roots, Some(&path));
+            let mut identifier =
+                Identifier::new(self.documents(), &report.redactions, &report.roots, Some(&path));
             baseline
                 .retain(|entry| !identifier.files(entry).any(|it| is_replaced(&it, &entry.rule)));
             baseline.replace(findings.iter().map(|it| identifier.identify(it)));

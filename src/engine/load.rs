@@ -1,172 +1,118 @@
-//! Reads the files of a listing, and follows module calls to directories that were not listed.
+//! The stages from a listed project to one that is ready to be evaluated. Each takes only what
+//! the ones before it give.
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
-use super::walk::{Directory, Entry, Listing};
-use crate::config::Policies;
-use crate::inputs;
-use crate::model::{DeclKind, Dialect, Folder, FolderFile, Generated, Repository};
-use crate::source::{Name, paths};
-use crate::syntax::Documents;
+use super::folders::{self, Gathered};
+use super::walk::Listing;
+use super::{Error, Workspace, secrets};
+use crate::config::{Policies, Settings};
+use crate::diag::Unchecked;
+use crate::eval::Program;
+use crate::inputs::{self, Given, Inputs, Scripts};
+use crate::model::{ModuleId, Project, Resolver};
+use crate::rules;
+use crate::source::{FileSystem, Reads, Redactions};
 
-struct Loader<'l, 'a> {
-    repository: &'l Repository,
-    documents: &'a Documents,
-    generated: &'a Generated,
-    policies: &'l Policies<'l>,
-    listed: FxHashSet<&'l OsStr>,
+pub(super) struct Loaded<'l, 'a> {
+    pub settings: &'l Settings,
+    pub listing: &'l Listing,
+    pub policies: &'l Policies<'l>,
+    pub project: &'a Project<'a>,
+    pub inputs: &'l Inputs<'a>,
+    /// What the stages up to here have left out.
+    pub unchecked: Vec<Unchecked>,
 }
 
-pub(super) fn folders<'a>(
-    repository: &Repository,
-    documents: &'a Documents,
-    generated: &'a Generated,
-    listing: &Listing,
-    policies: &Policies,
-) -> Vec<Folder<'a>> {
-    let dirs: Vec<_> = listing.dirs.iter().filter(|it| !it.1.files.is_empty()).collect();
-    let listed = listing.dirs.keys().map(|it| it.as_os_str()).collect();
-    let loader = Loader { repository, documents, generated, policies, listed };
-    let mut folders: Vec<_> =
-        dirs.par_iter().flat_map_iter(|(dir, directory)| loader.load(dir, directory)).collect();
+impl Workspace {
+    /// Takes in the whole project, so that a file's findings do not depend on how it was reached.
+    pub(super) fn with_project<T>(
+        &mut self,
+        settings: &Settings,
+        root: &Path,
+        targets: &[PathBuf],
+        work: impl for<'a> FnOnce(&Loaded<'_, 'a>) -> T,
+    ) -> Result<T, Error> {
+        // List.
+        self.survey(root, targets);
+        let (documents, survey, reads) = (self.documents(), self.surveyed(root), Reads::default());
+        let (listing, sources) = (&survey.listing, &documents.sources);
 
-    let (mut followed, mut seen) = (0, FxHashSet::default());
-    while followed < folders.len() {
-        let called = folders[followed..].iter().flat_map(|it| &it.may_call);
-        let unlisted = called.filter(|it| !loader.is_listed(it) && seen.insert((*it).clone()));
-        let unlisted: Vec<Arc<Path>> = unlisted.map(|it| it.as_path().into()).collect();
-        followed = folders.len();
-        folders.par_extend(
-            unlisted.par_iter().flat_map_iter(|dir| loader.load(dir, &Directory::unlisted(dir))),
+        // Configure.
+        let policies = self.policies(settings, root, targets)?;
+
+        // Gather.
+        let resolver = Resolver::new(&survey.repository, sources, &reads);
+        let generated = inputs::generated(documents, &reads, &listing.sources);
+        let (Gathered { folders, unchecked }, scripts) = rayon::join(
+            || folders::gather(&resolver, documents, &generated, listing, &policies),
+            || survey.scripts.get_or_init(|| Scripts::read(root, sources, &listing.sources)),
         );
-    }
-    loader.mark_fragments(&mut folders, listing);
-    folders
-}
 
-impl<'a> Loader<'_, 'a> {
-    fn is_listed(&self, dir: &Path) -> bool {
-        self.listed.contains(dir.as_os_str())
-    }
+        // Link.
+        let project =
+            Project::new(&resolver, documents, &generated, &folders, &listing.ignore_files);
 
-    fn load(&self, dir: &Arc<Path>, directory: &Directory) -> Vec<Folder<'a>> {
-        let is_partial = directory.precursors.iter().any(|it| self.adds_declarations(it));
-        let dialect = self.policies.dialect(dir);
-        let load = |view: Vec<&Entry>| {
-            let mut folder = Folder {
-                dir: Arc::clone(dir),
-                files: view.into_iter().map(|it| self.read(it)).collect(),
-                dialect,
-                is_partial,
-                is_fragment: false,
-                has_examples: directory.has_examples,
-                may_call: Vec::new(),
-            };
-            let skimmed = (!directory.has_downloads).then(|| self.skim_calls(&folder)).flatten();
-            folder.may_call = skimmed.unwrap_or_else(|| self.calls(&folder));
-            folder
-        };
-        views(&directory.files, dialect).into_iter().filter(|it| !it.is_empty()).map(load).collect()
+        // Tie. What is secret follows from the ties, so nothing that this evaluates may be shown.
+        let given = self.given(settings, targets, &policies, &project)?;
+        let program = program(&project, settings, Redactions::default());
+        let inputs = Inputs::tie(&program, scripts, &listing.sources, &given);
+
+        let unchecked = [&generated.unchecked[..], &unchecked, &inputs.unchecked].concat();
+        Ok(work(&Loaded {
+            settings,
+            listing,
+            policies: &policies,
+            project: &project,
+            inputs: &inputs,
+            unchecked,
+        }))
     }
 
-    fn read(&self, entry: &Entry) -> FolderFile<'a> {
-        let sources = &self.documents.sources;
-        let read =
-            if entry.is_link { sources.open(&entry.path) } else { sources.read(&entry.path) };
-        let source = read.unwrap_or_else(|error| self.documents.unreadable(&entry.path, error));
-        FolderFile {
-            path: Arc::clone(&entry.path),
-            source,
-            outline: self.documents.outline(source),
-            is_link: entry.is_link,
-            is_listed: !entry.is_ignored,
-        }
-    }
-
-    /// The listed directories that `folder` may call, or `None` if it takes parsing to tell.
-    fn skim_calls(&self, folder: &Folder) -> Option<Vec<PathBuf>> {
-        let mut sources = Vec::new();
-        for file in &folder.files {
-            sources.extend(file.outline.sources.as_ref()?.iter().map(Name::as_str));
-        }
-        sources.sort_unstable();
-        sources.dedup();
-        let locate = |it| self.repository.locate_source(&folder.dir, it, |it| self.is_listed(it));
-        let dirs = sources.into_iter().filter_map(locate).map(|it| it.0);
-        dirs.filter(|it| self.is_listed(it) || it.is_dir())
-            .map(|dir| self.is_listed(&dir).then_some(dir))
-            .collect()
-    }
-
-    fn calls(&self, folder: &Folder<'a>) -> Vec<PathBuf> {
-        let module = folder.parse(self.documents, self.generated);
-        let locate = |call| self.repository.locate_call(&module, call, |it| self.is_listed(it));
-        module.all(DeclKind::Module).filter_map(locate).map(|it| it.0).collect()
-    }
-
-    /// Marks the directories that hold only a part of a module: files for others to link to, or for
-    /// terragrunt to generate from or to copy over its `source`.
-    fn mark_fragments(&self, folders: &mut [Folder<'a>], listing: &Listing) {
-        let links = folders.iter().flat_map(|it| &it.files).filter(|it| it.is_link);
-        let linked: FxHashSet<_> =
-            links.map(|it| it.source.id).chain(self.generated.files.iter().copied()).collect();
-        for at in 0..folders.len() {
-            let Folder { dir, files, .. } = &folders[at];
-            let is_link_target =
-                files.iter().all(|it| !it.is_link && linked.contains(&it.source.id));
-            let is_overlay = listing.dirs.get(dir).is_some_and(|it| it.has_terragrunt_unit)
-                && inputs::has_other_source(self.documents, &dir.join(inputs::UNIT_FILE));
-            let has_dir =
-                |dirs: &[PathBuf]| dirs.iter().any(|it| it.as_os_str() == dir.as_os_str());
-            let is_caller = |it: &Folder<'a>| has_dir(&it.may_call) && has_dir(&self.calls(it));
-            if (is_link_target || is_overlay) && !folders.iter().any(is_caller) {
-                (folders[at].is_fragment, folders[at].is_partial) = (is_link_target, true);
-            }
-        }
-    }
-
-    /// Whether a file such as `main.tf.j2` or `secret.tf.gpg` adds declarations once it is prepared.
-    fn adds_declarations(&self, path: &Path) -> bool {
-        let declares = || {
-            let starts = ["variable ", "locals ", "resource ", "data ", "module ", "output "];
-            let text = self.documents.sources.open(path).map_or("", |it| &it.text);
-            text.lines().any(|line| starts.iter().any(|it| line.starts_with(it)))
-        };
-        let is_unprepared = match paths::file_name(path).rsplit_once(".tf.").map(|it| it.1) {
-            Some("enc" | "gpg" | "age" | "secret") => true,
-            Some(
-                "j2" | "jinja" | "jinja2" | "erb" | "tmpl" | "gotmpl" | "tpl" | "template" | "in",
-            ) => declares(),
-            _ => false,
-        };
-        is_unprepared && !path.with_extension("").exists()
+    /// The values that tfsift's own flags, environment and configuration give.
+    fn given(
+        &self,
+        settings: &Settings,
+        targets: &[PathBuf],
+        policies: &Policies,
+        project: &Project,
+    ) -> Result<Given, Error> {
+        let variable_files =
+            settings.variable_files.iter().map(|path| self.resolve(settings, path));
+        Ok(Given {
+            environment: settings.environment.clone(),
+            variables: settings.variables.clone(),
+            variable_files: variable_files.collect::<Result<_, _>>()?,
+            dirs: targets.iter().map(|path| self.sources().fs().dir_of(path).to_owned()).collect(),
+            configured: policies.environments(project)?,
+        })
     }
 }
 
-/// The files as each tool sees them: for OpenTofu, `x.tofu` replaces `x.tf`. Without a dialect,
-/// Terraform's view follows only if each `.tofu` file has such a twin.
-fn views(files: &[Entry], dialect: Option<Dialect>) -> Vec<Vec<&Entry>> {
-    let twin = |file: &Entry| {
-        let (stem, rest) = paths::file_name(&file.path)
-            .rsplit_once(".tofu")
-            .filter(|it| matches!(it.1, "" | ".json"))?;
-        Some(file.path.with_file_name(format!("{stem}.tf{rest}")))
-    };
-    let may_be_tofu = |file: &&Entry| !file.path.as_os_str().as_encoded_bytes().ends_with(b".tf");
-    let twins: Vec<_> = files.iter().filter(may_be_tofu).filter_map(twin).collect();
-    let is_replaced = |file: &Entry| twins.iter().any(|it| **it == *file.path);
-    let opentofu = || files.iter().filter(|it| !is_replaced(it)).collect();
-    let terraform = || files.iter().filter(|it| twin(it).is_none()).collect();
-    let is_for_both =
-        !twins.is_empty() && files.iter().filter(|it| is_replaced(it)).count() == twins.len();
-    match dialect {
-        Some(Dialect::Terraform) => vec![terraform()],
-        None if is_for_both => vec![opentofu(), terraform()],
-        _ => vec![opentofu()],
+fn program<'a>(
+    project: &'a Project<'a>,
+    settings: &Settings,
+    redactions: Redactions,
+) -> Program<'a> {
+    let watched = rules::watched_functions(rules::Rule::all());
+    let mut program = Program::new(project, redactions, settings.budget, watched);
+    program.is_cancelled = Arc::clone(&settings.progress.is_cancelled);
+    program
+}
+
+impl<'a> Loaded<'_, 'a> {
+    /// The last stage, Redact: a program for evaluating `modules`, which must take in their callees.
+    pub fn program(&self, modules: &[ModuleId]) -> Program<'a> {
+        let Self { project, inputs, .. } = *self;
+        let written =
+            modules.par_iter().flat_map_iter(|id| secrets::written_in(project, inputs, *id));
+        let (written, given): (Vec<_>, _) =
+            rayon::join(|| written.collect(), || inputs.secrets(project));
+        let mut redactions = Redactions::default();
+        redactions.extend(written.into_iter().chain(given));
+        program(project, self.settings, redactions)
     }
 }

@@ -4,14 +4,15 @@ mod affected;
 mod analyse;
 mod baseline;
 mod check;
-mod conceal;
 mod describe;
 mod fix;
+mod folders;
 mod inspect;
 mod known;
 mod load;
 mod merge;
 mod report;
+mod secrets;
 mod selection;
 mod suppress;
 #[cfg(test)]
@@ -29,7 +30,6 @@ pub use fix::{Aligner, Change};
 pub use known::Recording;
 pub use report::Report;
 pub use suppress::silencer;
-pub use walk::is_configuration;
 pub use workspace::Workspace;
 
 /// Why tfsift could not run.

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use crate::diag::{Diagnostic, Fix, Safety, Severity};
-use crate::source::FileId;
+use crate::diag::{Diagnostic, Fix, Reason, Safety, Severity, Unchecked};
+use crate::source::{FileId, Redactions, Sources};
 
 /// What a check found.
 #[derive(Default)]
@@ -26,8 +26,9 @@ pub struct Report {
     pub roots: Vec<PathBuf>,
     /// How many findings were fixed before the check.
     pub fixed: usize,
-    /// What was skipped for a reason that is no fault of the configuration.
-    pub notes: Vec<(PathBuf, String)>,
+    pub unchecked: Vec<Unchecked>,
+    /// What must not be shown of the files that the findings are in.
+    pub redactions: Redactions,
     /// What could not be checked or written at all.
     pub failures: Vec<(PathBuf, String)>,
     /// Of the files that fixes would edit, those at the paths that were named.
@@ -35,6 +36,21 @@ pub struct Report {
 }
 
 impl Report {
+    /// A bug in tfsift fails the run, while anything else is only on record.
+    pub(super) fn add_unchecked(
+        &mut self,
+        sources: &Sources,
+        records: impl IntoIterator<Item = Unchecked>,
+    ) {
+        let mut seen: FxHashSet<_> = self.unchecked.iter().cloned().collect();
+        for record in records.into_iter().filter(|record| seen.insert(record.clone())) {
+            if record.why == Reason::Bug {
+                self.failures.push((record.at.path(sources).to_owned(), record.why.to_string()));
+            } else {
+                self.unchecked.push(record);
+            }
+        }
+    }
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|it| it.severity == severity).count()
     }

@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use super::walk::is_configuration;
-use super::workspace::Loaded;
+use super::load::Loaded;
 use crate::diag::Diagnostic;
-use crate::inputs::{UNIT_FILE, is_variable_file};
 use crate::model::{DeclKind, ModuleId, Project, Site};
-use crate::source::{FileId, Sources, Span, paths};
+use crate::source::{FileId, FileKind, FileSystem, Sources, is_configuration};
 
 /// Some paths, each with all below it.
 #[derive(Default)]
@@ -42,10 +40,10 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    /// The `causes` are the paths that were named or have changed, and so led to the `targets`.
-    pub fn new(loaded: &Loaded, targets: &[PathBuf], causes: &[PathBuf]) -> Self {
-        let project = loaded.program.project;
-        let (dirs, files): (Vec<_>, Vec<_>) = targets.iter().partition(|it| it.is_dir());
+    pub fn new(loaded: &Loaded, targets: &[PathBuf]) -> Self {
+        let project = loaded.project;
+        let (dirs, files): (Vec<_>, Vec<_>) =
+            targets.iter().partition(|path| project.sources().fs().is_dir(path));
         let (excluded, files): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|it| loaded.policies.excludes(it));
         let mut selection =
@@ -58,38 +56,36 @@ impl Selection {
         selection.modules = holders.chain(nearest).collect();
         let others: Vec<_> = files.into_iter().filter(|it| !is_configuration(it)).collect();
         if !others.is_empty() || !dirs.is_empty() {
-            selection.choose_others(loaded, &others, &Targets::new(causes));
+            let paths = others
+                .iter()
+                .chain(dirs.iter().filter(|dir| !loaded.policies.excludes_dir(dir)))
+                .map(|path| (*path).clone());
+            selection.modules.extend(loaded.readers(paths).modules);
+            selection.choose_others(loaded, &others);
         }
         selection
     }
 
-    /// Adds the files that are no configuration, with the modules that they bear on: those `named`,
-    /// and the sources of values at the targets.
-    fn choose_others(&mut self, loaded: &Loaded, named: &[&PathBuf], causes: &Targets) {
-        let (project, listed) = (loaded.program.project, &loaded.listing.sources);
-        let mut counted = FxHashSet::default();
-        for &path in named {
-            // A variable file that only came along with its root holds no finding of its readers.
-            let came_along = is_variable_file(paths::file_name(path)) && !causes.covers(path);
-            let readers = if came_along { Vec::new() } else { project.possible_readers(path) };
-            if !readers.is_empty() || listed.contains(path) || project.module_around(path).is_some()
-            {
-                counted.insert(path);
-            }
-            self.modules.extend(readers);
-        }
-        self.modules.extend(fed_modules(loaded, |path| self.targets.covers(path)));
+    /// Adds the files that are no configuration: those `named`, and the sources at the targets.
+    fn choose_others(&mut self, loaded: &Loaded, named: &[&PathBuf]) {
+        let (project, listed) = (loaded.project, &loaded.listing.sources);
+        let matters = |path: &&PathBuf| {
+            listed.binary_search(path).is_ok()
+                || project.module_around(path).is_some()
+                || !loaded.readers([(*path).clone()]).modules.is_empty()
+        };
+        let mut counted: FxHashSet<_> = named.iter().copied().filter(matters).collect();
         for path in
             listed.iter().filter(|it| self.targets.covers(it) && !loaded.policies.excludes(it))
         {
-            counted.extend(path.ends_with(UNIT_FILE).then_some(path));
+            counted.extend((FileKind::of(path) == FileKind::Unit).then_some(path));
             self.files.extend(project.sources().find(path).map(|it| it.id));
         }
         self.file_count += counted.len();
     }
 
     fn choose_configuration(&mut self, loaded: &Loaded) {
-        let project = loaded.program.project;
+        let project = loaded.project;
         let mut listed = FxHashSet::default();
         for folder in project.module_ids().map(|id| project.folder(id)) {
             let is_covered = self.targets.covers(&folder.dir);
@@ -115,30 +111,14 @@ impl Selection {
     }
 
     pub fn hides(&self, loaded: &Loaded, file: FileId) -> bool {
-        let is_excluded =
-            || loaded.policies.excludes(&loaded.program.project.sources().file(file).path);
+        let is_excluded = || loaded.policies.excludes(&loaded.project.sources().file(file).path);
         !self.files.contains(&file) && (self.hidden.contains(&file) || is_excluded())
     }
 
     pub fn shows(&self, loaded: &Loaded, finding: &Diagnostic) -> bool {
-        finding.is_placed()
-            && finding.spans().any(|span| self.holds(loaded.program.project.sources(), span.file))
+        finding.spans().any(|span| self.holds(loaded.project.sources(), span.file))
             && !self.hides(loaded, finding.primary.span.file)
     }
-}
-
-/// The root modules that get values from the files that pass `is_source`.
-pub(super) fn fed_modules(loaded: &Loaded, is_source: impl Fn(&Path) -> bool) -> Vec<ModuleId> {
-    let (sources, environments) = (loaded.program.project.sources(), &loaded.inputs.environments);
-    let spans = environments.iter().flat_map(|it| &it.assignments).map(|it| it.span);
-    let mut files: FxHashSet<_> =
-        spans.filter(|it| *it != Span::NOWHERE).map(|it| it.file).collect();
-    files.retain(|id| is_source(&sources.file(*id).path));
-    let fed = environments.iter().filter(|it| {
-        it.assignments.iter().any(|it| files.contains(&it.span.file))
-            || it.source.as_deref().is_some_and(&is_source)
-    });
-    fed.map(|it| it.root).collect()
 }
 
 /// Adds all that `next` leads to. Each module gets parsed on the way.

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::walk::is_configuration;
 use crate::diag::{Diagnostic, Edit, Fix};
 use crate::rules::{Finding, Rule, Selector};
 use crate::source::{FileId, Sources, Span};
@@ -38,7 +37,7 @@ impl<'s> Suppressor<'s> {
             return false;
         };
         let inputs = finding.related.iter().map(|it| it.span);
-        let inputs = inputs.filter(|it| !is_configuration(&self.sources.file(it.file).path));
+        let inputs = inputs.filter(|it| !self.sources.file(it.file).kind.is_configuration());
         let places = [finding.primary.span].into_iter().chain(finding.cause).chain(inputs);
         let mut is_silenced = false;
         for place in places {
@@ -103,7 +102,7 @@ pub fn silencer(sources: &Sources, finding: &Diagnostic) -> Option<Fix> {
         (0..=file.line_of(offset))
             .rev()
             .find(|it| !is_continued(it))
-            .filter(|_| crate::inputs::is_source(&file.path))?
+            .filter(|_| file.kind.is_source())?
     };
     // One of TFLint's comments reaches only the next line.
     let is_tflint = |line: usize| {
@@ -111,8 +110,7 @@ pub fn silencer(sources: &Sources, finding: &Diagnostic) -> Option<Fix> {
         text.starts_with(['#', '/']) && text.contains("tflint-ignore:")
     };
     let line = line.checked_sub(1).filter(|it| is_tflint(*it)).unwrap_or(line);
-    let (start, text) = (file.line_range(line)?.start, file.line_text(line));
-    let indent = &text[..text.len() - text.trim_start().len()];
+    let (start, indent) = (file.line_range(line)?.start, file.indentation(line));
     let comment = format!("{indent}# tfsift:ignore {}{}", finding.rule, file.line_ending(start));
     Some(Fix::safe(
         format!("ignore `{}` here", finding.rule),

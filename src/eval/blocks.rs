@@ -1,6 +1,7 @@
 //! The bodies of blocks, `dynamic` ones included.
 
 use super::{Evaluator, FaultKind, Reach, SightingKind};
+use crate::limits::Limit;
 use crate::model::{Place, Role, iterator_name};
 use crate::syntax::Block;
 use crate::value::Value;
@@ -70,7 +71,7 @@ impl<'a> Evaluator<'a, '_> {
         let collection = self.evaluate(for_each);
         let collection =
             self.iterable(for_each, for_each, collection).unwrap_or_else(Value::anything);
-        for pass in Self::passes(&collection, self.program.budget.instances) {
+        for pass in self.passes(for_each, &collection, Limit::Instances) {
             let symbol = Value::object(
                 [("key".into(), pass.key.clone()), ("value".into(), pass.value.clone())]
                     .into_iter()

@@ -1,8 +1,8 @@
 //! The one wrapper around all functions: arity, conversion, nulls, unknowns and marks.
 
-use super::budget::MAX_STRING_BYTES;
 use super::funcs::{Args, Body, Class, Function, MarkPolicy, Rejection};
 use super::{Evaluator, FaultKind, Operand, Reach, SightingKind, Usage};
+use crate::limits::Limit;
 use crate::syntax::{Call, Expr};
 use crate::value::{Kind, Marks, Type, Value};
 
@@ -129,7 +129,10 @@ impl<'a> Evaluator<'a, '_> {
             .collect();
         let result = match self.run_function(expr, function, operands) {
             Ok(result) => result,
-            Err(Rejection::Unmodelled) => {
+            Err(rejection @ (Rejection::Unmodelled | Rejection::TooLarge(_))) => {
+                if let Rejection::TooLarge(limit) = rejection {
+                    self.exceed(limit, expr.span);
+                }
                 let cause = operands.iter().find_map(|it| it.value.partly_awaits_apply());
                 let hidden: Marks =
                     operands.iter().map(|it| it.value.deep_marks().possible()).collect();
@@ -203,9 +206,7 @@ impl<'a> Evaluator<'a, '_> {
         if result.facts().is_some() {
             self.doubt();
         }
-        if result.as_str().is_some_and(|text| text.len() > MAX_STRING_BYTES) {
-            return Err(Rejection::Unmodelled);
-        }
+        Limit::StringBytes.admit(result.as_str().map_or(0, str::len))?;
         Ok(result)
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Evaluator, FaultKind, Operand, Reach, Usage};
+use crate::limits::Limit;
 use crate::source::{Name, Span};
 use crate::syntax::{Expr, For, Loop};
 use crate::value::{Bounds, Constraint, Facts, Marks, Order, Shape, Truth, Type, Value};
@@ -67,8 +68,9 @@ impl<'a> Evaluator<'a, '_> {
         None
     }
 
-    /// The passes over `collection`: one for each element if it has at most `limit`.
-    pub(super) fn passes(collection: &Value, limit: usize) -> Vec<Pass> {
+    /// The passes over `collection`, the value of `expr`: one for each element, if those are known
+    /// and within `limit`.
+    pub(super) fn passes(&mut self, expr: &Expr, collection: &Value, limit: Limit) -> Vec<Pass> {
         let hidden = collection.marks() & Marks::HIDDEN;
         let pass = |key: Value, value: Value, times| Pass {
             key: key.marked(hidden),
@@ -77,8 +79,10 @@ impl<'a> Evaluator<'a, '_> {
         };
         let once = Bounds::exactly(1);
         let is_set = collection.ty().is_set();
-        match (collection.shape(), collection.keys()) {
-            _ if collection.length().max > limit => {}
+        let keys = collection.keys();
+        let is_listed = keys.is_some() || collection.items().is_some();
+        match (collection.shape(), keys) {
+            _ if !is_listed || !self.admits(limit, collection.length().max, expr.span) => {}
             (Shape::Seq(items), _) => {
                 let key =
                     |at: usize, item: &Value| if is_set { item.clone() } else { Value::number(at) };
@@ -131,7 +135,7 @@ impl<'a> Evaluator<'a, '_> {
         };
         let mut inherited = Inherited::default();
         inherited.add(&collection);
-        let passes = Self::passes(&collection, self.program.budget.elements);
+        let passes = self.passes(&it.head.collection, &collection, Limit::LoopElements);
         if let Some(filter) =
             it.filter.as_ref().filter(|_| passes.iter().all(|pass| pass.times.min == 0))
             && !self.filter_is_sound(expr, it, filter)

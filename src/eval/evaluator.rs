@@ -5,8 +5,10 @@ use std::path::Path;
 use rustc_hash::FxHashMap;
 
 use super::{Context, Fault, FaultKind, Operand, Program, Reach, Sighting, SightingKind};
+use crate::diag::{Reason, Unchecked};
+use crate::limits::Limit;
 use crate::model::{DeclId, Module, ModuleId, Site};
-use crate::source::Name;
+use crate::source::{Name, Span, Tracked};
 use crate::syntax::{Expr, ExprId};
 use crate::value::{Truth, Type, Value};
 
@@ -15,6 +17,9 @@ const MAX_RECORDED_JOIN: usize = 200;
 
 /// Functions that another tool adds to the language.
 pub trait Host {
+    /// The file that is being evaluated for, and that so depends on whatever is read.
+    fn reader(&self) -> &Path;
+
     /// `None` for a function that is not the tool's.
     fn call(&self, name: &str, args: &[Value]) -> Option<Value>;
 }
@@ -50,8 +55,7 @@ pub struct Evaluation<'a> {
     pub faults: Vec<Fault<'a>>,
     pub sightings: Vec<Sighting<'a>>,
     pub record: Record,
-    /// The declarations whose evaluation a budget cut short.
-    pub exhausted: Vec<Site>,
+    pub unchecked: Vec<Unchecked>,
 }
 
 /// What names mean in the module that is being evaluated.
@@ -71,8 +75,7 @@ pub struct Evaluator<'a, 'r> {
     pub(super) host: Option<&'r dyn Host>,
     pub(super) frame: Frame<'a>,
     pub(super) callers: Vec<Site>,
-    /// How many calls deep modules are evaluated.
-    pub(super) call_depth: usize,
+    pub(super) enters_calls: bool,
     pub(super) template_calls: Vec<&'a Expr>,
     /// Where Terraform runs, if that is known.
     pub(super) working_dir: Option<&'r Path>,
@@ -84,6 +87,8 @@ pub struct Evaluator<'a, 'r> {
     fails: Truth,
     steps: usize,
     step_limit: usize,
+    /// Whether it is on record that the run has used up its steps.
+    has_run_out: bool,
 }
 
 /// An evaluation whose failures have not yet been judged to count.
@@ -92,6 +97,7 @@ pub(super) struct Trial<'a, T = Value> {
     pub fails: Truth,
     pub faults: Vec<Fault<'a>>,
     sightings: Vec<Sighting<'a>>,
+    unchecked: Vec<Unchecked>,
 }
 
 impl<'a, 'r> Evaluator<'a, 'r> {
@@ -102,7 +108,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             host: None,
             frame: Frame::default(),
             callers: Vec::new(),
-            call_depth: 0,
+            enters_calls: false,
             template_calls: Vec::new(),
             working_dir: None,
             workspace: None,
@@ -112,6 +118,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             fails: Truth::No,
             steps: 0,
             step_limit: 0,
+            has_run_out: false,
         }
     }
 
@@ -136,10 +143,27 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             self.step_limit = 0;
         }
         let value = self.eval(expr);
-        if self.steps > self.step_limit {
-            self.found.exhausted.extend(self.site());
+        if self.steps > self.step_limit && !self.has_run_out {
+            self.has_run_out = self.is_spent();
+            self.exceed(
+                if self.has_run_out { Limit::RunSteps } else { Limit::ArgumentSteps },
+                expr.span,
+            );
         }
         value
+    }
+
+    /// Records that the code at `span` is not evaluated in full.
+    pub(super) fn exceed(&mut self, limit: Limit, span: Span) {
+        let record = Reason::from(limit).at(span);
+        if self.found.unchecked.last() != Some(&record) {
+            self.found.unchecked.push(record);
+        }
+    }
+
+    /// Whether `amount` is within `limit`. If not, that is recorded.
+    pub(super) fn admits(&mut self, limit: Limit, amount: usize, span: Span) -> bool {
+        self.program.budget.admit(limit, amount).map_err(|limit| self.exceed(limit, span)).is_ok()
     }
 
     /// Counts work, and says whether the budget allows it.
@@ -154,6 +178,13 @@ impl<'a, 'r> Evaluator<'a, 'r> {
 
     pub(super) fn module(&self) -> Option<&'a Module<'a>> {
         self.frame.module.map(|id| self.program.project.module(id))
+    }
+
+    /// The files, as whoever is being evaluated sees them.
+    pub(super) fn files(&self) -> Tracked<'r, 'a> {
+        let project = self.program.project;
+        let reader = self.host.map(Host::reader).or_else(|| Some(&*self.module()?.dir));
+        project.resolver.files(reader.unwrap_or(&project.root))
     }
 
     pub(super) fn site(&self) -> Option<Site> {
@@ -242,6 +273,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     /// Runs `body` and holds back what it found. Dropping the trial treats it as dead code.
     pub(super) fn trial<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Trial<'a, T> {
         let (faults, sightings) = (self.found.faults.len(), self.found.sightings.len());
+        let unchecked = self.found.unchecked.len();
         let outer = std::mem::take(&mut self.fails);
         let value = body(self);
         Trial {
@@ -249,6 +281,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             fails: std::mem::replace(&mut self.fails, outer),
             faults: self.found.faults.split_off(faults),
             sightings: self.found.sightings.split_off(sightings),
+            unchecked: self.found.unchecked.split_off(unchecked),
         }
     }
 
@@ -268,6 +301,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         self.fails = self.fails.max(trial.fails.min(limit));
         self.found.faults.append(&mut trial.faults);
         self.found.sightings.append(&mut trial.sightings);
+        self.found.unchecked.append(&mut trial.unchecked);
         trial.value
     }
 

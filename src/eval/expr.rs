@@ -1,7 +1,7 @@
 //! The dispatch over expression forms, and names.
 
-use super::budget::{MAX_VALUE_DEPTH, MAX_VALUE_SIZE};
 use super::{Evaluator, FaultKind, Operand, Usage};
+use crate::limits::Limit;
 use crate::model::Named;
 use crate::syntax::{Expr, ExprKind, Item};
 use crate::value::{Bounds, Constraint, Facts, Marks, Order, OriginKind, Type, Value};
@@ -40,12 +40,15 @@ impl<'a> Evaluator<'a, '_> {
             ExprKind::Conditional(operands) => self.conditional(expr, operands),
             ExprKind::For(comprehension) => self.comprehension(expr, comprehension),
         };
-        if value.size() > MAX_VALUE_SIZE || value.depth() > MAX_VALUE_DEPTH {
+        if let Err(limit) =
+            Limit::ValueSize.admit(value.size()).and(Limit::ValueDepth.admit(value.depth()))
+        {
+            self.exceed(limit, expr.span);
             value = Value::opaque(value.ty().outline()).marked(value.deep_marks().possible());
         }
         let is_text =
             matches!(expr.kind, ExprKind::String(_) | ExprKind::Number(_) | ExprKind::Template(_));
-        if is_text && self.program.project.sources().is_concealed(expr.span) {
+        if is_text && self.program.redactions.hide(expr.span) {
             value = value.marked(Marks::HIDDEN);
         }
         if value.origin().is_none() {

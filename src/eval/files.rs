@@ -2,16 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use super::budget::MAX_CALL_DEPTH;
 use super::fault::MissingFile;
 use super::funcs::{Args, FileOperation, Folded, Rejection};
 use super::{Evaluator, FaultKind, Operand, Reach, SightingKind};
-use crate::source::{SourceFile, paths};
-use crate::syntax::{Expr, Text, parse_template};
+use crate::limits::Limit;
+use crate::source::fs::{Next, Node};
+use crate::source::{Extent, FileSystem, ReadError, SourceFile, is_configuration, kind, paths};
+use crate::syntax::{Expr, Problem, SyntaxError, Text, parse_template};
 use crate::value::{Marks, Type, Value, is_identifier};
-
-/// Entries that one `fileset` may look at.
-const MAX_LISTED_FILES: usize = 5_000;
 
 impl<'a> Evaluator<'a, '_> {
     pub(super) fn file_function(
@@ -54,17 +52,15 @@ impl<'a> Evaluator<'a, '_> {
         match operation {
             // A file that is not there may be written or checked out before Terraform runs.
             FileOperation::Exists => {
-                path.is_file().then(|| Value::bool(true)).ok_or(Rejection::Unmodelled)
+                self.files().is_file(&path).then(|| Value::bool(true)).ok_or(Rejection::Unmodelled)
             }
             FileOperation::List => self.fileset(expr, &path, args, operands),
-            _ if !path.exists() && !self.program.project.sources().unsaved().contains(&path) => {
-                Ok(self.fail(
-                    expr,
-                    FaultKind::MissingFile(self.missing(path, &args[0])),
-                    vec![operands[0].clone()],
-                ))
-            }
-            _ if path.is_dir() => Err(Rejection::value(0, "the path is a directory")),
+            _ if !self.files().exists(&path) => Ok(self.fail(
+                expr,
+                FaultKind::MissingFile(self.missing(path, &args[0])),
+                vec![operands[0].clone()],
+            )),
+            _ if self.files().is_dir(&path) => Err(Rejection::value(0, "the path is a directory")),
             FileOperation::Digest(digest) => {
                 Ok(Value::string(digest(self.read(&path)?.text.as_bytes())))
             }
@@ -75,7 +71,7 @@ impl<'a> Evaluator<'a, '_> {
             _ => {
                 let file = self.read(&path)?;
                 let marks =
-                    if may_hold_secrets(file.name()) { Marks::HIDDEN } else { Marks::empty() };
+                    if kind::may_hold_secrets(&file.path) { Marks::HIDDEN } else { Marks::empty() };
                 Ok(Value::string(file.text.as_str()).marked(marks))
             }
         }
@@ -94,32 +90,26 @@ impl<'a> Evaluator<'a, '_> {
             None => PathBuf::from(&**path.facts()?.path.as_ref()?),
         };
         let normal = paths::normalize(&written);
-        let existing = normal.ancestors().find(|it| it.symlink_metadata().is_ok())?;
-        let resolved = existing.canonicalize().ok()?.join(normal.strip_prefix(existing).ok()?);
+        let files = self.program.project.sources().fs();
+        self.files().depend_on(&normal, Extent::Itself);
+        let existing = normal.ancestors().find(|part| files.exists(part) || files.is_link(part))?;
+        let resolved = files.canonicalize(existing).ok()?.join(normal.strip_prefix(existing).ok()?);
         resolved.starts_with(&self.program.project.root).then(|| resolved.components().collect())
     }
 
     fn missing(&self, path: PathBuf, written: &Value) -> MissingFile {
         let (dir, name) = (paths::parent(&path), paths::file_name(&path));
-        let names: Vec<_> = dir
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .take(MAX_LISTED_FILES)
-            .filter_map(|it| it.file_name().into_string().ok())
-            .collect();
+        let entries = self.program.project.sources().fs().list(dir);
+        let names = entries.iter().map(|entry| paths::file_name(&entry.path));
         let stem = |name: &str| name.split('.').next().map(str::to_owned);
-        let same_stem = names
-            .iter()
-            .map(String::as_str)
-            .filter(|it| stem(it) == stem(name) && it.rsplit('.').next() != Some("tf"))
-            .min();
+        let is_namesake =
+            |other: &&str| stem(other) == stem(name) && !is_configuration(other.as_ref());
+        let same_stem = names.clone().find(is_namesake);
         MissingFile {
-            neighbour: crate::diag::wording::nearest(name, names.iter().map(String::as_str))
-                .or(same_stem)
-                .map(str::to_owned),
-            is_beside_module: self.beside_module(written).is_some_and(|it| it.is_file()),
+            neighbour: crate::diag::wording::nearest(name, names).or(same_stem).map(str::to_owned),
+            is_beside_module: self
+                .beside_module(written)
+                .is_some_and(|path| self.files().is_file(&path)),
             is_ignored: self.program.project.is_ignored(&path),
             path,
         }
@@ -127,12 +117,18 @@ impl<'a> Evaluator<'a, '_> {
 
     /// Where a relative path would lead from the module that holds it.
     fn beside_module(&self, written: &Value) -> Option<PathBuf> {
-        Some(paths::resolve(&paths::normalize(&self.module()?.dir.join(written.as_str()?))))
-            .filter(|it| it.starts_with(&self.program.project.root))
+        let project = self.program.project;
+        let path = project
+            .sources()
+            .resolve(&paths::normalize(&self.module()?.dir.join(written.as_str()?)));
+        path.starts_with(&project.root).then_some(path)
     }
 
     fn read(&mut self, path: &Path) -> Result<&'a SourceFile, Rejection> {
-        let file = self.program.project.sources().read(path).ok().filter(|file| file.is_utf8);
+        let file = match self.program.project.sources().read(path) {
+            Err(ReadError::TooLarge) => return Err(Limit::FileBytes.into()),
+            read => read.ok().filter(|file| file.is_utf8),
+        };
         file.filter(|file| self.spend(file.text.len() / 256)).ok_or(Rejection::Unmodelled)
     }
 
@@ -144,7 +140,7 @@ impl<'a> Evaluator<'a, '_> {
         operands: &[Operand<'a>],
     ) -> Folded {
         let pattern = args[1].as_str().ok_or(Rejection::Unmodelled)?;
-        let names = matching_files(dir, pattern).ok_or(Rejection::Unmodelled)?;
+        let names = matching_files(&self.files(), dir, pattern)?;
         self.spend(names.len());
         if !names.is_empty() {
             return Ok(Value::set(
@@ -154,7 +150,9 @@ impl<'a> Evaluator<'a, '_> {
             ));
         }
         let beside = self.beside_module(&args[0]).filter(|it| it != dir);
-        if beside.and_then(|it| matching_files(&it, pattern)).is_some_and(|it| !it.is_empty()) {
+        if beside.is_some_and(|dir| {
+            matching_files(&self.files(), &dir, pattern).is_ok_and(|names| !names.is_empty())
+        }) {
             self.fail_with(
                 Reach::Always,
                 expr,
@@ -169,17 +167,15 @@ impl<'a> Evaluator<'a, '_> {
     fn render_template(
         &mut self,
         call: &'a Expr,
-        template: Result<&'a Expr, crate::syntax::SyntaxError>,
+        template: Result<&'a Expr, SyntaxError>,
         variables: &Operand<'a>,
     ) -> Folded {
         let template = match template {
-            Err(error) if error.is_limit() => return Err(Rejection::Unmodelled),
+            Err(SyntaxError { problem: Problem::Limit(limit), .. }) => return Err(limit.into()),
             Err(error) => return Ok(self.fail(call, FaultKind::TemplateSyntax(error), Vec::new())),
-            Ok(_) if self.template_calls.len() >= MAX_CALL_DEPTH => {
-                return Err(Rejection::Unmodelled);
-            }
             Ok(template) => template,
         };
+        Limit::CallDepth.admit(self.template_calls.len() + 1)?;
         self.sight(call, SightingKind::Template(template));
         let keys = variables.value.keys();
         if keys.as_ref().is_some_and(|keys| !keys.iter().all(|key| is_identifier(key))) {
@@ -224,31 +220,35 @@ impl<'a> Evaluator<'a, '_> {
     }
 }
 
-fn may_hold_secrets(name: &str) -> bool {
-    name.split('.').skip(1).any(|it| matches!(it, "env" | "envrc" | "pem" | "key"))
-        || name.contains("secret")
-}
-
-/// The files under `dir` that match, or `None` if that cannot be told.
-fn matching_files(dir: &Path, pattern: &str) -> Option<Vec<String>> {
+/// The files under `dir` that match.
+fn matching_files(files: &dyn FileSystem, dir: &Path, pattern: &str) -> Folded<Vec<String>> {
     let pattern = pattern.trim_start_matches("./");
     if pattern.contains("..") || pattern.starts_with('/') || pattern.contains("//") {
-        return None;
+        return Err(Rejection::Unmodelled);
     }
-    let matcher =
-        globset::GlobBuilder::new(pattern).literal_separator(true).build().ok()?.compile_matcher();
+    let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build();
+    let matcher = glob.map_err(|_| Rejection::Unmodelled)?.compile_matcher();
     let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() + 1 };
-    let mut names = Vec::new();
-    for (seen, entry) in
-        walkdir::WalkDir::new(dir).min_depth(1).max_depth(depth).into_iter().flatten().enumerate()
-    {
-        if seen >= MAX_LISTED_FILES || (entry.path_is_symlink() && !entry.path().is_file()) {
-            return None;
-        }
-        let name = paths::relative(entry.path(), dir);
-        if !entry.file_type().is_dir() && matcher.is_match(&name) {
+    let (mut names, mut seen, mut rejection) = (Vec::new(), 0, None);
+    files.walk(dir, &mut |entry| {
+        let Some(entry) = entry.ok().filter(|entry| entry.depth > 0) else { return Next::Enter };
+        seen += 1;
+        rejection = match Limit::ListedFiles.admit(seen) {
+            Err(limit) => Some(limit.into()),
+            Ok(()) if entry.node == Node::Link && !files.is_file(&entry.path) => {
+                Some(Rejection::Unmodelled)
+            }
+            Ok(()) => None,
+        };
+        let name = paths::relative(&entry.path, dir);
+        if entry.node != Node::Dir && matcher.is_match(&name) {
             names.push(name);
         }
-    }
-    Some(names)
+        match rejection {
+            Some(_) => Next::Stop,
+            None if entry.depth < depth => Next::Enter,
+            None => Next::Skip,
+        }
+    });
+    rejection.map_or(Ok(names), Err)
 }

@@ -2,6 +2,7 @@
 
 use super::comprehension::Pass;
 use super::{Evaluator, FaultKind, Operand, Reach, Usage};
+use crate::limits::Limit;
 use crate::model::Decl;
 use crate::syntax::Expr;
 use crate::value::{
@@ -102,7 +103,7 @@ impl<'a> Evaluator<'a, '_> {
         let pass =
             |key, times| Pass { key, value: Value::anything(), times: Bounds::exactly(times) };
         let index = |at: usize| Value::number(at).marked(value.marks().possible());
-        let passes = if count <= self.program.budget.instances {
+        let passes = if self.admits(Limit::Instances, count, expr.span) {
             (0..count).map(|at| pass(index(at), 1)).collect()
         } else {
             // An index that runs off the end of something does so at the last instance.
@@ -128,7 +129,7 @@ impl<'a> Evaluator<'a, '_> {
         if value.is_failed() || value.is_null() {
             return Instances::unknown(Type::String, Value::anything());
         }
-        let mut passes = Self::passes(&value, self.program.budget.instances);
+        let mut passes = self.passes(expr, &value, Limit::Instances);
         for pass in passes.iter_mut().filter(|pass| !takes_lists && *pass.key.ty() != Type::String)
         {
             pass.key = Value::some(Type::String).marked(pass.key.marks());

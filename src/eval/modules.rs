@@ -4,11 +4,11 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::budget::MAX_CALL_DEPTH;
 use super::evaluator::Frame;
 use super::{
     Bindings, Evaluation, Evaluator, Fault, FaultKind, Operand, Program, Reach, Record, resources,
 };
+use crate::limits::Limit;
 use crate::model::{Decl, DeclId, DeclKind, Form, ModuleId, Place, Site};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Facts, Fields, Marks, OriginKind, Type, Value};
@@ -50,7 +50,7 @@ impl<'a> Program<'a> {
     fn start<'r>(&'r self, run: &Run<'r>) -> Evaluator<'a, 'r> {
         let mut evaluator = Evaluator::new(self);
         evaluator.working_dir = run.working_dir;
-        evaluator.call_depth = if run.enters_calls { MAX_CALL_DEPTH } else { 0 };
+        evaluator.enters_calls = run.enters_calls;
         evaluator.workspace.clone_from(&run.bindings.workspace);
         evaluator.frame.record = run.baseline.is_none().then(Record::default);
         evaluator.evaluate_module(run);
@@ -152,10 +152,13 @@ impl<'a> Evaluator<'a, '_> {
         let bindings = self.bind_arguments(callee, &arguments);
         let used = self.specialisations.entry(callee).or_default();
         *used += usize::from(is_live);
-        let may_specialise = is_live && *used <= self.program.budget.specialisations;
-        let outputs = if self.callers.len() >= self.call_depth || self.is_spent() {
+        let used = *used;
+        let is_entered = self.enters_calls
+            && !self.is_spent()
+            && self.admits(Limit::CallDepth, self.callers.len() + 1, call.span);
+        let outputs = if !is_entered {
             Value::some(Type::Mapping).marked(Marks::HIDDEN)
-        } else if may_specialise {
+        } else if is_live && self.admits(Limit::ModuleCalls, used, call.span) {
             self.outputs(site, callee, &bindings)
         } else if let Some(outputs) = self.open_outputs.get(&callee) {
             outputs.clone()

@@ -7,9 +7,9 @@ use super::funcs::Folded;
 use super::stage::Stage;
 use super::{Budget, Variable};
 use crate::model::{DeclId, DeclKind, Dialect, ModuleId, Project, Site};
-use crate::source::Name;
+use crate::source::{Masked, Name, Redactions, Span};
 use crate::syntax::{Expr, ExprId};
-use crate::value::{OriginKind, Value};
+use crate::value::{Marks, OriginKind, Value};
 
 /// From this release of OpenTofu, and 1.12 of Terraform, `&&` and `||` hide a failure on their
 /// other side. A version constraint does not name the tool.
@@ -19,6 +19,8 @@ const TERRAFORM_SHORT_CIRCUIT_SINCE: [u64; 3] = [1, 12, 0];
 /// A project, with what all evaluations of it share.
 pub struct Program<'a> {
     pub project: &'a Project<'a>,
+    /// What is written there gives values that are never printed.
+    pub redactions: Redactions,
     pub budget: Budget,
     /// The functions whose calls are kept as sightings.
     pub(super) watched: Vec<&'static str>,
@@ -39,9 +41,15 @@ struct Shared<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn new(project: &'a Project<'a>, budget: Budget, watched: Vec<&'static str>) -> Self {
+    pub fn new(
+        project: &'a Project<'a>,
+        redactions: Redactions,
+        budget: Budget,
+        watched: Vec<&'static str>,
+    ) -> Self {
         Self {
             project,
+            redactions,
             budget,
             watched,
             watches_all_arguments: false,
@@ -49,6 +57,17 @@ impl<'a> Program<'a> {
             decoded: Mutex::default(),
             modules: project.module_ids().map(|_| Shared::default()).collect(),
         }
+    }
+
+    /// The text at `span`, as it may be shown.
+    pub fn quote(&self, span: Span) -> Masked {
+        self.redactions.mask(self.project.sources(), span)
+    }
+
+    /// Whether `value` must not be shown, for what it derives from or for where it is written.
+    pub fn is_secret(&self, value: &Value) -> bool {
+        value.marks().contains(Marks::HIDDEN)
+            || value.origin().is_some_and(|origin| self.redactions.hide(origin.span))
     }
 
     pub fn variable(&self, site: Site) -> Option<&Variable<'a>> {

@@ -1,7 +1,7 @@
 //! String templates.
 
-use super::budget::MAX_STRING_BYTES;
 use super::{Evaluator, Reach, Usage};
+use crate::limits::Limit;
 use crate::source::Span;
 use crate::syntax::{Expr, Part};
 use crate::value::{Bounds, Constraint, Facts, Marks, Type, Value};
@@ -14,6 +14,7 @@ pub(super) struct Rendering {
     /// Whether `text` is an absolute path standing for one built on `path.module`.
     is_path: bool,
     has_gap: bool,
+    is_too_long: bool,
     has_failed: bool,
     marks: Marks,
     cause: Option<Span>,
@@ -21,7 +22,8 @@ pub(super) struct Rendering {
 
 impl Rendering {
     pub fn push_text(&mut self, text: &str) {
-        self.has_gap |= self.text.len() + text.len() > MAX_STRING_BYTES;
+        self.is_too_long |= Limit::StringBytes.admit(self.text.len() + text.len()).is_err();
+        self.has_gap |= self.is_too_long;
         if !self.has_gap {
             self.text.push_str(text);
         }
@@ -74,6 +76,9 @@ impl<'a> Evaluator<'a, '_> {
                 let mut rendering = Rendering::default();
                 self.render(expr, parts, &mut rendering);
                 self.spend(rendering.text.len() / 256);
+                if rendering.is_too_long {
+                    self.exceed(Limit::StringBytes, expr.span);
+                }
                 rendering.finish()
             }
         }
@@ -118,7 +123,7 @@ impl<'a> Evaluator<'a, '_> {
                         continue;
                     };
                     out.inherit(&collection);
-                    for pass in Self::passes(&collection, self.program.budget.elements) {
+                    for pass in self.passes(&head.collection, &collection, Limit::LoopElements) {
                         let render = if pass.times == Bounds::exactly(1) {
                             Self::render
                         } else {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::source::{Name, Sources, Span};
+use crate::source::{Name, Span};
 use crate::syntax::Expr;
 use crate::value::Value;
 
@@ -94,9 +94,9 @@ impl Assignment<'_> {
             .filter(|_| !name.is_empty() && !super::has_hole(name))
     }
 
-    /// Keeps the value out of every excerpt.
-    pub fn conceal(&self, sources: &Sources) {
-        self.parts.iter().chain([&self.value_span]).for_each(|span| sources.conceal(*span));
+    /// Everywhere that a part of the value is written.
+    pub fn places(&self) -> impl Iterator<Item = Span> {
+        self.parts.iter().copied().chain([self.value_span]).filter(|span| *span != Span::NOWHERE)
     }
 
     /// Whether Terraform gets the value as text, which it parses only for some types.
@@ -147,7 +147,8 @@ pub(super) struct Invocation {
     /// The file that describes it.
     pub source: PathBuf,
     /// Where it runs: absolute, or relative to the first of `bases` for which that is a module.
-    pub dir: String,
+    /// `None` if that may be anywhere.
+    pub dir: Option<String>,
     pub bases: Vec<PathBuf>,
     pub environment: Vec<Assignment<'static>>,
     pub arguments: Vec<Argument>,

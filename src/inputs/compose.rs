@@ -1,16 +1,17 @@
 //! Compose files. A service runs where its `working_dir` is mounted from.
 
-use super::read::Reader;
+use super::reader::Reader;
 use super::shell::{Script, Shell, Variables};
 use super::spelling::{expand_dollars, hole};
 use super::yaml::Yaml;
+use crate::diag::Reason;
 use crate::source::{SourceFile, paths};
 
 fn expand(text: &str) -> String {
     expand_dollars(text, |name| (name == "PWD").then(|| ".".to_owned()))
 }
 
-pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason> {
     let document = Yaml::parse(file)?;
     let bases = vec![paths::parent(&file.path).to_owned()];
     for (_, service) in document.get("services").map_or(&[][..], Yaml::entries) {

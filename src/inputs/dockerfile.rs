@@ -1,13 +1,12 @@
 //! Dockerfiles. The image is taken to hold the directory that the file is in.
 
-use super::read::Reader;
+use super::reader::Reader;
 use super::shell::{Script, Shell, Variables};
 use super::spelling::{expand_dollars, hole};
 use super::{Assignment, Loss};
 use crate::source::{SourceFile, paths};
 
-#[expect(clippy::unnecessary_wraps, reason = "every reader has this signature")]
-pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) {
     let mut shell =
         Shell::new(reader, file, vec![paths::parent(&file.path).to_owned()], Variables::default());
     let mut lines = (0..).map_while(|line| file.line_range(line));
@@ -66,5 +65,4 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
         }
     }
     shell.imply_terraform();
-    Ok(())
 }

@@ -2,17 +2,13 @@
 
 use std::ops::Range;
 
-use super::read::Reader;
+use super::reader::Reader;
 use super::shell::{Shell, Variables};
 use super::spelling::{expand_dollars, hole};
-use crate::source::{SourceFile, Sources, paths};
+use crate::source::{SourceFile, Span, paths};
 
 /// How values start that a secret manager replaces, or a person is to fill in.
 const STAND_INS: [&str; 6] = ["op://", "encrypted:", "ENC[", "vault:", "ref+", "<"];
-
-pub(super) fn is_dotenv(name: &str) -> bool {
-    name.split('.').skip(1).any(|part| matches!(part, "env" | "envrc"))
-}
 
 /// The ranges of a name and of its value.
 type Setting = (Range<usize>, Range<usize>);
@@ -38,13 +34,13 @@ fn lines(file: &SourceFile) -> impl Iterator<Item = (Range<usize>, Option<Settin
     })
 }
 
-/// Hides everything but the names of Terraform's variables.
-pub(super) fn conceal(sources: &Sources, file: &SourceFile) {
-    for (line, setting) in lines(file) {
+/// Everything but the names of Terraform's variables.
+pub(super) fn secrets(file: &SourceFile) -> impl Iterator<Item = Span> {
+    lines(file).map(|(line, setting)| {
         let shown =
             setting.filter(|(name, _)| file.text[name.clone()].to_uppercase().starts_with("TF"));
-        sources.conceal(file.span(shown.map_or(line, |(_, value)| value)));
-    }
+        file.span(shown.map_or(line, |(_, value)| value))
+    })
 }
 
 /// Reads `file` as dotenv libraries and compose do: enclosing quotes go, and others stay.
@@ -83,8 +79,8 @@ pub(super) fn load(
 }
 
 /// Reads a file that nothing in sight loads, and so keeps only what every loader agrees on.
-#[expect(clippy::unnecessary_wraps, reason = "every reader has this signature")]
-pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) {
     let mut variables = Variables::default();
     load(file, &mut variables, |text| {
         if text.contains(['"', '\'', '\\', ' ']) {
@@ -95,5 +91,4 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
     });
     Shell::new(reader, file, vec![paths::parent(&file.path).to_owned()], variables)
         .imply_terraform();
-    Ok(())
 }

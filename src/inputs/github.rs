@@ -1,10 +1,11 @@
 //! GitHub Actions workflows. Each step has its own shell, which starts at the repository's root.
 
 use super::Loss;
-use super::read::Reader;
+use super::reader::Reader;
 use super::shell::{Shell, Variables};
 use super::spelling::{hole, substitute};
 use super::yaml::Yaml;
+use crate::diag::Reason;
 use crate::source::{SourceFile, paths};
 
 fn expand(text: &str, variables: &Variables) -> String {
@@ -15,7 +16,7 @@ fn expand(text: &str, variables: &Variables) -> String {
     })
 }
 
-pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason> {
     let workflow = Yaml::parse(file)?;
     let repository = paths::parent(paths::parent(paths::parent(&file.path)));
     for (_, job) in workflow.get("jobs").map_or(&[][..], Yaml::entries) {
@@ -54,8 +55,7 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
             }
             // The step's own variables are for a script or an action that runs Terraform somewhere.
             if !shell.has_run_terraform && step.get("env").is_some() {
-                shell.dir = hole("elsewhere");
-                shell.imply_terraform();
+                shell.imply_terraform_in(None);
             }
             has_run_terraform |= shell.has_run_terraform;
             let before = shared.clone();
@@ -67,8 +67,7 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
         }
         if !has_run_terraform {
             let mut shell = Shell::new(reader, file, vec![repository.to_owned()], shared);
-            shell.dir = hole("elsewhere");
-            shell.imply_terraform();
+            shell.imply_terraform_in(None);
         }
     }
     Ok(())

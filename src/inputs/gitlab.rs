@@ -1,15 +1,16 @@
 //! GitLab CI. A job's `before_script` and `script` share one shell.
 
-use super::read::Reader;
+use super::reader::Reader;
 use super::shell::{Shell, Variables};
-use super::spelling::{expand_dollars, hole};
+use super::spelling::expand_dollars;
 use super::yaml::Yaml;
+use crate::diag::Reason;
+use crate::limits::Limit;
 use crate::source::SourceFile;
 
 const KEYWORDS: [&str; 6] = ["default", "include", "stages", "variables", "workflow", "spec"];
-const MAX_ANCESTORS: usize = 16;
 
-pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason> {
     let pipeline = Yaml::parse(file)?;
     let root = reader.root.to_owned();
     let expand = |text: &str, variables: &Variables| {
@@ -31,7 +32,7 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
         jobs.push(&pipeline);
     }
     for job in jobs {
-        let lineage = lineage(&pipeline, job);
+        let lineage = lineage(reader, &pipeline, job);
         let mut variables = Variables::default();
         for layer in lineage.iter().rev() {
             layer.export("variables", file, &mut variables, expand);
@@ -49,17 +50,18 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
             }
         }
         if !shell.has_run_terraform {
-            shell.dir = template_root.unwrap_or_else(|| hole("elsewhere"));
-            shell.imply_terraform();
+            shell.imply_terraform_in(template_root);
         }
     }
     Ok(())
 }
 
 /// A job, then all that it inherits from, nearest first.
-fn lineage<'y>(pipeline: &'y Yaml, job: &'y Yaml) -> Vec<&'y Yaml> {
+fn lineage<'y>(reader: &mut Reader, pipeline: &'y Yaml, job: &'y Yaml) -> Vec<&'y Yaml> {
     let (mut lineage, mut pending) = (Vec::new(), vec![job]);
-    while let Some(next) = pending.pop().filter(|_| lineage.len() < MAX_ANCESTORS) {
+    while let Some(next) = pending.pop()
+        && reader.admits(Limit::JobAncestors, lineage.len())
+    {
         lineage.push(next);
         pending.extend(next.scalars("extends").filter_map(|name| pipeline.get(&name.text)));
     }

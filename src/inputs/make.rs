@@ -1,5 +1,6 @@
 //! Makefiles. Make keeps quotes, and gives each line of a recipe its own shell.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -7,12 +8,12 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use super::Loss;
-use super::read::Reader;
+use super::reader::Reader;
 use super::shell::{Script, Shell, Variables};
 use super::spelling::{has_hole, hole};
-use crate::source::{SourceFile, paths};
-
-const MAX_DEPTH: usize = 8;
+use crate::diag::Reason;
+use crate::limits::Limit;
+use crate::source::{SourceFile, kind, paths};
 
 /// `[targets:] [export] NAME = value`, with any of make's operators.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -26,8 +27,16 @@ struct Makefile<'r> {
     exported: Vec<String>,
     exports_all: bool,
     has_one_shell: bool,
-    /// The targets of each rule, and the lines of its recipe.
-    rules: Vec<(String, &'r SourceFile, Vec<Range<usize>>)>,
+
+    rules: Vec<Rule<'r>>,
+    /// The limit at which an expansion stopped, if any did.
+    exceeded: Cell<Option<Limit>>,
+}
+
+struct Rule<'r> {
+    targets: String,
+    file: &'r SourceFile,
+    recipe: Vec<Range<usize>>,
 }
 
 struct Setting<'r> {
@@ -67,22 +76,22 @@ impl<'r> Makefile<'r> {
                 "endef" => in_define = false,
                 _ if in_define => {}
                 _ if line.starts_with('\t') && !self.rules.is_empty() => {
-                    self.rules.last_mut().into_iter().for_each(|it| it.2.push(range.clone()));
+                    self.rules
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|rule| rule.recipe.push(range.clone()));
                 }
                 "define" => in_define = true,
                 "ifeq" | "ifneq" | "ifdef" | "ifndef" => conditions += 1,
                 "endif" => conditions = conditions.saturating_sub(1),
-                "include" | "-include" | "sinclude" if depth < MAX_DEPTH => {
-                    for included in words
-                        .filter_map(|path| reader.load(&self.expand(path, "", 0), bases))
-                        .collect::<Vec<_>>()
-                    {
-                        self.parse(
-                            reader,
-                            included,
-                            bases,
-                            depth + 1 + usize::from(included.id == file.id) * MAX_DEPTH,
-                        );
+                "include" | "-include" | "sinclude" => {
+                    for path in words {
+                        let included = reader.load(&self.expand(path, "", 0), bases);
+                        if let Some(included) = included.filter(|included| included.id != file.id)
+                            && reader.admits(Limit::MakeDepth, depth + 1)
+                        {
+                            self.parse(reader, included, bases, depth + 1);
+                        }
                     }
                 }
                 ".EXPORT_ALL_VARIABLES:" => self.exports_all = true,
@@ -93,11 +102,12 @@ impl<'r> Makefile<'r> {
                     self.exported.extend(names.split_whitespace().map(str::to_owned));
                 }
                 _ if self.assign(file, range.clone(), conditions > 0).is_some() => {}
-                first => self.rules.extend(
-                    line.split_once(':')
-                        .filter(|_| !first.is_empty())
-                        .map(|it| (it.0.to_owned(), file, Vec::new())),
-                ),
+                "" => {}
+                _ => self.rules.extend(line.split_once(':').map(|(targets, _)| Rule {
+                    targets: targets.to_owned(),
+                    file,
+                    recipe: Vec::new(),
+                })),
             }
         }
     }
@@ -150,6 +160,10 @@ impl<'r> Makefile<'r> {
         self.settings.iter().filter(move |it| it.targets.is_none_or(applies))
     }
 
+    fn admits(&self, limit: Limit, amount: usize) -> bool {
+        limit.admit(amount).map_err(|limit| self.exceeded.set(Some(limit))).is_ok()
+    }
+
     fn expand(&self, text: &str, targets: &str, depth: usize) -> String {
         let (mut expanded, mut rest) = (String::new(), text);
         while let Some((before, after)) = rest.split_once('$') {
@@ -161,12 +175,12 @@ impl<'r> Makefile<'r> {
             let reference = &after[..end.map_or(after.len(), |(at, it)| at + it.len_utf8())];
             let name = reference.trim_matches(['(', ')', '{', '}']);
             let setting = self.visible(targets).rfind(|it| it.name == name);
-            let is_plain = |it: &&Setting| {
-                !it.is_conditional
-                    && !super::dotenv::is_dotenv(it.file.name())
-                    && depth < MAX_DEPTH
-                    && it.value.matches('$').count() < 5
-                    && !it.value.trim().is_empty()
+            let is_plain = |setting: &&Setting| {
+                !setting.is_conditional
+                    && !kind::is_dotenv(&setting.file.path)
+                    && !setting.value.trim().is_empty()
+                    && self.admits(Limit::MakeDepth, depth + 1)
+                    && self.admits(Limit::MakeReferences, setting.value.matches('$').count())
             };
             expanded += before;
             expanded += &match (name, setting.filter(is_plain)) {
@@ -206,7 +220,7 @@ impl<'r> Makefile<'r> {
             }
             if [format!("$({})", setting.name), format!("${{{}}}", setting.name)]
                 .iter()
-                .any(|read| self.rules.iter().any(|it| it.1.text.contains(read)))
+                .any(|read| self.rules.iter().any(|rule| rule.file.text.contains(read)))
             {
                 variables.read(setting.name);
                 variables.start_value();
@@ -216,15 +230,15 @@ impl<'r> Makefile<'r> {
     }
 }
 
-pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason> {
     if file.text.contains(".RECIPEPREFIX") {
-        return Err("it changes the prefix of recipes".to_owned());
+        return Err(Reason::unread("it changes the prefix of recipes"));
     }
     let bases = vec![paths::parent(&file.path).to_owned()];
     let mut makefile = Makefile::default();
-    makefile.parse(reader, reader.sources.file(file.id), &bases, 0);
+    makefile.parse(reader, reader.files.sources.file(file.id), &bases, 0);
     let mut has_run_terraform = false;
-    for (targets, written_in, lines) in &makefile.rules {
+    for Rule { targets, file: written_in, recipe: lines } in &makefile.rules {
         let command = |line: &Range<usize>| {
             makefile.expand(
                 written_in.text[line.clone()].trim_start_matches(['\t', ' ', '@', '-', '+']),
@@ -257,6 +271,9 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
     }
     if !has_run_terraform {
         Shell::new(reader, file, bases, makefile.environment("")).imply_terraform();
+    }
+    if let Some(limit) = makefile.exceeded.get() {
+        reader.skip(limit);
     }
     Ok(())
 }

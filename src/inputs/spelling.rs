@@ -5,11 +5,11 @@
 use std::hash::{BuildHasher, BuildHasherDefault};
 use std::path::{Path, PathBuf};
 
-use crate::source::paths;
+use crate::limits::Limit;
+use crate::source::{FileSystem, paths};
 
 const FIRST_HOLE: u32 = 0xF_0000;
 const HOLES: u32 = 0xFFFD;
-const MAX_MATCHES: usize = 200;
 
 /// The hole for the unknown thing called `name`.
 pub fn hole(name: &str) -> String {
@@ -37,22 +37,27 @@ impl Filling {
     }
 
     /// The existing paths inside `root` that `pattern` can mean, where a hole matches within one name.
-    pub fn matches(&self, pattern: &Path, root: &Path) -> Vec<(PathBuf, Self)> {
+    pub fn matches(
+        &self,
+        files: &dyn FileSystem,
+        pattern: &Path,
+        root: &Path,
+    ) -> Result<Vec<(PathBuf, Self)>, Limit> {
         let pattern = paths::normalize(Path::new(&self.apply(&pattern.to_string_lossy())));
-        let Ok(inside) = pattern.strip_prefix(root) else { return Vec::new() };
+        let Ok(inside) = pattern.strip_prefix(root) else { return Ok(Vec::new()) };
         let mut found = vec![(root.to_owned(), self.clone())];
         for part in inside {
             found = found
                 .iter()
-                .flat_map(|(dir, filling)| filling.entries(dir, &part.to_string_lossy()))
-                .take(MAX_MATCHES)
+                .flat_map(|(dir, filling)| filling.entries(files, dir, &part.to_string_lossy()))
                 .collect();
+            Limit::PathMatches.admit(found.len())?;
         }
-        found.retain(|(path, _)| path.exists());
-        found
+        found.retain(|(path, _)| files.exists(path));
+        Ok(found)
     }
 
-    fn entries(&self, dir: &Path, part: &str) -> Vec<(PathBuf, Self)> {
+    fn entries(&self, files: &dyn FileSystem, dir: &Path, part: &str) -> Vec<(PathBuf, Self)> {
         let part = self.apply(part);
         let Some(hole) = part.chars().find(|it| is_hole(*it)) else {
             return vec![(dir.join(part), self.clone())];
@@ -62,15 +67,7 @@ impl Filling {
             part.rsplit(is_hole).next().unwrap_or_default(),
         );
         let is_single = part.matches(is_hole).count() == 1;
-        let mut names: Vec<_> = dir
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|it| it.file_name().into_string().ok())
-            .collect();
-        names.sort();
-        let fill = |name: &String| {
+        let fill = |name: &str| {
             let value = name
                 .strip_prefix(before)?
                 .strip_suffix(after)
@@ -79,7 +76,7 @@ impl Filling {
             filling.0.extend(is_single.then(|| (hole, value.to_owned())));
             Some((dir.join(name), filling))
         };
-        names.iter().filter_map(fill).collect()
+        files.list(dir).iter().filter_map(|entry| fill(paths::file_name(&entry.path))).collect()
     }
 }
 

@@ -4,30 +4,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{Assignment, Channel, Content};
+use crate::diag::{Reason, Unchecked};
 use crate::model::{ModuleId, Project};
-use crate::source::{ReadError, paths};
+use crate::source::{FileKind, ReadError, paths};
 use crate::syntax::Document;
 
 /// The first words of files that hold what several environments share.
 const SHARED_NAMES: [&str; 7] =
     ["common", "shared", "global", "globals", "base", "default", "defaults"];
-
-pub fn is_variable_file(name: &str) -> bool {
-    name.ends_with(".tfvars") || name.ends_with(".tfvars.json")
-}
-
-pub(super) fn is_automatic(name: &str) -> bool {
-    automatic_rank(name).is_some()
-}
-
-/// Where Terraform puts a file among those that it loads by itself.
-fn automatic_rank(name: &str) -> Option<u8> {
-    match name {
-        "terraform.tfvars" => Some(0),
-        "terraform.tfvars.json" => Some(1),
-        _ => name.trim_end_matches(".json").ends_with(".auto.tfvars").then_some(2),
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct VariableFile<'a> {
@@ -72,7 +56,7 @@ impl<'a> VariableFile<'a> {
         let is_broken = !self.document.errors.is_empty();
         let is_sample = ["sample", "example", "template"].iter().any(|it| name.contains(it));
         let has_blanks = || has(&[("\"<", ">\""), ("${", "}"), ("\"your", "\""), ("\"YOUR", "\"")]);
-        !is_automatic(name)
+        !FileKind::of(&self.path).is_automatic()
             && ((is_broken && has(&[("{%", "%}"), ("{{ ", " }}")]))
                 || (is_sample && (is_broken || has_blanks())))
     }
@@ -112,18 +96,20 @@ pub(super) struct VariableFiles<'a> {
     pub automatic: BTreeMap<ModuleId, Vec<VariableFile<'a>>>,
     /// The others, unless they are for a backend.
     pub nearby: BTreeMap<ModuleId, Vec<VariableFile<'a>>>,
+    pub unchecked: Vec<Unchecked>,
 }
 
 impl<'a> VariableFiles<'a> {
     pub fn find(project: &Project<'a>, paths: &[PathBuf]) -> Self {
         let mut found = Self::default();
-        let candidates = paths.iter().filter(|it| is_variable_file(paths::file_name(it)));
+        let candidates = paths.iter().filter(|path| FileKind::of(path).is_variables());
         for file in candidates.filter_map(|path| VariableFile::read(project, path)) {
             if file.is_template(project) {
+                found.unchecked.push(Reason::unread("it seems to be a template").at(&*file.path));
                 continue;
             }
             found.all.push(file.clone());
-            let (dir, name) = (paths::parent(&file.path), paths::file_name(&file.path));
+            let dir = paths::parent(&file.path);
             let nearest = project.module_around(dir);
             let Some(id) = nearest.filter(|id| !project.folder(*id).is_fragment) else { continue };
             let module = project.folder(id);
@@ -132,15 +118,20 @@ impl<'a> VariableFiles<'a> {
                 .path
                 .strip_prefix(&module.dir)
                 .is_ok_and(|it| it.to_string_lossy().contains("backend"));
-            if *module.dir == *dir && is_automatic(name) {
+            if *module.dir == *dir && FileKind::of(&file.path).is_automatic() {
                 found.automatic.entry(id).or_default().push(file);
             } else if !is_for_backend {
                 found.nearby.entry(id).or_default().push(file);
             }
         }
         for files in found.automatic.values_mut() {
-            files.sort_by_key(|it| (automatic_rank(paths::file_name(&it.path)), it.path.clone()));
+            files.sort_by_key(|file| (FileKind::of(&file.path).turn(), file.path.clone()));
         }
         found
+    }
+
+    /// Those that Terraform loads by itself for `root`, in its order.
+    pub fn automatic(&self, root: ModuleId) -> &[VariableFile<'a>] {
+        self.automatic.get(&root).map_or(&[], Vec::as_slice)
     }
 }

@@ -6,13 +6,12 @@ use rustc_hash::FxHashSet;
 
 use super::spelling::{Filling, has_hole, is_hole};
 use super::tfvars::{VariableFile, VariableFiles};
-use super::{Argument, Assignment, Channel, Environment, Given, Invocation, Tie};
+use super::{Argument, Assignment, Channel, Environment, Given, Invocation, Kind, Tie};
+use crate::diag::{Reason, Unchecked};
+use crate::limits::Limit;
 use crate::model::{ModuleId, Project};
-use crate::source::{FileId, Span, paths};
+use crate::source::{Extent, FileId, FileSystem, Span, paths};
 use crate::syntax::Document;
-
-/// Environments that one invocation may stand for.
-const MAX_EXPANSIONS: usize = 64;
 
 /// What tells two assignments apart: the place, the text, and whether it is lost.
 type Fingerprint = (Span, Option<String>, bool);
@@ -25,7 +24,17 @@ pub(super) struct Builder<'b, 'a> {
     /// The variable files that some command names.
     named: Vec<VariableFile<'a>>,
     seen: FxHashSet<(ModuleId, Vec<Fingerprint>)>,
+    pub unchecked: Vec<Unchecked>,
 }
+
+pub(super) struct Tied<'a> {
+    pub environments: Vec<Environment<'a>>,
+    pub variable_files: Vec<&'a Document>,
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// The variable files of one run so far. `None` is one that is not in sight.
+type Layers<'a> = Vec<Option<VariableFile<'a>>>;
 
 impl<'b, 'a> Builder<'b, 'a> {
     pub fn new(project: &'b Project<'a>, files: &'b VariableFiles<'a>) -> Self {
@@ -37,12 +46,13 @@ impl<'b, 'a> Builder<'b, 'a> {
             environments: Vec::new(),
             named: Vec::new(),
             seen: FxHashSet::default(),
+            unchecked: Vec::new(),
         }
     }
 
     /// Adds an environment, with the files that Terraform loads by itself put in their place.
     pub fn add(&mut self, mut environment: Environment<'a>) {
-        let files = self.files.automatic.get(&environment.root).map_or(&[][..], Vec::as_slice);
+        let files = self.files.automatic(environment.root);
         let is_weaker = |it: &&Assignment| {
             matches!(it.channel, Channel::Environment | Channel::Terragrunt { .. })
         };
@@ -54,11 +64,8 @@ impl<'b, 'a> Builder<'b, 'a> {
             .iter()
             .map(|it| (it.span, it.as_text().map(str::to_owned), it.loss.is_some()))
             .collect();
-        let is_unit = environment
-            .source
-            .as_ref()
-            .is_some_and(|it| it.ends_with(super::terragrunt::UNIT_FILE));
-        if self.seen.insert((environment.root, identity)) || is_unit || environment.is_given {
+        let stands_apart = matches!(environment.kind, Kind::Unit | Kind::Flags);
+        if self.seen.insert((environment.root, identity)) || stands_apart {
             self.environments.push(environment);
         }
     }
@@ -75,14 +82,18 @@ impl<'b, 'a> Builder<'b, 'a> {
         let (places, tie) = self.places(invocation);
         for (root, filling) in places {
             let dir = &self.project.folder(root).dir;
+            self.project.resolver.files(dir).depend_on(&invocation.source, Extent::Itself);
             // Each way to fill the holes in the names of variable files is an environment.
             let mut layers = vec![(filling, Vec::new())];
             for argument in &invocation.arguments {
-                layers = layers
-                    .into_iter()
-                    .flat_map(|(filling, files)| self.extend(argument, dir, filling, files))
-                    .take(MAX_EXPANSIONS)
-                    .collect();
+                let Argument::VarFile(path) = argument else { continue };
+                let extend =
+                    |(filling, files)| self.extend(invocation, &dir.join(path), filling, files);
+                layers = layers.into_iter().flat_map(extend).collect();
+                if let Err(limit) = Limit::Expansions.admit(layers.len()) {
+                    layers.truncate(limit.value());
+                    self.unchecked.push(Reason::from(limit).at(&*invocation.source));
+                }
             }
             for (_, files) in layers {
                 self.add_layers(invocation, root, tie, &files);
@@ -90,26 +101,41 @@ impl<'b, 'a> Builder<'b, 'a> {
         }
     }
 
+    /// The paths that `pattern` can mean in an invocation.
+    fn matches(
+        &mut self,
+        invocation: &Invocation,
+        filling: &Filling,
+        pattern: &Path,
+    ) -> Vec<(PathBuf, Filling)> {
+        let files = self.project.resolver.files(&invocation.source);
+        filling.matches(&files, pattern, &self.project.root).unwrap_or_else(|limit| {
+            self.unchecked.push(Reason::from(limit).at(&*invocation.source));
+            Vec::new()
+        })
+    }
+
     /// The modules that an invocation may run in.
-    fn places(&self, invocation: &Invocation) -> (Vec<(ModuleId, Filling)>, Tie) {
-        let is_anywhere = invocation.dir.starts_with(is_hole);
-        for base in invocation.bases.iter().filter(|_| !is_anywhere) {
-            let dirs = Filling::default()
-                .matches(&base.join(&invocation.dir), &self.project.root)
-                .into_iter();
-            let found: Vec<_> = dirs
-                .filter_map(|(dir, filling)| {
-                    Some((self.project.module_in(&dir.canonicalize().ok()?)?, filling))
-                })
-                .collect();
+    fn places(&mut self, invocation: &Invocation) -> (Vec<(ModuleId, Filling)>, Tie) {
+        let project = self.project;
+        let Some(written) = invocation.dir.as_ref().filter(|dir| !dir.starts_with(is_hole)) else {
+            return among(&self.roots);
+        };
+        for base in &invocation.bases {
+            let module = |(dir, filling): (PathBuf, _)| {
+                Some((
+                    project.module_in(&project.sources().fs().canonicalize(&dir).ok()?)?,
+                    filling,
+                ))
+            };
+            let dirs = self.matches(invocation, &Filling::default(), &base.join(written));
+            let found: Vec<_> = dirs.into_iter().filter_map(module).collect();
             if !found.is_empty() {
-                let is_sure = found.len() == 1 && !has_hole(&invocation.dir);
+                let is_sure = found.len() == 1 && !has_hole(written);
                 return (found, if is_sure { Tie::Sure } else { Tie::Candidate });
             }
         }
-        if invocation.dir.starts_with(['/', '~'])
-            && !Path::new(&invocation.dir).starts_with(&self.project.root)
-        {
+        if written.starts_with(['/', '~']) && !Path::new(written).starts_with(&self.project.root) {
             return (Vec::new(), Tie::Candidate);
         }
         let beside = paths::parent(&invocation.source);
@@ -119,26 +145,20 @@ impl<'b, 'a> Builder<'b, 'a> {
             .copied()
             .filter(|id| self.project.folder(*id).dir.starts_with(beside))
             .collect();
-        let candidates = if below.is_empty() || is_anywhere { &self.roots } else { &below };
-        let tie = if candidates.len() == 1 { Tie::Likely } else { Tie::Candidate };
-        (candidates.iter().map(|id| (*id, Filling::default())).collect(), tie)
+        among(if below.is_empty() { &self.roots } else { &below })
     }
 
-    /// Adds to `files` what `argument` names: one result for each file that it can mean.
+    /// Adds to `files` what `pattern` names: one result for each file that it can mean.
     fn extend(
-        &self,
-        argument: &Argument,
-        dir: &Path,
+        &mut self,
+        invocation: &Invocation,
+        pattern: &Path,
         filling: Filling,
-        mut files: Vec<Option<VariableFile<'a>>>,
-    ) -> Vec<(Filling, Vec<Option<VariableFile<'a>>>)> {
-        let Argument::VarFile(path) = argument else { return vec![(filling, files)] };
-        let is_telling = !path.rsplit('/').next().unwrap_or(path).chars().all(is_hole);
-        let mut matches = if is_telling {
-            filling.matches(&dir.join(path), &self.project.root)
-        } else {
-            Vec::new()
-        };
+        mut files: Layers<'a>,
+    ) -> Vec<(Filling, Layers<'a>)> {
+        let is_telling = !paths::file_name(pattern).chars().all(is_hole);
+        let mut matches =
+            if is_telling { self.matches(invocation, &filling, pattern) } else { Vec::new() };
         matches.retain(|(path, _)| files.iter().flatten().all(|it| it.path != *path));
         if matches.is_empty() {
             files.push(None);
@@ -168,7 +188,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         let source = Some(last.map_or(&invocation.source, |it| &it.path).clone());
         let mut environment = Environment {
             is_deployment: last.is_some(),
-            ..Environment::new(root, source, invocation.environment.clone(), tie)
+            ..Environment::new(root, Kind::Command, source, invocation.environment.clone(), tie)
         };
         let mut files = files.iter();
         for argument in &invocation.arguments {
@@ -189,7 +209,7 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     /// Adds the environments that no command spells out, and returns all, with all variable files.
-    pub fn finish(mut self, given: &Given) -> (Vec<Environment<'a>>, Vec<&'a Document>) {
+    pub fn finish(mut self, given: &Given) -> Tied<'a> {
         self.add_given(given);
         for (root, paths) in &given.configured {
             self.add_configured(*root, paths);
@@ -214,7 +234,7 @@ impl<'b, 'a> Builder<'b, 'a> {
                 self.add(Environment {
                     is_open_ended: is_part,
                     is_deployment: !is_part,
-                    ..Environment::new(root, source, assignments, Tie::Sure)
+                    ..Environment::new(root, Kind::File, source, assignments, Tie::Sure)
                 });
             }
         }
@@ -226,7 +246,7 @@ impl<'b, 'a> Builder<'b, 'a> {
                 .iter()
                 .any(|it| it.root == root && it.tie > Tie::Candidate && it.source.is_some())
             {
-                self.add(Environment::new(root, source, Vec::new(), Tie::Sure));
+                self.add(Environment::new(root, Kind::Automatic, source, Vec::new(), Tie::Sure));
             }
         }
         let mut seen = FxHashSet::default();
@@ -238,7 +258,11 @@ impl<'b, 'a> Builder<'b, 'a> {
             .map(|it| it.document)
             .filter(|it| seen.insert(it.file))
             .collect();
-        (self.environments, documents)
+        Tied {
+            environments: self.environments,
+            variable_files: documents,
+            unchecked: self.unchecked,
+        }
     }
 
     fn add_configured(&mut self, root: ModuleId, paths: &[PathBuf]) {
@@ -252,31 +276,21 @@ impl<'b, 'a> Builder<'b, 'a> {
             is_deployment: true,
             is_open_ended: is_unread,
             may_be_overridden: is_unread,
-            ..Environment::new(root, source, assignments, Tie::Sure)
+            ..Environment::new(root, Kind::Configured, source, assignments, Tie::Sure)
         });
         self.named.extend(files);
     }
 
     fn add_given(&mut self, given: &Given) {
-        let nowhere = (Span::NOWHERE, Span::NOWHERE);
-        let secret = |assignment| Assignment { is_secret: true, ..assignment };
-        let inherited: Vec<_> = (given.environment.iter())
-            .filter_map(|(key, text)| {
-                Assignment::from_environment(key, nowhere, text.clone())
-                    .filter(|it| it.loss.is_none())
-            })
-            .map(secret)
-            .collect();
+        let inherited = given.inherited();
         let files: Vec<_> = given
             .variable_files
             .iter()
             .filter_map(|path| VariableFile::read(self.project, path))
             .collect();
-        let flags = given.variables.iter().map(|(name, text)| {
-            secret(Assignment::text(name, Channel::Flag, nowhere, text.clone()))
-        });
+
         let passed: Vec<_> =
-            files.iter().flat_map(|it| it.assignments(false)).chain(flags).collect();
+            files.iter().flat_map(|it| it.assignments(false)).chain(given.flags()).collect();
         let named: Vec<_> =
             given.dirs.iter().filter_map(|dir| self.project.module_in(dir)).collect();
         let is_below = |id: &ModuleId| {
@@ -291,18 +305,21 @@ impl<'b, 'a> Builder<'b, 'a> {
             let source =
                 Some(files.last().map_or_else(|| PathBuf::from("--var"), |it| it.path.clone()));
             let assignments = inherited.iter().chain(&passed).cloned().collect();
-            self.add(Environment {
-                is_given: true,
-                ..Environment::new(root, source, assignments, Tie::Sure)
-            });
+            self.add(Environment::new(root, Kind::Flags, source, assignments, Tie::Sure));
         }
         let tie = if self.roots.len() == 1 { Tie::Likely } else { Tie::Candidate };
         for root in self.roots.clone().into_iter().filter(|_| !inherited.is_empty()) {
             self.add(Environment {
                 is_open_ended: true,
-                ..Environment::new(root, None, inherited.clone(), tie)
+                ..Environment::new(root, Kind::Inherited, None, inherited.clone(), tie)
             });
         }
         self.named.extend(files);
     }
+}
+
+/// The places of a run that may be in any of `roots`.
+fn among(roots: &[ModuleId]) -> (Vec<(ModuleId, Filling)>, Tie) {
+    let tie = if roots.len() == 1 { Tie::Likely } else { Tie::Candidate };
+    (roots.iter().map(|id| (*id, Filling::default())).collect(), tie)
 }

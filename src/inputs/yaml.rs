@@ -3,16 +3,12 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Parser, ScalarStyle};
-
 use super::shell::{Script, Variables};
 use super::spelling::hole;
+use crate::diag::Reason;
+use crate::limits::Limit;
 use crate::source::SourceFile;
-
-const MAX_DEPTH: usize = 64;
-/// Aliases could make a list of any length.
-const MAX_SCALARS: usize = 2_000;
+use crate::yaml::{self, Node};
 
 #[derive(Clone)]
 pub(super) enum Yaml {
@@ -43,72 +39,45 @@ impl Scalar {
     }
 }
 
+impl From<yaml::Error> for Reason {
+    fn from(error: yaml::Error) -> Self {
+        if let yaml::Error::Limit(limit) = error { limit.into() } else { Self::unread(error) }
+    }
+}
+
 impl Yaml {
-    pub fn parse(file: &SourceFile) -> Result<Self, String> {
+    pub fn parse(file: &SourceFile) -> Result<Self, Reason> {
         let start = file.content_start();
         let text = &file.text[start..];
-        // The parser counts characters.
-        let offsets: Vec<_> =
-            if text.is_ascii() { Vec::new() } else { text.char_indices().map(|it| it.0).collect() };
-        let offset = |index: usize| {
-            start
-                + if text.is_ascii() {
-                    index.min(text.len())
-                } else {
-                    offsets.get(index).copied().unwrap_or(text.len())
-                }
-        };
-        let (mut open, mut anchors, mut document) =
-            (Vec::<(usize, Vec<Self>)>::new(), FxHashMap::default(), None);
-        for event in Parser::new_from_str(text) {
-            let (event, span) = event.map_err(|error| {
-                format!("it is not YAML: line {}: {}", error.marker().line(), error.info())
-            })?;
-            let (node, anchor) = match event {
-                Event::Scalar(text, style, anchor, _) => {
-                    let range = offset(span.start.index())
-                        ..offset(span.end.index().max(span.start.index()));
+        let offsets: Vec<_> = text.char_indices().map(|(offset, _)| offset).collect();
+        let offset = |index: usize| start + offsets.get(index).copied().unwrap_or(text.len());
+        // Each tree comes with its size, which aliases could make as large as they like.
+        let build = |node: Node<(Self, usize)>, _| {
+            let (tree, sizes): (_, Vec<_>) = match node {
+                Node::Scalar(yaml::Scalar { text, range, is_plain }) => {
+                    let range = offset(range.start)..offset(range.end);
                     (
-                        Self::Scalar(Rc::new(Scalar {
-                            text: text.into_owned(),
-                            range,
-                            is_plain: style == ScalarStyle::Plain,
-                        })),
-                        anchor,
+                        Self::Scalar(Rc::new(Scalar { text: text.to_owned(), range, is_plain })),
+                        Vec::new(),
                     )
                 }
-                Event::Alias(anchor) => {
-                    (anchors.get(&anchor).cloned().ok_or("an alias refers to itself")?, 0)
+                Node::Sequence(members) => {
+                    let (members, sizes): (Vec<_>, _) = members.into_iter().unzip();
+                    (Self::Sequence(members.into()), sizes)
                 }
-                Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _)
-                    if open.len() < MAX_DEPTH =>
-                {
-                    open.push((anchor, Vec::new()));
-                    continue;
+                Node::Mapping(members) => {
+                    let (members, sizes): (Vec<_>, Vec<_>) = members.into_iter().unzip();
+                    // Merging copies entries, so that must not start on too many.
+                    Limit::PipelineNodes.admit(sizes.iter().sum())?;
+                    (Self::mapping(&members), sizes)
                 }
-                Event::SequenceStart(..) | Event::MappingStart(..) => {
-                    return Err("it is too deeply nested".to_owned());
-                }
-                Event::SequenceEnd | Event::MappingEnd => {
-                    let (anchor, members) = open.pop().unwrap_or_default();
-                    (
-                        if event == Event::MappingEnd {
-                            Self::mapping(&members)
-                        } else {
-                            Self::Sequence(members.into())
-                        },
-                        anchor,
-                    )
-                }
-                _ => continue,
             };
-            anchors.insert(anchor, node.clone());
-            match open.last_mut() {
-                Some(parent) => parent.1.push(node),
-                None => document = Some(node),
-            }
-        }
-        document.ok_or_else(|| "it is empty".to_owned())
+            let size = 1 + sizes.iter().sum::<usize>();
+            Limit::PipelineNodes.admit(size)?;
+            Ok::<_, Reason>((tree, size))
+        };
+        let last = yaml::read(text, build)?.pop();
+        last.map(|(document, _)| document).ok_or_else(|| Reason::unread("it is empty"))
     }
 
     /// Merged entries come first, so that a mapping's own replace them.
@@ -122,7 +91,7 @@ impl Yaml {
             .iter()
             .flat_map(|it| it.1.items().iter().rev())
             .flat_map(|it| it.entries().iter().cloned());
-        Self::Mapping(merged.take(MAX_SCALARS).chain(own).collect())
+        Self::Mapping(merged.chain(own).collect())
     }
 
     pub fn entries(&self) -> &[(Rc<Scalar>, Self)] {
@@ -154,7 +123,6 @@ impl Yaml {
             .flat_map(Self::items)
             .flat_map(Self::items)
             .filter_map(Self::scalar)
-            .take(MAX_SCALARS)
     }
 
     /// Adds the mapping under `key` to `variables`, after `expand` has filled in each value.

@@ -13,11 +13,11 @@ use serde_json::json;
 
 use super::editor::range;
 use super::server::{Server, log, notify};
-use crate::config::{FILE_NAME, Scope, Settings};
+use crate::config::{Scope, Settings};
 use crate::diag::{self, Label, Severity};
-use crate::engine::{Error, Report, is_configuration};
+use crate::engine::{Error, Report};
 use crate::rules::Rule;
-use crate::source::paths;
+use crate::source::{FileKind, FileSystem, is_configuration, paths};
 
 /// Files that an edit only may affect wait this long, in case another edit follows.
 const PAUSE: Duration = Duration::from_millis(20);
@@ -71,10 +71,13 @@ impl Server {
     fn check(&mut self, settings: &Settings, files: Vec<PathBuf>) {
         let is_edit = matches!(settings.scope, Scope::Affected);
 
-        let exists = |path: &&PathBuf| self.editor.is_open(path) || path.is_file();
+        let exists = |path: &&PathBuf| self.workspace.sources().fs().is_file(path);
         let (present, gone): (Vec<_>, Vec<_>) = files.iter().partition(exists);
-        let present: Vec<_> =
-            present.into_iter().filter(|it| paths::file_name(it) != FILE_NAME).cloned().collect();
+        let present: Vec<_> = present
+            .into_iter()
+            .filter(|it| FileKind::of(it) != FileKind::Settings)
+            .cloned()
+            .collect();
         if is_edit && present.iter().any(|it| self.widely_called.contains(paths::parent(it))) {
             self.preview(settings, &present);
         }

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{Location, Position, Range, Uri};
+use line_index::{LineIndex, WideEncoding, WideLineCol};
 use url::Url;
 
-use crate::source::{SourceFile, Sources, Span, paths};
+use crate::source::{Disk, FileSystem, SourceFile, Sources, Span, paths};
 
 pub(super) struct Buffer {
     /// With its links resolved.
@@ -29,7 +30,7 @@ fn written_path(uri: &str) -> Option<PathBuf> {
 
 /// `None` for a document that is no file.
 pub(super) fn path_of(uri: &str) -> Option<PathBuf> {
-    Some(paths::resolve(&written_path(uri)?))
+    Some(Disk.resolve(&written_path(uri)?))
 }
 
 impl Editor {
@@ -76,36 +77,31 @@ impl Editor {
     }
 }
 
-/// An editor hides a file's byte order mark, but one that it sends is part of the text.
-fn line_start(sources: &Sources, file: &SourceFile, line: usize) -> Option<usize> {
-    let is_sent = line == 0 && file.content_start() > 0 && sources.unsaved().contains(&file.path);
-    if is_sent { Some(0) } else { Some(file.line_range(line)?.start) }
+/// The columns that a byte order mark takes. An editor hides that of a file, but one that it sends
+/// is part of the text.
+fn mark_width(sources: &Sources, file: &SourceFile, line: u32) -> u32 {
+    u32::from(line == 0 && file.content_start() > 0 && sources.fs().is_unsaved(&file.path))
 }
 
 pub(super) fn range(sources: &Sources, span: Span) -> Range {
     let file = sources.file(span.file);
     let position = |offset| {
-        let (offset, narrow) = (file.floor(offset), |it| u32::try_from(it).unwrap_or(u32::MAX));
-        let line = file.line_of(offset);
-        let before = line_start(sources, file, line).and_then(|start| file.text.get(start..offset));
-        Position {
-            line: narrow(line),
-            character: narrow(before.map_or(0, |it| it.encode_utf16().count())),
-        }
+        let WideLineCol { line, col } = file.wide_position(WideEncoding::Utf16, offset);
+        Position { line, character: col + mark_width(sources, file, line) }
     };
     Range { start: position(span.start()), end: position(span.end()) }
 }
 
 /// The offset of `position` in a buffer. One past the end of its line means that end.
 pub(super) fn offset(text: &str, position: Position) -> usize {
-    let start: usize = text.split_inclusive('\n').take(position.line as usize).map(str::len).sum();
-    let line = text[start..].lines().next().unwrap_or_default();
-    let mut units = 0;
-    let before = line.chars().take_while(|it| {
-        units += it.len_utf16();
-        units <= position.character as usize
-    });
-    start + before.map(char::len_utf8).sum::<usize>()
+    let index = LineIndex::new(text);
+    let Some(line) = index.line(position.line) else { return text.len() };
+    let content = text[line].trim_end_matches(['\r', '\n']);
+    let col = position.character.min(u32::from(line.len()));
+    let place = index.to_utf8(WideEncoding::Utf16, WideLineCol { line: position.line, col });
+    let column = place.map_or(content.len(), |place| content.len().min(place.col as usize));
+    let boundary = (0..=column).rfind(|at| content.is_char_boundary(*at));
+    usize::from(line.start()) + boundary.unwrap_or(0)
 }
 
 #[cfg(test)]

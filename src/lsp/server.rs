@@ -19,9 +19,9 @@ use serde_json::{Value as Json, from_value, json};
 use super::actions::{FIX_ALL, QUICK_FIX};
 use super::diagnostics::Published;
 use super::editor::{Buffer, Editor, offset, path_of};
-use crate::config::{self, Settings};
+use crate::config::Settings;
 use crate::engine::{self, Workspace};
-use crate::source::{MAX_FILE_BYTES, paths};
+use crate::source::{Disk, FileKind, FileSystem, MAX_FILE_BYTES};
 use crate::watch::Watcher;
 
 pub(super) const DID_CHANGE: &str = "textDocument/didChange";
@@ -115,7 +115,8 @@ impl Server {
 
     /// Goes back to what the editor and the disk hold, as fixing works on the workspace's texts.
     pub fn restore_texts(&mut self) {
-        for path in self.workspace.sources().unsaved().clone() {
+        let unsaved: Vec<_> = self.workspace.sources().fs().unsaved().cloned().collect();
+        for path in unsaved {
             let buffer = self.editor.buffers.values().find(|it| it.path == path);
             self.workspace.set_text(&path, buffer.map(|it| it.text.clone().into_bytes()));
         }
@@ -213,7 +214,7 @@ impl Server {
 
     fn set_text(&mut self, path: PathBuf, text: Option<String>, delay: Duration) {
         self.workspace.set_text(&path, text.map(String::into_bytes));
-        if paths::file_name(&path) == config::FILE_NAME {
+        if FileKind::of(&path) == FileKind::Settings {
             self.doubt_everything();
         } else {
             self.edited.insert(path);
@@ -222,7 +223,8 @@ impl Server {
     }
 
     fn open(&mut self, Opened { uri, version, text }: Opened) {
-        let Some(path) = path_of(&uri).filter(|it| text.len() <= MAX_FILE_BYTES && !it.is_dir())
+        let Some(path) =
+            path_of(&uri).filter(|it| text.len() <= MAX_FILE_BYTES && !Disk.is_dir(it))
         else {
             return;
         };
@@ -282,7 +284,7 @@ impl Server {
 
     fn doubt_everything(&mut self) {
         let open = self.editor.buffers.values().map(|it| &it.path);
-        self.edited.extend(open.filter(|it| paths::file_name(it) != config::FILE_NAME).cloned());
+        self.edited.extend(open.filter(|it| FileKind::of(it) != FileKind::Settings).cloned());
         self.doubtful.extend(self.published.files().cloned());
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Address, Decl, DeclId, DeclKind, Form, Generated, Module, ModuleFile, overrides};
-use crate::source::Span;
+use crate::source::{FileKind, Span};
 use crate::syntax::{Block, Documents};
 
 impl<'a> Module<'a> {
@@ -15,8 +15,9 @@ impl<'a> Module<'a> {
     ) -> Self {
         let is_partial = files.iter().any(|file| file.document.lost_blocks);
         let mut module = Self { dir, is_partial, ..Self::default() };
-        let (overriding, primary): (Vec<_>, Vec<_>) =
-            files.iter().partition(|it| overrides::is_override(&it.path));
+        let (overriding, primary): (Vec<_>, Vec<_>) = files.iter().partition(|it| {
+            matches!(FileKind::of(&it.path), FileKind::Configuration { is_override: true, .. })
+        });
         for block in primary.iter().flat_map(|file| &file.document.body.blocks) {
             declarations(block)
                 .for_each(|(address, span, form)| module.declare(address, span, form));

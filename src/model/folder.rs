@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Decl, DeclId, Generated, Module, ModuleFile};
+use crate::diag::contain;
 use crate::source::SourceFile;
 use crate::syntax::skim::{self, Outline, Word};
 use crate::syntax::{Block, Documents};
@@ -45,7 +46,17 @@ pub struct Folder<'a> {
 }
 
 impl<'a> Folder<'a> {
+    /// A bug in tfsift leaves the module empty, and so does no harm to others.
     pub fn parse(&self, documents: &'a Documents, generated: &'a Generated) -> Module<'a> {
+        contain(&self.dir, || self.declare(documents, generated)).unwrap_or_else(|bug| Module {
+            dir: self.dir.to_path_buf(),
+            is_partial: true,
+            bug: Some(bug),
+            ..Module::default()
+        })
+    }
+
+    fn declare(&self, documents: &'a Documents, generated: &'a Generated) -> Module<'a> {
         let files = self.files.iter().map(|it| ModuleFile {
             path: Arc::clone(&it.path),
             document: documents.parse(it.source),
@@ -79,6 +90,11 @@ impl<'a> Folder<'a> {
             }
         }
         found
+    }
+
+    /// Whether one of `functions` may be called on a file called `name`.
+    pub fn may_pass_path(&self, functions: &[Word], name: &str) -> bool {
+        self.files.iter().any(|file| skim::may_pass_path(file.source, functions, name))
     }
 
     /// The top-level blocks of those files that pass a quick look.

@@ -3,7 +3,8 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Address, DeclKind, Place, Use};
+use super::{Address, DeclKind, ModuleSource, Named, Place, Use};
+use crate::diag::Unchecked;
 use crate::source::{FileId, Name, Span};
 use crate::syntax::{Attribute, Block, Document, Expr};
 use crate::value::Repetition;
@@ -51,6 +52,7 @@ pub struct Generated {
     pub files: FxHashSet<FileId>,
     /// Every word in the generated text.
     pub words: FxHashSet<Name>,
+    pub unchecked: Vec<Unchecked>,
 }
 
 /// The configuration in one directory.
@@ -69,6 +71,8 @@ pub struct Module<'a> {
     pub is_fragment: bool,
 
     pub has_overrides: bool,
+    /// Set if tfsift failed to put it together.
+    pub bug: Option<Unchecked>,
     /// Whether terragrunt may write a `terraform` block into it.
     pub may_get_settings: bool,
     /// `None` if it may be either.
@@ -102,6 +106,11 @@ impl<'a> Decl<'a> {
         if let Form::Block(block) = self.form { Some(block) } else { None }
     }
 
+    /// The expression of a local value.
+    pub fn local(&self) -> Option<&'a Expr> {
+        if let Form::Local(local) = self.form { Some(&local.value) } else { None }
+    }
+
     /// The expression of the argument `name`.
     pub fn value(&self, name: &str) -> Option<&'a Expr> {
         self.block()?.value(name)
@@ -109,6 +118,11 @@ impl<'a> Decl<'a> {
 
     pub fn flag(&self, name: &str) -> Option<bool> {
         self.block()?.flag(name)
+    }
+
+    /// Where a module call gets its module, if that is written out.
+    pub fn source(&self) -> Option<ModuleSource<'a>> {
+        Some(ModuleSource::parse(self.value("source")?.as_text()?))
     }
 
     /// Whether its text is in view.
@@ -163,6 +177,17 @@ impl<'a> Module<'a> {
         // Shortens the keys' lifetime, so that any address can be looked up.
         let by_address: &FxHashMap<Address, DeclId> = &self.by_address;
         by_address.get(&address).map(|&id| self.decl(id))
+    }
+
+    /// The declaration that exactly `expr` is a reference to.
+    pub fn named_by(&self, expr: &Expr) -> Option<&Decl<'a>> {
+        let Named::Decl(address) = Named::of(expr)? else { return None };
+        self.find(address)
+    }
+
+    /// The expression of the local that `expr` is a reference to.
+    pub fn local_behind(&self, expr: &Expr) -> Option<&'a Expr> {
+        self.named_by(expr)?.local()
     }
 
     pub fn variable(&self, name: &str) -> Option<&Decl<'a>> {

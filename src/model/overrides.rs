@@ -1,15 +1,6 @@
 //! Override files, whose blocks are merged into those of the same address.
 
-use std::path::Path;
-
-use crate::source::paths;
 use crate::syntax::Block;
-
-pub(super) fn is_override(path: &Path) -> bool {
-    let name = paths::file_name(path).trim_end_matches(".json");
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    stem == "override" || stem.ends_with("_override")
-}
 
 /// Arguments replace those of their name, and nested blocks all those of their type.
 pub(super) fn merge(base: &Block, over: &Block) -> Block {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::components;
-use super::{Decl, DeclId, DeclKind, Folder, Generated, Module, Repository, git_ignores};
+use super::{Decl, DeclId, DeclKind, Folder, Generated, Module, Origin, Resolver, git_ignores};
 use crate::source::{FileId, Sources, paths};
 use crate::syntax::Documents;
 use crate::syntax::skim::{Outline, Word};
@@ -27,8 +27,14 @@ pub struct Site {
 #[derive(Clone, Copy, Debug)]
 pub struct Callee {
     pub module: ModuleId,
-    /// False when the call is by this repository's URL, where the files may be others.
-    pub is_exact: bool,
+    pub origin: Origin,
+}
+
+impl Callee {
+    /// Whether its files are surely those that Terraform would use.
+    pub fn is_exact(self) -> bool {
+        self.origin != Origin::Checkout
+    }
 }
 
 /// What is worked out about a module when it is first asked for.
@@ -47,29 +53,29 @@ struct Slot<'a> {
 /// The modules of one run, and the calls between them.
 pub struct Project<'a> {
     pub root: PathBuf,
-    pub repository: &'a Repository,
+    pub resolver: &'a Resolver<'a>,
     pub documents: &'a Documents,
     pub generated: &'a Generated,
     /// Inner ones first.
     ignore_files: &'a [Gitignore],
     folders: &'a [Folder<'a>],
     slots: Vec<Slot<'a>>,
-    by_dir: FxHashMap<&'a OsStr, ModuleId>,
+    by_dir: FxHashMap<&'a OsStr, Vec<ModuleId>>,
     by_file: FxHashMap<FileId, Vec<ModuleId>>,
     pub(super) output_inputs: FrozenMap<Site, Vec<&'a str>>,
 }
 
 impl<'a> Project<'a> {
     pub fn new(
-        repository: &'a Repository,
+        resolver: &'a Resolver<'a>,
         documents: &'a Documents,
         generated: &'a Generated,
         folders: &'a [Folder<'a>],
         ignore_files: &'a [Gitignore],
     ) -> Self {
         let mut project = Self {
-            root: repository.root.clone(),
-            repository,
+            root: resolver.repository.root.clone(),
+            resolver,
             documents,
             generated,
             ignore_files,
@@ -80,7 +86,7 @@ impl<'a> Project<'a> {
             output_inputs: FrozenMap::new(),
         };
         for (index, folder) in folders.iter().enumerate() {
-            project.by_dir.entry(folder.dir.as_os_str()).or_insert(ModuleId(index));
+            project.by_dir.entry(folder.dir.as_os_str()).or_default().push(ModuleId(index));
             for file in folder.files.iter().filter(|_| !folder.is_fragment) {
                 project.by_file.entry(file.source.id).or_default().push(ModuleId(index));
             }
@@ -114,8 +120,11 @@ impl<'a> Project<'a> {
         let module = self.module(id);
         module.all(DeclKind::Module).filter_map(move |call| {
             let is_known = |dir: &Path| self.module_in(dir).is_some();
-            let (dir, is_exact) = self.repository.locate_call(module, call, is_known)?;
-            Some((call.id, Callee { module: self.module_in(&dir)?, is_exact }))
+            let resolved = self.resolver.call(module, call, &is_known)?;
+            Some((
+                call.id,
+                Callee { module: self.module_in(&resolved.dir)?, origin: resolved.origin },
+            ))
         })
     }
 
@@ -183,35 +192,17 @@ impl<'a> Project<'a> {
 
     /// The module in `dir`, which must have its links resolved.
     pub fn module_in(&self, dir: &Path) -> Option<ModuleId> {
-        self.by_dir.get(dir.as_os_str()).copied()
+        self.modules_in(dir).first().copied()
+    }
+
+    /// The same with its twin, if the two tools see different files there.
+    pub fn modules_in(&self, dir: &Path) -> &[ModuleId] {
+        self.by_dir.get(dir.as_os_str()).map_or(&[], Vec::as_slice)
     }
 
     /// The nearest module at or above `path`.
     pub fn module_around(&self, path: &Path) -> Option<ModuleId> {
         path.ancestors().find_map(|dir| self.module_in(dir))
-    }
-
-    /// The modules whose text may have `name`.
-    pub fn modules_naming(&self, name: &str) -> Vec<ModuleId> {
-        let word = Word::new(name);
-        let naming = self.folders.par_iter().positions(|it| !name.is_empty() && it.may_name(&word));
-        naming.map(ModuleId).collect()
-    }
-
-    /// The modules that may read the file at `path`: they have its name, or else work one out with
-    /// its extension, in a directory on the way to it.
-    pub fn possible_readers(&self, path: &Path) -> Vec<ModuleId> {
-        let name = paths::file_name(path);
-        let extension = name.rsplit_once('.').map(|it| Word::new(it.1));
-        let may_read = |folder: &Folder| {
-            let dirs = paths::parent(path).ancestors().take_while(|it| !folder.dir.starts_with(it));
-            let mut names = dirs.map(paths::file_name).filter(|it| !it.is_empty());
-            extension.as_ref().is_some_and(|it| folder.may_name(it))
-                && ["file", "templatefile"].iter().any(|it| folder.may_name(&Word::new(it)))
-                && names.any(|it| folder.may_name(&Word::new(it)))
-        };
-        let computing = self.folders.par_iter().positions(may_read).map(ModuleId).collect();
-        [self.modules_naming(name), computing].concat()
     }
 
     /// The modules that hold `file`, directly or through a link.
@@ -232,7 +223,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn exact_callee(&self, call: Site) -> Option<ModuleId> {
-        self.callee(call).filter(|callee| callee.is_exact).map(|callee| callee.module)
+        self.callee(call).filter(|callee| callee.is_exact()).map(|callee| callee.module)
     }
 
     /// The modules that call this one, and perhaps others. It takes no parsing.

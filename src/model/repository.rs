@@ -2,29 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::Gitignore;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::source::{paths, read_bytes};
+use super::Remote;
+use super::module_source::repository_name;
+use crate::source::FileSystem;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Repository {
     /// The project's root, which may lie below the top of the work tree.
     pub root: PathBuf,
-    top: PathBuf,
+    pub(super) top: PathBuf,
+    git_dir: PathBuf,
     /// Each remote, as `host/owner/name`.
     remotes: Vec<String>,
-}
-
-/// Reduces the many spellings of a git URL to `host/owner/name`, and splits off the `//` path.
-fn split(url: &str) -> (String, &str) {
-    let url = url.split('?').next().unwrap_or(url).trim_start_matches("git::");
-    let url = url.split_once("://").map_or(url, |it| it.1);
-    let (repository, path) = url.split_once("//").unwrap_or((url, ""));
-    let repository = repository.rsplit('@').next().unwrap_or(repository);
-    (
-        repository.trim_end_matches('/').trim_end_matches(".git").replace(':', "/").to_lowercase(),
-        path,
-    )
 }
 
 /// Whether the innermost of `files` that speaks of `path` itself ignores it. They come in that order.
@@ -33,54 +24,62 @@ pub fn git_ignores<'f>(
     path: &Path,
     is_dir: bool,
 ) -> bool {
-    files
-        .map(|it| it.matched(path, is_dir))
-        .find(|it| !it.is_none())
-        .is_some_and(|it| it.is_ignore())
+    let mut verdicts = files.map(|file| file.matched(path, is_dir));
+    verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
 }
 
-fn read_text(path: &Path) -> Option<String> {
-    Some(String::from_utf8_lossy(&read_bytes(path).ok()?).into_owned())
+fn read_text(files: &dyn FileSystem, path: &Path) -> Option<String> {
+    Some(String::from_utf8_lossy(&files.read(path).ok()?).into_owned())
 }
 
 /// Where git keeps its settings. In a linked work tree or a submodule, `.git` is a file that says so.
-fn git_dir(top: &Path) -> PathBuf {
+fn git_dir(files: &dyn FileSystem, top: &Path) -> PathBuf {
     let own = top.join(".git");
-    let linked = read_text(&own).and_then(|it| Some(top.join(it.strip_prefix("gitdir:")?.trim())));
+    let linked = read_text(files, &own)
+        .and_then(|text| Some(top.join(text.strip_prefix("gitdir:")?.trim())));
     let dir = linked.unwrap_or(own);
-    read_text(&dir.join("commondir")).map(|it| dir.join(it.trim())).unwrap_or(dir)
+    read_text(files, &dir.join("commondir")).map(|text| dir.join(text.trim())).unwrap_or(dir)
+}
+
+fn remotes(config: &str) -> Option<Vec<String>> {
+    let config: gix_config::File = config.parse().ok()?;
+    let urls = config.sections_by_name("remote")?.flat_map(|section| section.values("url"));
+    Some(urls.map(|url| repository_name(&url.to_string())).collect())
 }
 
 impl Repository {
-    pub fn at(root: &Path) -> Self {
-        let top = paths::repository(root).unwrap_or(root).to_owned();
-        let config = read_text(&git_dir(&top).join("config")).unwrap_or_default();
-        let urls = config
-            .lines()
-            .filter_map(|line| line.split_once('='))
-            .filter(|it| it.0.trim() == "url");
-        Self { root: root.to_owned(), top, remotes: urls.map(|it| split(it.1.trim()).0).collect() }
+    pub fn at(files: &dyn FileSystem, root: &Path) -> Self {
+        let top = files.repository(root).unwrap_or(root).to_owned();
+        let git_dir = git_dir(files, &top);
+        let config = read_text(files, &git_dir.join("config"));
+        let remotes = config.as_deref().and_then(remotes).unwrap_or_default();
+        Self { root: root.to_owned(), top, git_dir, remotes }
     }
 
-    /// The directory that `source` names, if it points into this repository.
-    pub fn locate(&self, source: &str) -> Option<PathBuf> {
-        let (repository, path) = (!self.remotes.is_empty()).then(|| split(source))?;
-        self.remotes.contains(&repository).then(|| self.top.join(path.trim_start_matches('/')))
+    /// Whether `remote` is this same repository.
+    pub(super) fn is_behind(&self, remote: Remote) -> bool {
+        !self.remotes.is_empty() && self.remotes.contains(&remote.repository())
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::split;
-
-    #[test]
-    fn spellings_of_one_url_agree() {
-        for url in [
-            "git::https://host.test/Team/infra.git//a/b?ref=v1",
-            "git@host.test:team/infra.git//a/b",
-            "host.test/team/infra//a/b",
-        ] {
-            assert_eq!(split(url), ("host.test/team/infra".to_owned(), "a/b"));
+    /// The patterns that `dir` adds for all below it.
+    pub fn ignore_file(&self, files: &dyn FileSystem, dir: &Path) -> Option<Gitignore> {
+        let private = (dir == self.top).then(|| self.git_dir.join("info/exclude"));
+        let paths = private.into_iter().chain([dir.join(".gitignore")]);
+        let texts: Vec<_> = paths.filter_map(|path| read_text(files, &path)).collect();
+        let mut builder = (!texts.is_empty()).then(|| GitignoreBuilder::new(dir))?;
+        for line in texts.iter().flat_map(|text| text.trim_start_matches('\u{feff}').lines()) {
+            // A line that is no valid pattern is skipped, as git does.
+            _ = builder.add_line(None, line);
         }
+        builder.build().ok()
+    }
+
+    /// Those above the root, inner ones first. One that ignores the whole project has no say in it.
+    pub fn outer_ignore_files(&self, files: &dyn FileSystem) -> Vec<Gitignore> {
+        let above = self.root.ancestors().skip(1).take_while(|dir| dir.starts_with(&self.top));
+        let found = above.filter_map(|dir| self.ignore_file(files, dir));
+        found
+            .filter(|file| !file.matched_path_or_any_parents(&self.root, true).is_ignore())
+            .collect()
     }
 }

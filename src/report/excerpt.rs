@@ -10,7 +10,7 @@ use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpa
 use super::Printer;
 use super::text::{is_unsafe, one_line};
 use crate::diag::{Diagnostic, Label};
-use crate::source::SourceFile;
+use crate::source::{Redactions, SourceFile};
 
 const MAX_LINE_BYTES: usize = 200;
 /// Bytes that a cropped line keeps before its first label.
@@ -35,7 +35,7 @@ struct Line {
 }
 
 impl Excerpts {
-    pub fn of(printer: &Printer, finding: &Diagnostic) -> Self {
+    pub fn of(printer: &Printer, redactions: &Redactions, finding: &Diagnostic) -> Self {
         let mut labels: Vec<_> =
             std::iter::once(&finding.primary).chain(&finding.related).collect();
         // A bare underline beneath other labels only adds clutter.
@@ -52,7 +52,14 @@ impl Excerpts {
         let mut excerpts = Self::default();
         for row in labels.chunk_by(|a, b| line_of(a) == line_of(b)) {
             let (file, number) = line_of(row[0]);
-            excerpts.add_line(printer, printer.sources().file(file), number, row, &finding.primary);
+            excerpts.add_line(
+                printer,
+                redactions,
+                printer.sources().file(file),
+                number,
+                row,
+                &finding.primary,
+            );
         }
         excerpts
     }
@@ -60,6 +67,7 @@ impl Excerpts {
     fn add_line(
         &mut self,
         printer: &Printer,
+        redactions: &Redactions,
         file: &SourceFile,
         number: usize,
         labels: &[&Label],
@@ -77,7 +85,9 @@ impl Excerpts {
         let first = self.text.len();
         self.text += if start > whole.start { "…" } else { "" };
         let origin = self.text.len();
-        for character in file.printable(start..end).chars() {
+        for character in
+            redactions.mask(printer.sources(), file.span(start..end)).to_string().chars()
+        {
             // The replacement keeps the length, so that labels stay in place.
             let (shown, times) =
                 if is_unsafe(character) { ('?', character.len_utf8()) } else { (character, 1) };

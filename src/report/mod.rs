@@ -22,7 +22,7 @@ pub use text::printable;
 
 use crate::diag::Diagnostic;
 use crate::engine::{Identifier, Report};
-use crate::source::{Position, Sources, Span, paths};
+use crate::source::{FileSystem, Position, Sources, Span, paths};
 use crate::syntax::Documents;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -57,7 +57,10 @@ pub struct Printer<'p> {
 impl<'p> Printer<'p> {
     pub fn print(&self, format: Format, report: &Report, out: &mut dyn Write) -> io::Result<()> {
         // Code hosts look for a file from the top of the repository.
-        let hosted = || Self { base: paths::repository(self.base).unwrap_or(self.base), ..*self };
+        let hosted = || Self {
+            base: self.sources().fs().repository(self.base).unwrap_or(self.base),
+            ..*self
+        };
         match format {
             Format::Pretty => pretty::print(self, report, out),
             Format::Compact => compact::print(self, report, out),
@@ -106,7 +109,8 @@ impl<'p> Printer<'p> {
 
     /// For each finding, a name that no other has and that it keeps while lines move.
     fn fingerprints(&self, report: &Report) -> Vec<String> {
-        let mut identifier = Identifier::new(self.documents, &report.roots, None);
+        let mut identifier =
+            Identifier::new(self.documents, &report.redactions, &report.roots, None);
         let mut seen = FxHashMap::<_, usize>::default();
         let fingerprint = |finding| {
             let shared = identifier.identify(finding).fingerprint;

@@ -23,7 +23,10 @@ pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> 
     for finding in &report.findings {
         let mut text = String::new();
         handler
-            .render_report(&mut text, &Shown { finding, excerpts: Excerpts::of(printer, finding) })
+            .render_report(
+                &mut text,
+                &Shown { finding, excerpts: Excerpts::of(printer, &report.redactions, finding) },
+            )
             .map_err(io::Error::other)?;
         writeln!(out, "{}", text.replacen("\n\n", "\n", 1))?;
     }

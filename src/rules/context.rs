@@ -145,7 +145,7 @@ impl<'a> Reporter<'_, 'a> {
 
     /// The text at `span`, with secrets masked.
     pub fn text(&self, span: Span) -> String {
-        self.project.sources().text(span).into_owned()
+        self.program.quote(span).to_string()
     }
 
     /// The text of `expr`, short enough for a message.

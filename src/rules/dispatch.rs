@@ -194,7 +194,7 @@ impl<'a> Ctx<'_, 'a> {
             return Blame::default();
         }
         finding.callers.clone_from(&context.callers);
-        let blame = Blame::trace(self.project, world, context, expr);
+        let blame = Blame::trace(self.program, world, context, expr);
         if let Some(call) = context.template_call {
             finding.label(
                 call.as_call().map_or(call.span, |it| it.function.span),

@@ -50,14 +50,13 @@ impl<'a> Reporter<'_, 'a> {
     /// The text at `span` for a fix to copy, unless it holds a secret.
     pub fn copy(&self, span: Span) -> Option<&'a str> {
         let text = self.file(span).text.get(span.range())?;
-        (!self.project.sources().is_concealed(span)).then_some(text)
+        (!self.program.redactions.hide(span)).then_some(text)
     }
 
     /// The blanks that start the line of `span`.
     pub fn indentation(&self, span: Span) -> &'a str {
         let file = self.file(span);
-        let line = file.line_text(file.line_of(span.start()));
-        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+        file.indentation(file.line_of(span.start()))
     }
 
     /// The span of `expr` with the parentheses around it, other than those of a call.

@@ -6,7 +6,6 @@ use super::{Ctx, Reporter};
 use crate::diag::Label;
 use crate::eval::Operand;
 use crate::model::{DeclId, DeclKind, Form};
-
 use crate::syntax::Expr;
 use crate::value::{OriginKind, Value};
 
@@ -19,8 +18,7 @@ impl Reporter<'_, '_> {
     }
 
     pub fn is_secret(&self, value: &Value) -> bool {
-        value.marks().contains(crate::value::Marks::HIDDEN)
-            || value.origin().is_some_and(|it| self.project.sources().is_concealed(it.span))
+        self.program.is_secret(value)
     }
 
     /// The keys of a map or object, if they are known and may be shown.

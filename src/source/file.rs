@@ -1,11 +1,11 @@
-use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use line_index::{LineCol, LineIndex, TextSize, WideEncoding, WideLineCol};
 use serde::Serialize;
 
-use super::secrets::Secrets;
+use super::kind::{FileKind, Notation};
 use super::{FileId, Span};
 
 /// Stands in for each byte that is not UTF-8, so that offsets match the file on disk.
@@ -27,8 +27,9 @@ pub struct SourceFile {
     pub path: PathBuf,
     pub text: String,
     pub is_utf8: bool,
-    line_starts: OnceLock<Vec<usize>>,
-    secrets: Secrets,
+    pub kind: FileKind,
+    notation: Notation,
+    lines: OnceLock<LineIndex>,
 }
 
 impl SourceFile {
@@ -37,12 +38,8 @@ impl SourceFile {
             Ok(text) => (text, true),
             Err(error) => (replace_invalid(error.as_bytes()), false),
         };
-        Self { id, path, text, is_utf8, line_starts: OnceLock::new(), secrets: Secrets::default() }
-    }
-
-    /// Stands for a file that could not be read.
-    pub fn empty(path: &std::path::Path) -> Self {
-        Self::new(Span::NOWHERE.file, path.to_owned(), Vec::new())
+        let (kind, notation) = (FileKind::of(&path), Notation::of(&path));
+        Self { id, path, text, is_utf8, kind, notation, lines: OnceLock::new() }
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -54,13 +51,12 @@ impl SourceFile {
     }
 
     pub fn is_json(&self) -> bool {
-        self.path.as_os_str().as_encoded_bytes().ends_with(b".json")
+        self.notation == Notation::Json
     }
 
     /// Whether it is written in HCL's own syntax.
     pub fn is_hcl(&self) -> bool {
-        let extension = self.path.extension().and_then(|it| it.to_str());
-        matches!(extension, Some("tf" | "tofu" | "tfvars" | "hcl"))
+        self.notation == Notation::Hcl
     }
 
     /// The offset of the first character after any byte order mark.
@@ -68,34 +64,47 @@ impl SourceFile {
         if self.text.starts_with(BOM) { BOM.len_utf8() } else { 0 }
     }
 
-    fn line_starts(&self) -> &[usize] {
-        self.line_starts.get_or_init(|| {
-            let after_newlines = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
-            std::iter::once(self.content_start()).chain(after_newlines).collect()
-        })
+    fn index(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::new(&self.text[self.content_start()..]))
+    }
+
+    fn line_col(&self, offset: usize) -> LineCol {
+        let inside = self.floor(offset).saturating_sub(self.content_start());
+        self.index().line_col(TextSize::try_from(inside).unwrap_or_default())
+    }
+
+    fn line_start(&self, line: usize) -> Option<usize> {
+        let start = self.index().offset(LineCol { line: line.try_into().ok()?, col: 0 })?;
+        Some(self.content_start() + usize::from(start))
     }
 
     /// The line that holds `offset`, counted from 0.
     pub fn line_of(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start <= offset).saturating_sub(1)
+        self.line_col(offset).line as usize
     }
 
     /// The bytes of a line, without its ending.
     pub fn line_range(&self, line: usize) -> Option<Range<usize>> {
-        let start = *self.line_starts().get(line)?;
-        let end = self.line_starts().get(line + 1).copied().unwrap_or(self.text.len());
+        let start = self.line_start(line)?;
+        let end = self.line_start(line + 1).unwrap_or(self.text.len());
         Some(start..start + self.text[start..end].trim_end_matches(['\n', '\r']).len())
     }
 
     /// The bytes of some lines, with their endings.
     pub fn lines(&self, lines: Range<usize>) -> Range<usize> {
-        let start = |line: usize| self.line_starts().get(line).copied().unwrap_or(self.text.len());
+        let start = |line: usize| self.line_start(line).unwrap_or(self.text.len());
         start(lines.start)..start(lines.end)
     }
 
     /// The text of a line, without its ending. Past the last line it is empty.
     pub fn line_text(&self, line: usize) -> &str {
         self.line_range(line).map_or("", |range| &self.text[range])
+    }
+
+    /// The spaces and tabs that start a line.
+    pub fn indentation(&self, line: usize) -> &str {
+        let text = self.line_text(line);
+        &text[..text.len() - text.trim_start_matches([' ', '\t']).len()]
     }
 
     /// How lines end around `offset`.
@@ -106,53 +115,21 @@ impl SourceFile {
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let offset = self.floor(offset);
-        let line = self.line_of(offset);
-        let before = self.text.get(self.line_starts()[line]..offset).unwrap_or_default();
-        Position { line: line + 1, column: before.chars().count() + 1 }
+        let WideLineCol { line, col } = self.wide_position(WideEncoding::Utf32, offset);
+        Position { line: line as usize + 1, column: col as usize + 1 }
+    }
+
+    /// A line and a column in the units of `encoding`, both counted from 0.
+    pub fn wide_position(&self, encoding: WideEncoding, offset: usize) -> WideLineCol {
+        let place = self.line_col(offset);
+        let wide = self.index().to_wide(encoding, place);
+        wide.unwrap_or(WideLineCol { line: place.line, col: place.col })
     }
 
     /// The nearest character boundary at or before `offset`.
     pub fn floor(&self, offset: usize) -> usize {
         let offset = offset.min(self.text.len());
         (0..=offset).rev().find(|&at| self.text.is_char_boundary(at)).unwrap_or(0)
-    }
-
-    pub(super) fn conceal(&self, range: Range<usize>) {
-        self.secrets.add(range);
-    }
-
-    /// The lines that hold a secret, counted from 0.
-    pub fn secret_lines(&self) -> impl Iterator<Item = usize> {
-        let secrets = self.secrets.within(0..usize::MAX).into_iter();
-        secrets.flat_map(|it| self.line_of(it.start)..=self.line_of(it.end - 1))
-    }
-
-    pub fn has_secret(&self, range: Range<usize>) -> bool {
-        !self.secrets.within(range).is_empty()
-    }
-
-    pub(super) fn forget_secrets(&mut self) {
-        self.secrets = Secrets::default();
-    }
-
-    /// Text that may be shown: each byte of a secret is replaced by `*`.
-    pub fn printable(&self, range: Range<usize>) -> Cow<'_, str> {
-        let range = self.floor(range.start)..self.floor(range.end.max(range.start));
-        let (text, overlapping) = (&self.text[range.clone()], self.secrets.within(range.clone()));
-        if overlapping.is_empty() {
-            return Cow::Borrowed(text);
-        }
-        let mut shown = String::with_capacity(text.len());
-        for (offset, character) in text.char_indices() {
-            let is_secret = overlapping.iter().any(|it| it.contains(&(range.start + offset)));
-            if is_secret && character != '\n' {
-                shown.extend(std::iter::repeat_n('*', character.len_utf8()));
-            } else {
-                shown.push(character);
-            }
-        }
-        Cow::Owned(shown)
     }
 }
 
@@ -183,12 +160,5 @@ mod tests {
     #[test]
     fn invalid_bytes_keep_their_length() {
         assert_eq!(file(b"a\xe9\xffb").text, "a\u{1a}\u{1a}b");
-    }
-
-    #[test]
-    fn secrets_are_masked() {
-        let file = file(b"key = hunter2");
-        file.conceal(6..13);
-        assert_eq!(file.printable(0..9), "key = ***");
     }
 }

@@ -100,13 +100,13 @@ pub enum Part {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     Negate,
     Not,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -199,6 +199,19 @@ impl Expr {
     /// Whether this is a `try` or `can`, which swallows the failures of its arguments.
     pub fn is_catcher(&self) -> bool {
         self.args_of("try").or(self.args_of("can")).is_some()
+    }
+
+    pub fn is_zero(&self) -> bool {
+        matches!(&self.kind, ExprKind::Number(Some(number)) if number.is_zero())
+    }
+
+    /// Whether this is `[]` or `{}`.
+    pub fn is_empty_collection(&self) -> bool {
+        match &self.kind {
+            ExprKind::Tuple(items) => items.is_empty(),
+            ExprKind::Object(items) => items.is_empty(),
+            _ => false,
+        }
     }
 
     pub fn as_object(&self) -> Option<&[Item]> {

@@ -82,6 +82,16 @@ impl Body {
         self.blocks[..after].last().filter(|it| it.span.contains(span))
     }
 
+    /// The blocks that hold `span`, outermost first, and the argument that does.
+    pub fn enclosing(&self, span: Span) -> (Vec<&Block>, Option<&Attribute>) {
+        let blocks: Vec<_> =
+            std::iter::successors(self.block_at(span), |outer| outer.body.block_at(span)).collect();
+        let attributes = &blocks.last().map_or(self, |block| &block.body).attributes;
+        let after =
+            attributes.partition_point(|attribute| attribute.key.span.start() <= span.start());
+        (blocks, attributes[..after].last().filter(|attribute| attribute.span().contains(span)))
+    }
+
     /// The attributes of this body and of the blocks in it, at any depth.
     pub fn all_attributes(&self) -> impl Iterator<Item = &Attribute> {
         let mut pending = vec![self];

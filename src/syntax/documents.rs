@@ -1,10 +1,10 @@
-use std::panic::catch_unwind;
 use std::path::{Path, PathBuf};
 
 use elsa::sync::FrozenMap;
 
 use super::skim::Outline;
 use super::{Block, Body, Expr, Problem, SyntaxError, Text, json, parse};
+use crate::diag::contain;
 use crate::source::{FileId, ReadError, SourceFile, Sources};
 
 /// A parsed file, with whatever could be read around its errors.
@@ -52,17 +52,20 @@ pub struct Documents {
 }
 
 impl Documents {
+    pub fn of(sources: Sources) -> Self {
+        Self { sources, ..Self::default() }
+    }
     /// Parses a configuration, variable or terragrunt file, as its name demands.
     pub fn parse(&self, file: &SourceFile) -> &Document {
         self.bodies.get(&file.id).unwrap_or_else(|| {
-            let parse = || match (seal(&file.text), file.name().strip_suffix(".json")) {
+            let parse = || match (seal(&file.text), file.is_json()) {
                 (Some(seal), _) => Document::lost(file, Problem::Sealed(seal)),
-                (_, Some(stem)) if stem.ends_with(".tfvars") => json::parse_variables(file),
-                (_, Some(_)) => json::parse_configuration(file),
-                (_, None) => parse::parse_body(Text::file(file)),
+                (_, true) if file.kind.is_variables() => json::parse_variables(file),
+                (_, true) => json::parse_configuration(file),
+                (_, false) => parse::parse_body(Text::file(file)),
             };
             let document =
-                catch_unwind(parse).unwrap_or_else(|_| Document::lost(file, Problem::Panic));
+                contain(&file.path, parse).unwrap_or_else(|_| Document::lost(file, Problem::Panic));
             self.bodies.insert(file.id, Box::new(document))
         })
     }
@@ -75,7 +78,7 @@ impl Documents {
 
     /// Stands in for a file that could not be read.
     pub fn unreadable(&self, path: &Path, error: ReadError) -> &SourceFile {
-        let problem = Problem::Unreadable(error.to_string());
+        let problem = Problem::Unreadable(error.clone());
         self.sources.file(*self.stand_ins.insert_with((path.to_owned(), error), || {
             let file = self.sources.add(path, Vec::new());
             self.bodies.insert(file.id, Box::new(Document::lost(file, problem)));
@@ -96,7 +99,6 @@ impl Documents {
     pub fn start_over(&mut self) {
         self.blocks.clear();
         self.expressions.clear();
-        self.sources.forget_secrets();
     }
 
     pub fn template(&self, file: &SourceFile) -> &Result<Expr, SyntaxError> {

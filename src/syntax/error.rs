@@ -1,6 +1,7 @@
 use std::ops::Range;
 
-use crate::source::Span;
+use crate::limits::Limit;
+use crate::source::{ReadError, Span};
 
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
@@ -14,10 +15,10 @@ pub(super) type Failure = (Range<usize>, Problem);
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Problem {
     /// The text may well be valid.
-    #[error("{0}")]
-    Limit(&'static str),
+    #[error("this is too much for tfsift, whose limit is {0}")]
+    Limit(Limit),
     #[error("tfsift cannot read this file: {0}")]
-    Unreadable(String),
+    Unreadable(ReadError),
     #[error("tfsift failed on this file; please report that as a bug")]
     Panic,
     /// The checkout holds a stand-in, and whoever runs Terraform has the real text.

@@ -144,7 +144,7 @@ fn extent(file: &SourceFile, comments: &[Range<usize>]) -> Range<usize> {
         return file.lines(line..file.line_of(layout::item_end(text, start)) + 1);
     }
     // Elsewhere an item goes on while lines are indented further, or continued.
-    let indent = |line| file.line_text(line).len() - file.line_text(line).trim_start().len();
+    let indent = |line| file.indentation(line).len();
     let continues = |line: &usize| {
         indent(*line) > indent(first)
             || file.line_text(*line).trim().is_empty()

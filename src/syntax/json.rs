@@ -2,12 +2,14 @@
 
 use jsonc_parser::ast::{Object, ObjectProp, StringLit, Value as Json};
 use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use super::{
     Attribute, Block, Body, Document, Expr, ExprKind, Ident, Item, Problem, SyntaxError, Text,
     lower, parse_expression, parse_template,
 };
+use crate::limits::Limit;
 use crate::source::{SourceFile, Span};
 
 const STRICT: ParseOptions = ParseOptions {
@@ -58,12 +60,9 @@ fn parse(file: &SourceFile, kind: &str) -> Document {
         }
         Ok(_) => Some((file.span(0..1), Problem::Expected("a JSON object"))),
         Err(error) => {
-            let message = error.kind().to_string().to_lowercase();
-            let is_limit = message.contains("depth");
-            let problem = if is_limit {
-                Problem::Limit("this is too deeply nested for tfsift")
-            } else {
-                Problem::Json(message)
+            let problem = match error.kind() {
+                ParseErrorKind::NestingDepthExceeded => Problem::Limit(Limit::Nesting),
+                kind => Problem::Json(kind.to_string().to_lowercase()),
             };
             Some((reader.span(&error.range()), problem))
         }

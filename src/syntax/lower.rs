@@ -12,11 +12,9 @@ use super::{
     Attribute, BinaryOp, Block, Body, Call, Expr, ExprKind, For, Ident, Item, Loop, Problem, Text,
     UnaryOp,
 };
+use crate::limits::Limit;
 use crate::source::Span;
 use crate::value::Number;
-
-/// Each step of a traversal is a level of the tree, which later layers recurse over.
-const MAX_STEPS: usize = 64;
 
 pub(super) type Lowered<T> = Result<T, Failure>;
 
@@ -104,11 +102,9 @@ impl<'t> Lowering<'t> {
         let kind = match expr {
             Expression::Parenthesis(it) => return self.expression(it.inner()),
             Expression::Traversal(it) => {
-                if it.operators.len() > MAX_STEPS {
-                    return Err((
-                        range,
-                        Problem::Limit("this chain of attributes is too long for tfsift"),
-                    ));
+                // Each step is a level of the tree, which later layers recurse over.
+                if let Err(limit) = Limit::Traversal.admit(it.operators.len()) {
+                    return Err((range, Problem::Limit(limit)));
                 }
                 return self.steps(self.expression(&it.expr)?, range.start, &it.operators);
             }

@@ -4,6 +4,7 @@ mod ast;
 mod body;
 mod documents;
 mod error;
+mod form;
 mod ignores;
 mod json;
 pub mod layout;
@@ -18,6 +19,7 @@ pub use ast::{BinaryOp, Call, Expr, ExprId, ExprKind, For, Ident, Item, Loop, Pa
 pub use body::{Attribute, Block, Body};
 pub use documents::{Document, Documents};
 pub use error::{Problem, SyntaxError};
+pub use form::ExprForm;
 pub use ignores::{Directive, Ignore, ignores};
 pub use parse::{Text, parse_expression, parse_template};
 pub use recovery::sketch;

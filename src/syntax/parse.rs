@@ -9,10 +9,8 @@ use super::error::Failure;
 use super::lower::Lowering;
 use super::prepass::Prepass;
 use super::{Body, Document, Expr, Problem, SyntaxError, recovery};
+use crate::limits::Limit;
 use crate::source::{SourceFile, Span};
-
-/// After this many errors the rest of a file is given up.
-const MAX_ERRORS: usize = 50;
 
 /// Text to parse, and where in a file it stands.
 #[derive(Clone, Copy)]
@@ -63,7 +61,7 @@ pub fn parse_body(text: Text) -> Document {
     };
     let mut prepass = Prepass::new(text.content, text.is_utf8);
     let mut at = 0;
-    while document.errors.len() < MAX_ERRORS {
+    while document.errors.len() < Limit::SyntaxErrors.value() {
         let (start, failure, end) = match prepass.item(at) {
             Ok(None) => {
                 reject_repeated_attributes(&mut document);
@@ -137,9 +135,9 @@ fn run_parser<T>(
         // hcl-edit's messages describe the rewritten text, so they serve only as a hint.
         let says = |words: &str| error.message().contains(words);
         if says("nesting depth") {
-            (at, Problem::Limit("this is too deeply nested for tfsift"))
+            (at, Problem::Limit(Limit::Nesting))
         } else if says("chained binary operators") {
-            (at, Problem::Limit("this chain of operators is too long for tfsift"))
+            (at, Problem::Limit(Limit::Operators))
         } else if says("redefined") {
             (at, Problem::RepeatedArgument)
         } else {

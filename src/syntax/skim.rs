@@ -113,6 +113,25 @@ fn strings<'t>(tails: impl Iterator<Item = &'t str>) -> Option<Vec<Name>> {
     Some(found)
 }
 
+/// Whether a call of one of `functions` in `file` may be given a path that ends in `name`.
+pub fn may_pass_path(file: &SourceFile, functions: &[Word], name: &str) -> bool {
+    let may_pass = |rest: &str| match rest.strip_prefix('(') {
+        Some(arguments) => literal_end(arguments).is_none_or(|end| match end.rsplit_once('/') {
+            Some((_, written)) => written == name,
+            None => name.ends_with(end),
+        }),
+        None => rest.starts_with(['/', '#', '\r', '\n']),
+    };
+    is_opaque(file) || functions.iter().flat_map(|function| function.tails(file)).any(may_pass)
+}
+
+/// The text that the first of `arguments` ends with, if that is a plain string or template.
+fn literal_end(arguments: &str) -> Option<&str> {
+    let (text, rest) = arguments.trim_start().strip_prefix('"')?.split_once('"')?;
+    let end = text.rsplit('}').next().filter(|end| !end.contains(['{', '\\']))?;
+    rest.trim_start().starts_with([',', ')']).then_some(end)
+}
+
 /// Each dotted name that starts with `prefix`, with its offset.
 pub fn paths<'f>(file: &'f SourceFile, prefix: &'f str) -> impl Iterator<Item = (usize, &'f str)> {
     memmem::find_iter(file.text.as_bytes(), prefix).map(|at| {
@@ -125,8 +144,27 @@ pub fn paths<'f>(file: &'f SourceFile, prefix: &'f str) -> impl Iterator<Item = 
 mod tests {
     use std::path::Path;
 
-    use super::Outline;
+    use super::{Outline, Word, may_pass_path};
     use crate::source::Sources;
+
+    #[test]
+    fn only_the_end_of_a_path_rules_a_file_out() {
+        let files = Sources::default();
+        let may_read = |call: &str| {
+            may_pass_path(files.add(Path::new("a.tf"), call.into()), &[Word::new("file")], "a.sh")
+        };
+        for call in [
+            "file(\"${path.module}/a.sh\")",
+            "file(\"${x}.sh\")",
+            "file(x)",
+            "file(\"${x[\"k\"]}/b\")",
+        ] {
+            assert!(may_read(call), "{call}");
+        }
+        for call in ["file(\"${x}/b.sh\")", "file(\"${x}.txt\")", "profile(x)", "file = x"] {
+            assert!(!may_read(call), "{call}");
+        }
+    }
 
     #[test]
     fn sources_are_found_or_left_to_the_parser() {

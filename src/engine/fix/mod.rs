@@ -103,7 +103,8 @@ impl Workspace {
         if report.fixable(allowed) == 0 {
             return Ok((report, Vec::new()));
         }
-        let (known, unsaved) = (self.failures(settings, paths)?, self.sources().unsaved().clone());
+        let known = self.failures(settings, paths)?;
+        let unsaved: FxHashSet<_> = self.sources().fs().unsaved().cloned().collect();
         let (changes, undone) = (BTreeMap::new(), FxHashMap::default());
         let targets =
             paths.iter().map(|it| self.resolve(settings, it)).collect::<Result<_, _>>()?;

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::config::Settings;
 use crate::diag::Safety;
 use crate::engine::Workspace;
-use crate::eval::{Bindings, Program, Run, SightingKind};
+use crate::eval::{Bindings, Run, SightingKind};
 use crate::model::ModuleId;
 
 const KINDS: [&str; 4] = ["env", "var", "each", "local"];
@@ -47,7 +47,7 @@ fn arguments(workspace: &mut Workspace, settings: &Settings) -> Vec<String> {
     let dir = &settings.working_dir;
     let listed = workspace.run(|this| {
         this.with_project(settings, dir, &[], |loaded| {
-            let mut program = Program::new(loaded.program.project, settings.budget, Vec::new());
+            let mut program = loaded.program(&[]);
             program.watches_all_arguments = true;
             let found = program.run(&Run::whole(ModuleId(0), &Bindings::default(), None));
             let describe = |kind| match kind {

@@ -6,9 +6,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::signature::Param::{Nullable, Str, Strs};
 use super::{Args, Class, Folded, Function, Rejection, json};
 use crate::eval::template::Rendering;
+use crate::limits::Limit;
 use crate::value::{Constraint, Kind, Number, Shape, Type, Value};
-
-const MAX_WIDTH: usize = 2_000;
 
 pub const FUNCTIONS: &[Function] = &[
     Function::infer("format", &[Str], Str, |args| format(args.text(0)?, &args.values))
@@ -33,8 +32,9 @@ fn invalid() -> Rejection {
 fn take_number(rest: &mut &str) -> Folded<Option<usize>> {
     let (digits, after) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
     *rest = after;
-    let number = (!digits.is_empty()).then(|| digits.parse().ok().filter(|&it| it <= MAX_WIDTH));
-    number.map(|it| it.ok_or(Rejection::Unmodelled)).transpose()
+    let number = (!digits.is_empty())
+        .then(|| digits.parse().ok().filter(|&width| width <= Limit::FormatWidth.value()));
+    number.map(|width| width.ok_or(Limit::FormatWidth.into())).transpose()
 }
 
 impl<'f> Verb<'f> {

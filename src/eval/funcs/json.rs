@@ -2,7 +2,7 @@ use jsonc_parser::ast::Value as Json;
 
 use super::signature::Param::{Any, Nullable, Str};
 use super::{Args, Folded, Function, Rejection};
-use crate::eval::budget::{MAX_STRING_BYTES, MAX_VALUE_DEPTH};
+use crate::limits::Limit;
 use crate::value::{Facts, Kind, Number, Order, Shape, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -43,8 +43,8 @@ pub(super) fn encode(value: &Value) -> Folded<String> {
 }
 
 fn write(value: &Value, out: &mut String) -> Folded<()> {
+    Limit::StringBytes.admit(out.len())?;
     match value.shape() {
-        _ if out.len() > MAX_STRING_BYTES => return Err(Rejection::Unmodelled),
         Shape::Unknown(_) => return Err(Rejection::Unmodelled),
         Shape::Number(number) if number.is_infinite() => {
             return Err(Rejection::call("JSON has no infinity"));
@@ -80,8 +80,9 @@ fn jsondecode(args: &Args) -> Folded {
     // serde_json judges strictly; jsonc-parser keeps every digit of a number.
     if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(text) {
         // Terraform overlooks a closing bracket after the value.
-        if error.to_string().starts_with("trailing characters")
-            && text.trim_end().ends_with([']', '}'])
+        let mut values =
+            serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+        if values.next().is_some_and(|first| first.is_ok()) && text.trim_end().ends_with([']', '}'])
         {
             return Err(Rejection::Unmodelled);
         }
@@ -92,26 +93,29 @@ fn jsondecode(args: &Args) -> Folded {
         &jsonc_parser::CollectOptions::default(),
         &jsonc_parser::ParseOptions::default(),
     );
-    parsed.ok().and_then(|it| read(&it.value?, 0)).ok_or(Rejection::Unmodelled)
+    // It is JSON, so only its depth can be in the parser's way.
+    read(&parsed.ok().and_then(|parsed| parsed.value).ok_or(Limit::ValueDepth)?, 0)
 }
 
-fn read(json: &Json, depth: usize) -> Option<Value> {
-    Some(match json {
-        _ if depth > MAX_VALUE_DEPTH => return None,
+fn read(json: &Json, depth: usize) -> Folded {
+    Limit::ValueDepth.admit(depth)?;
+    Ok(match json {
         Json::NullKeyword(_) => Value::null(Type::Dynamic),
         Json::BooleanLit(flag) => Value::bool(flag.value),
-        Json::NumberLit(number) => Value::number(Number::parse(number.value).ok()??),
+        Json::NumberLit(number) => {
+            Value::number(Number::parse(number.value).ok().flatten().ok_or(Rejection::Unmodelled)?)
+        }
         Json::StringLit(text) => Value::string(text.value.as_ref()),
         Json::Array(array) => Value::tuple(
-            array.elements.iter().map(|it| read(it, depth + 1)).collect::<Option<Vec<_>>>()?,
+            array.elements.iter().map(|it| read(it, depth + 1)).collect::<Folded<Vec<_>>>()?,
         )
         .ordered(Order::Written),
         Json::Object(object) => {
             let members = object
                 .properties
                 .iter()
-                .map(|it| Some((it.name.as_str().into(), read(&it.value, depth + 1)?)));
-            Value::object(members.collect::<Option<_>>()?)
+                .map(|it| Ok((it.name.as_str().into(), read(&it.value, depth + 1)?)));
+            Value::object(members.collect::<Folded<_>>()?)
         }
     })
 }

@@ -8,11 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::signature::Param::{Any, List, Str};
 use super::{Args, Folded, Function, Rejection};
-use crate::eval::budget::MAX_STRING_BYTES;
+use crate::limits::Limit;
 use crate::value::{Facts, Type, Value};
 
-/// Pattern length times text length, which bounds the time that a search takes.
-const MAX_SEARCH_WORK: usize = 20_000_000;
 const MAX_CACHED: usize = 512;
 
 pub const FUNCTIONS: &[Function] = &[
@@ -31,9 +29,10 @@ fn compile(pattern: &str, at: usize, text: Option<&str>) -> Folded<Rc<Regex>> {
         .iter()
         .any(|it| pattern.contains(it) && (*it != r"\s" || text.contains('\u{b}')))
         || (pattern.contains("(?i") && !(pattern.is_ascii() && text.is_ascii()));
-    if differs || pattern.len().saturating_mul(text.len()) > MAX_SEARCH_WORK {
+    if differs {
         return Err(Rejection::Unmodelled);
     }
+    Limit::SearchSteps.admit(pattern.len().saturating_mul(text.len()))?;
     CACHE.with_borrow_mut(|cache| {
         if let Some(compiled) = cache.get(pattern) {
             return Ok(compiled.clone());
@@ -109,17 +108,14 @@ fn regexall(args: &Args) -> Folded {
 
 fn replace(args: &Args) -> Folded {
     let (text, search, replacement) = (args.text(0)?, args.text(1)?, args.text(2)?);
-    let fits = |matches: usize, each: usize| matches.saturating_mul(each) <= MAX_STRING_BYTES;
+    let admit =
+        |matches: usize, each: usize| Limit::StringBytes.admit(matches.saturating_mul(each));
     let Some(pattern) = search.strip_prefix('/').and_then(|it| it.strip_suffix('/')) else {
-        let is_small = fits(text.matches(search).count(), replacement.len());
-        return is_small
-            .then(|| Value::string(text.replace(search, replacement)))
-            .ok_or(Rejection::Unmodelled);
+        admit(text.matches(search).count(), replacement.len())?;
+        return Ok(Value::string(text.replace(search, replacement)));
     };
     let regex = compile(pattern, 1, Some(text))?;
-    let is_small = fits(regex.find_iter(text).count(), replacement.len())
-        && fits(replacement.matches('$').count(), text.len());
-    is_small
-        .then(|| Value::string(regex.replace_all(text, replacement)))
-        .ok_or(Rejection::Unmodelled)
+    admit(regex.find_iter(text).count(), replacement.len())?;
+    admit(replacement.matches('$').count(), text.len())?;
+    Ok(Value::string(regex.replace_all(text, replacement)))
 }

@@ -5,10 +5,8 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::signature::Param::{Any, Bool, Bools, List, Num, Strs};
 use super::signature::element_type;
 use super::{Args, Folded, Function, Rejection};
+use crate::limits::Limit;
 use crate::value::{Bounds, Facts, Kind, Shape, Truth, Type, Value};
-
-/// `distinct` compares every pair.
-const MAX_COMPARED: usize = 1_000;
 
 pub const FUNCTIONS: &[Function] = &[
     Function::infer("alltrue", &[Bools], Bool, |args| Ok(Value::truth(Truth::all(truths(args)?)))),
@@ -120,9 +118,10 @@ fn compact(args: &Args) -> Folded {
 
 fn distinct(args: &Args) -> Folded {
     let list = &args[0];
-    let Some(items) = list.items().filter(|it| list.is_known() && it.len() <= MAX_COMPARED) else {
+    let Some(items) = list.items().filter(|_| list.is_known()) else {
         return Ok(some_of(list, list.length().deduplicated()).awaiting(list.partly_awaits_apply()));
     };
+    Limit::Comparisons.admit(items.len().saturating_pow(2))?;
     let is_first =
         |(at, item): &(usize, &Value)| items[..*at].iter().all(|it| it.equals(item) == Truth::No);
     Ok(like(list, items.iter().enumerate().filter(is_first).map(|it| it.1.clone()).collect())

@@ -2,10 +2,8 @@ use super::combine::{common_type, converted};
 use super::signature::Param::{Any, Set};
 use super::signature::element_type;
 use super::{Args, Class, Folded, Function, Rejection};
-use crate::eval::budget::MAX_VALUE_SIZE;
+use crate::limits::Limit;
 use crate::value::{Bounds, Constraint, Facts, Order, SetOrigin, Truth, Type, Unified, Value};
-
-const MAX_COMPARISONS: usize = 1_000_000;
 
 pub const FUNCTIONS: &[Function] = &[
     Function::infer("setintersection", &[Set], Set, |args| combine(args, Some(true))).variadic(Set),
@@ -32,9 +30,7 @@ fn combine(args: &Args, shared: Option<bool>) -> Folded {
         .collect::<Folded<Vec<_>>>()?;
     let lists: Option<Vec<_>> =
         sets.iter().map(|it| it.items().filter(|_| it.is_known())).collect();
-    let Some(lists) = lists.filter(|it| {
-        it[0].len().saturating_mul(it.iter().map(|it| it.len()).sum()) <= MAX_COMPARISONS
-    }) else {
+    let Some(lists) = lists else {
         let sources = if shared.is_some() { &sets[..1] } else { &sets };
         let facts = Facts::collection(
             Bounds::ANY,
@@ -44,6 +40,10 @@ fn combine(args: &Args, shared: Option<bool>) -> Folded {
             Value::unknown(ty.clone(), facts).ordered(Order::FromSet(SetOrigin::at(args.span)))
         );
     };
+    let members: usize = lists.iter().map(|list| list.len()).sum();
+    if shared.is_some() {
+        Limit::Comparisons.admit(lists[0].len().saturating_mul(members))?;
+    }
     let holds = |list: &[Value], item: &Value| list.iter().any(|it| it.equals(item) == Truth::Yes);
     let items = match shared {
         Some(shared) => lists[0]
@@ -70,7 +70,10 @@ fn setproduct(args: &Args) -> Folded {
     let rows = lists
         .iter()
         .try_fold(lists.len(), |size, it| size.checked_mul(it.length().max))
-        .filter(|&size| size <= MAX_VALUE_SIZE);
+        .filter(|&size| size <= Limit::ValueSize.value());
+    if rows.is_none() && lists.iter().all(|list| list.items().is_some()) {
+        return Err(Limit::ValueSize.into());
+    }
     let Some(columns) = lists
         .iter()
         .map(Value::items)

@@ -2,6 +2,7 @@
 
 use std::ops::Index;
 
+use crate::limits::Limit;
 use crate::source::Span;
 use crate::value::{Constraint, Mismatch, Number, Reason, Type, Value};
 
@@ -26,6 +27,8 @@ pub enum Param {
 pub enum Rejection {
     /// It may well have one that tfsift does not work out.
     Unmodelled,
+    /// Working it out would pass a limit.
+    TooLarge(Limit),
     /// `reason` never quotes an argument, which may be secret.
     Refused { argument: Option<usize>, class: Class, reason: String, is_certain: bool },
 }
@@ -183,6 +186,15 @@ impl Function {
         self.required.get(at).copied().or(self.rest.map(|it| it.0)).unwrap_or(Param::Nullable)
     }
 
+    /// Whether it reads the one file that its first argument names.
+    pub fn reads_file(&self) -> bool {
+        matches!(self.body, Body::File(operation) if !matches!(operation, FileOperation::List | FileOperation::TemplateString))
+    }
+
+    pub fn lists_files(&self) -> bool {
+        matches!(self.body, Body::File(FileOperation::List))
+    }
+
     pub fn result_type(&self) -> Type {
         self.result.constraint(Span::NOWHERE).ty(&Type::Top)
     }
@@ -217,6 +229,12 @@ impl Param {
         value
             .convert(&self.constraint(call))
             .map_err(|it| Rejection::mismatch(at, Class::Parameter, &it))
+    }
+}
+
+impl From<Limit> for Rejection {
+    fn from(limit: Limit) -> Self {
+        Self::TooLarge(limit)
     }
 }
 

@@ -2,8 +2,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::signature::Param::{Bool, Num, Str, Strs};
 use super::{Args, Folded, Function, Rejection};
-use crate::eval::budget::MAX_STRING_BYTES;
 use crate::eval::template::Rendering;
+use crate::limits::Limit;
 use crate::value::{Bounds, Facts, Order, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -74,9 +74,7 @@ fn indent(args: &Args) -> Folded {
     let width = usize::try_from(args.integer(0)?)
         .map_err(|_| Rejection::value(0, "it must not be negative"))?;
     let text = args.text(1)?;
-    if width.saturating_mul(text.lines().count() + 1) > MAX_STRING_BYTES {
-        return Err(Rejection::Unmodelled);
-    }
+    Limit::StringBytes.admit(width.saturating_mul(text.lines().count() + 1))?;
     Ok(Value::string(text.replace('\n', &format!("\n{}", " ".repeat(width)))))
 }
 

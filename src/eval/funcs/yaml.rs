@@ -1,14 +1,13 @@
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Parser, ScalarStyle, ScanError};
 
 use super::signature::Param::{Any, Nullable, Str};
 use super::{Args, Folded, Function, Rejection};
-use crate::eval::budget::{MAX_STRING_BYTES, MAX_VALUE_DEPTH, MAX_VALUE_SIZE};
+use crate::limits::Limit;
 use crate::source::Name;
 use crate::value::{Constraint, Number, Order, Shape, Type, Value};
+use crate::yaml::{self, Node};
 
 /// Terraform breaks a quoted string at a space past this column.
 const LINE_WIDTH: usize = 80;
@@ -19,78 +18,47 @@ pub const FUNCTIONS: &[Function] = &[
     Function::fold("yamlencode", &[Nullable], Str, yamlencode),
 ];
 
-/// A sequence or mapping that is being read. A mapping's members alternate with its keys.
-struct Open {
-    anchor: usize,
-    members: Vec<Value>,
-}
-
 fn yamldecode(args: &Args) -> Folded {
-    let (mut open, mut anchors, mut result) = (Vec::<Open>::new(), FxHashMap::default(), None);
-    for event in Parser::new_from_str(args.text(0)?.trim_start_matches('\u{feff}')) {
-        let (value, anchor) = match event.map_err(|error| syntax_error(&error))?.0 {
-            Event::DocumentStart(_) if result.is_some() => {
-                return Err(Rejection::value(0, "it holds more than one document"));
-            }
-            Event::Scalar(text, ScalarStyle::Plain, anchor, None) => (plain_scalar(&text)?, anchor),
-            Event::Scalar(text, _, anchor, None) => (Value::string(text), anchor),
-            Event::Alias(anchor) => {
-                (anchors.get(&anchor).cloned().ok_or(Rejection::Unmodelled)?, 0)
-            }
-            Event::SequenceStart(anchor, None) | Event::MappingStart(anchor, None)
-                if open.len() < MAX_VALUE_DEPTH =>
-            {
-                open.push(Open { anchor, members: Vec::new() });
-                continue;
-            }
-            end @ (Event::SequenceEnd | Event::MappingEnd) => {
-                let Open { anchor, members } = open.pop().ok_or(Rejection::Unmodelled)?;
-                (
-                    if end == Event::MappingEnd {
-                        mapping(&members)?
-                    } else {
-                        Value::tuple(members).ordered(Order::Written)
-                    },
-                    anchor,
-                )
-            }
-            Event::Scalar(..) | Event::SequenceStart(..) | Event::MappingStart(..) => {
-                return Err(Rejection::Unmodelled);
-            }
-            _ => continue,
+    let build = |node: Node<Value>, is_tagged| {
+        let value = match node {
+            _ if is_tagged => return Err(Rejection::Unmodelled),
+            Node::Scalar(scalar) if scalar.is_plain => plain_scalar(scalar.text)?,
+            Node::Scalar(scalar) => Value::string(scalar.text),
+            Node::Sequence(members) => Value::tuple(members).ordered(Order::Written),
+            Node::Mapping(members) => mapping(&members)?,
         };
-        if value.size() > MAX_VALUE_SIZE || value.depth() > MAX_VALUE_DEPTH {
-            return Err(Rejection::Unmodelled);
-        }
-        if anchor > 0 {
-            anchors.insert(anchor, value.clone());
-        }
-        match open.last_mut() {
-            Some(parent) => parent.members.push(value),
-            None => result = Some(value),
-        }
+        Limit::ValueSize.admit(value.size())?;
+        Limit::ValueDepth.admit(value.depth())?;
+        Ok(value)
+    };
+    match &*yaml::read(args.text(0)?.trim_start_matches('\u{feff}'), build)? {
+        [] => Err(Rejection::value(0, "it holds no document")),
+        [document] => Ok(document.clone()),
+        _ => Err(Rejection::value(0, "it holds more than one document")),
     }
-    result.ok_or_else(|| Rejection::value(0, "it holds no document"))
 }
 
-/// YAML parsers disagree at the edges, so only mistakes that all of them refuse count.
-fn syntax_error(error: &ScanError) -> Rejection {
-    let is_universal = [
-        "mapping values are not allowed",
-        "unexpected end of stream",
-        "expected ',' or",
-        "unknown anchor",
-        "unclosed bracket",
-    ]
-    .iter()
-    .any(|words| error.info().contains(words));
-    if is_universal {
-        Rejection::value(
-            0,
-            format!("it is not YAML: line {}: {}", error.marker().line(), error.info()),
-        )
-    } else {
-        Rejection::Unmodelled
+/// YAML parsers disagree at the edges, so only these mistakes count, which all of them refuse.
+/// The parser gives them no other name.
+const UNIVERSAL_MISTAKES: [&str; 5] = [
+    "mapping values are not allowed",
+    "unexpected end of stream",
+    "expected ',' or",
+    "unknown anchor",
+    "unclosed bracket",
+];
+
+impl From<yaml::Error> for Rejection {
+    fn from(error: yaml::Error) -> Self {
+        match &error {
+            yaml::Error::Syntax(syntax)
+                if UNIVERSAL_MISTAKES.iter().any(|words| syntax.info().contains(words)) =>
+            {
+                Self::value(0, error.to_string())
+            }
+            yaml::Error::Limit(limit) => Self::TooLarge(*limit),
+            yaml::Error::Syntax(_) | yaml::Error::Recursion => Self::Unmodelled,
+        }
     }
 }
 
@@ -145,8 +113,8 @@ fn yamlencode(args: &Args) -> Folded {
 /// Writes `value` from the current column on, and ends the line.
 fn write(value: &Value, indent: usize, out: &mut String) -> Folded<()> {
     let pad = " ".repeat(indent);
+    Limit::StringBytes.admit(out.len())?;
     match value.shape() {
-        _ if out.len() > MAX_STRING_BYTES => return Err(Rejection::Unmodelled),
         Shape::Seq(items) if !items.is_empty() => {
             for (at, item) in items.iter().enumerate() {
                 out.extend([if at > 0 { &pad } else { "" }, "- "]);

@@ -7,6 +7,9 @@ use tree_sitter::Node;
 use super::statements::{Interpreter, children, fields};
 use super::{Script, join};
 use crate::inputs::spelling::{has_hole, hole};
+use crate::limits::Limit;
+use crate::source::FileKind;
+use crate::source::kind::Runner;
 
 /// An argument of a command, after expansion.
 pub(super) struct Word {
@@ -30,7 +33,12 @@ impl<'i> Interpreter<'i, '_, '_> {
                 .into_iter()
                 .filter(|it| it.kind() != "comment")
                 .flat_map(|it| self.words(it));
-            earlier.into_iter().filter(|_| appends).chain(added).take(256).collect::<Vec<_>>()
+            let mut elements = if appends { earlier } else { Vec::new() };
+            elements.extend(added);
+            if !self.shell.reader.admits(Limit::ScriptWords, elements.len()) {
+                elements = vec![hole(name)];
+            }
+            elements
         });
         let text = match (&elements, value) {
             _ if target.kind() == "subscript" => hole(name),
@@ -50,6 +58,9 @@ impl<'i> Interpreter<'i, '_, '_> {
     /// Sets `name`, which is written somewhere in `range` and followed there by its value.
     pub fn set(&mut self, name: &str, text: String, range: Range<usize>) {
         let spans = self.locate(name, range);
+        // Doubling a value again and again must not exhaust memory.
+        let fits = self.shell.reader.admits(Limit::ScriptValueBytes, text.len());
+        let text = if fits { text } else { hole(name) };
         self.shell.variables.set(name, text, self.script.file, spans);
         if self.shell.exports_all {
             self.shell.variables.export(name);
@@ -151,7 +162,9 @@ impl<'i> Interpreter<'i, '_, '_> {
             ("source" | "." | "source_env" | "source_env_if_exists", Some(path)) => {
                 self.load(path, self.shell.exports_all);
             }
-            ("dotenv" | "dotenv_if_exists", path) if self.script.file.name() == ".envrc" => {
+            ("dotenv" | "dotenv_if_exists", path)
+                if self.script.file.kind == FileKind::Runner(Runner::Envrc) =>
+            {
                 self.load(path.unwrap_or(".env"), true);
             }
             ("eval", _) => {
@@ -199,7 +212,7 @@ impl<'i> Interpreter<'i, '_, '_> {
         let outer = std::mem::replace(&mut self.shell.exports_all, exports_all);
         let first = std::mem::replace(
             &mut self.shell.first_invocation,
-            self.shell.reader.invocations.len(),
+            self.shell.reader.found.invocations.len(),
         );
         self.shell.run_step(&Script::file(file));
         (self.shell.exports_all, self.shell.first_invocation) = (outer, first);

@@ -13,14 +13,12 @@ pub(super) use script::Script;
 use tree_sitter::Parser;
 pub(super) use variables::Variables;
 
-use super::read::Reader;
+use super::reader::Reader;
 use super::{Argument, Assignment, Invocation, Loss};
-use crate::source::{SourceFile, paths};
-
-/// Statements that one script may run, counting each pass of a loop.
-const MAX_STATEMENTS: usize = 20_000;
-/// Statements within statements, functions and loaded files.
-const MAX_DEPTH: usize = 48;
+use crate::diag::Reason;
+use crate::limits::Limit;
+use crate::source::kind::Runner;
+use crate::source::{FileKind, SourceFile, paths};
 
 /// One shell process.
 pub(super) struct Shell<'s, 'r> {
@@ -43,14 +41,14 @@ pub(super) struct Shell<'s, 'r> {
     depth: usize,
 }
 
-pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason> {
     let bases = vec![paths::parent(&file.path).to_owned(), reader.root.to_owned()];
     let mut shell = Shell::new(reader, file, bases, Variables::default());
     shell.exports_all = file.text.lines().next().is_some_and(|it| {
         it.starts_with("#!") && it.split(' ').any(|it| it.starts_with('-') && it.contains('a'))
     });
     shell.run(&Script::file(file))?;
-    if file.name() == ".envrc" {
+    if file.kind == FileKind::Runner(Runner::Envrc) {
         let environment = shell
             .variables
             .for_terraform()
@@ -59,7 +57,7 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
             })
             .collect();
         shell.bases.truncate(1);
-        shell.invoke(shell.dir.clone(), environment, vec![Argument::Unseen]);
+        shell.invoke(Some(shell.dir.clone()), environment, vec![Argument::Unseen]);
     } else if !shell.has_run_terraform {
         // A script that only sets variables is there to be loaded, one way or another.
         shell.variables.export_all();
@@ -69,7 +67,7 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), String>
     Ok(())
 }
 
-pub(super) fn read_if_script(reader: &mut Reader, file: &SourceFile) -> Result<(), String> {
+pub(super) fn read_if_script(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason> {
     let first = file.text[file.content_start()..].lines().next().unwrap_or_default();
     let is_shell = first.starts_with("#!")
         && first.split(['/', ' ']).any(|it| matches!(it, "sh" | "bash" | "zsh" | "dash"));
@@ -84,7 +82,7 @@ impl<'s, 'r> Shell<'s, 'r> {
         variables: Variables,
     ) -> Self {
         Self {
-            first_invocation: reader.invocations.len(),
+            first_invocation: reader.found.invocations.len(),
             reader,
             source: source.path.clone(),
             bases,
@@ -100,19 +98,15 @@ impl<'s, 'r> Shell<'s, 'r> {
         }
     }
 
-    pub fn run(&mut self, script: &Script) -> Result<(), String> {
+    pub fn run(&mut self, script: &Script) -> Result<(), Reason> {
         let mut parser = Parser::new();
-        parser
-            .set_language(&tree_sitter_bash::LANGUAGE.into())
-            .map_err(|error| error.to_string())?;
+        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).map_err(Reason::unread)?;
         let tree = parser.parse(&script.text, None).filter(|tree| !tree.root_node().has_error());
-        let tree = tree.ok_or("it does not parse as a shell script")?;
+        let tree = tree.ok_or_else(|| Reason::unread("it does not parse as a shell script"))?;
         statements::Interpreter::new(self, script).program(tree.root_node());
-        if self.statements > MAX_STATEMENTS {
-            return Err("it is too long to follow".to_owned());
-        }
+        Limit::ScriptStatements.admit(self.statements)?;
         // A variable that the script reads, or exports later on, has some other purpose.
-        for invocation in &mut self.reader.invocations[self.first_invocation..] {
+        for invocation in &mut self.reader.found.invocations[self.first_invocation..] {
             invocation.environment.retain(|it| {
                 !matches!(it.loss, Some(Loss::NotExported | Loss::Array))
                     || self.variables.is_idle(it)
@@ -124,33 +118,45 @@ impl<'s, 'r> Shell<'s, 'r> {
     /// Runs a step of a longer job. One that cannot be followed may have set anything.
     pub fn run_step(&mut self, script: &Script) {
         if let Err(reason) = self.run(script) {
-            self.reader.invocations.truncate(self.first_invocation);
-            self.reader
-                .notes
-                .push((self.source.clone(), format!("a command was skipped: {reason}")));
+            self.reader.found.invocations.truncate(self.first_invocation);
+            self.reader.skip(match reason {
+                Reason::Unread(why) => Reason::UnreadCommand(why),
+                other => other,
+            });
         }
     }
 
     /// Hands the exported variables to a run of Terraform that is not in sight.
     pub fn imply_terraform(&mut self) {
+        self.imply_terraform_in(Some(self.dir.clone()));
+    }
+
+    /// The same for a run in `dir`, or else anywhere.
+    pub fn imply_terraform_in(&mut self, dir: Option<String>) {
         let environment: Vec<_> = self
             .variables
             .for_terraform()
             .filter(|it| matches!(it.loss, None | Some(Loss::Prefix)))
             .collect();
         if !environment.is_empty() {
-            self.invoke(self.dir.clone(), environment, vec![Argument::Unseen]);
+            self.invoke(dir, environment, vec![Argument::Unseen]);
         }
     }
 
     fn invoke(
         &mut self,
-        dir: String,
+        dir: Option<String>,
         environment: Vec<Assignment<'static>>,
         arguments: Vec<Argument>,
     ) {
         let (source, bases) = (self.source.clone(), self.bases.clone());
-        self.reader.invocations.push(Invocation { source, dir, bases, environment, arguments });
+        self.reader.found.invocations.push(Invocation {
+            source,
+            dir,
+            bases,
+            environment,
+            arguments,
+        });
     }
 
     /// What the next shell of the same job will lack, though it was meant to have it.
@@ -160,11 +166,12 @@ impl<'s, 'r> Shell<'s, 'r> {
     }
 }
 
-/// `path` as seen from `dir`. A path that starts with a hole may be absolute.
+/// A path that starts with a hole may be absolute too.
+fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '~']) || path.starts_with(super::spelling::is_hole)
+}
+
+/// `path` as seen from `dir`.
 fn join(dir: &str, path: &str) -> String {
-    if path.starts_with(['/', '~']) || path.starts_with(super::spelling::is_hole) {
-        path.to_owned()
-    } else {
-        format!("{dir}/{path}")
-    }
+    if is_absolute(path) { path.to_owned() } else { format!("{dir}/{path}") }
 }

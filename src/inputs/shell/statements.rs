@@ -3,11 +3,10 @@
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::{MAX_DEPTH, MAX_STATEMENTS, Script, Shell};
+use super::{Script, Shell};
 use crate::inputs::spelling::{has_hole, hole};
 use crate::inputs::{Assignment, Loss};
-
-const MAX_UNROLLED: usize = 32;
+use crate::limits::Limit;
 
 pub(super) struct Interpreter<'i, 's, 'r> {
     pub shell: &'i mut Shell<'s, 'r>,
@@ -47,7 +46,7 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
 
     pub fn statement(&mut self, node: Node<'i>) {
         self.shell.statements += 1;
-        if self.shell.statements > MAX_STATEMENTS || self.shell.depth >= MAX_DEPTH {
+        if self.shell.statements > Limit::ScriptStatements.value() || !self.may_descend() {
             return;
         }
         self.shell.depth += 1;
@@ -96,6 +95,10 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
         self.shell.depth -= 1;
     }
 
+    pub fn may_descend(&mut self) -> bool {
+        self.shell.reader.admits(Limit::ScriptDepth, self.shell.depth + 1)
+    }
+
     pub fn all(&mut self, node: Node<'i>) {
         children(node).into_iter().for_each(|child| self.statement(child));
     }
@@ -110,6 +113,9 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
         let (variables, dir) = (self.shell.variables.clone(), self.shell.dir.clone());
         body(self);
         self.shell.variables.merge(variables);
+        if self.shell.variables.has_lost_alternatives {
+            self.shell.reader.skip(Limit::ScriptAlternatives);
+        }
         if self.shell.dir != dir {
             self.shell.dir = hole("PWD");
         }
@@ -155,8 +161,8 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
         let words = fields(node, "value").into_iter().flat_map(|it| self.words(it));
         let mut values: Vec<_> = words.map(|word| word.replace('*', &hole(name))).collect();
         let is_known = !values.is_empty()
-            && values.len() <= MAX_UNROLLED
-            && !values.iter().any(|it| has_hole(it));
+            && !values.iter().any(|value| has_hole(value))
+            && self.shell.reader.admits(Limit::ScriptPasses, values.len());
         if !is_known && values.len() != 1 {
             values = vec![hole(name)];
         }

@@ -3,7 +3,7 @@
 use super::commands::Word;
 use super::join;
 use super::statements::Interpreter;
-use crate::inputs::spelling::{has_hole, hole, is_hole};
+use crate::inputs::spelling::{has_hole, is_hole};
 use crate::inputs::{Argument, Assignment, Channel};
 
 const SUBCOMMANDS: [&str; 7] = ["plan", "apply", "destroy", "refresh", "import", "console", "test"];
@@ -49,10 +49,13 @@ impl Interpreter<'_, '_, '_> {
             .iter()
             .any(|it| matches!(it.text.as_str(), "docker" | "podman" | "docker-compose"));
         let is_elsewhere = is_container || words[at].text.ends_with("terragrunt");
-        let mut dir = if is_elsewhere { hole("elsewhere") } else { self.shell.dir.clone() };
-        if let Some(path) = rest.iter().find_map(|it| it.text.strip_prefix("-chdir=")) {
-            dir = join(&dir, path);
-        }
+        let dir = match rest.iter().find_map(|word| word.text.strip_prefix("-chdir=")) {
+            Some(path) if !is_elsewhere || super::is_absolute(path) => {
+                Some(join(&self.shell.dir, path))
+            }
+            _ if is_elsewhere => None,
+            _ => Some(self.shell.dir.clone()),
+        };
         let mut environment: Vec<_> = self
             .shell
             .variables

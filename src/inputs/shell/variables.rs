@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use crate::inputs::spelling::hole;
-use crate::inputs::{Assignment, Loss, dotenv};
-use crate::source::{SourceFile, Span};
+use crate::inputs::{Assignment, Loss};
+use crate::limits::Limit;
+use crate::source::{SourceFile, Span, kind};
 
-/// Longer values are treated as unknown, so that doubling one cannot exhaust memory.
-const MAX_VALUE_BYTES: usize = 1 << 16;
-const MAX_ALTERNATIVES: usize = 16;
-/// A name that no script can use.
-const UNSEEN: &str = "*";
+/// The most assignments that a value is traced back to.
+const MAX_PARTS: usize = 64;
 
 #[derive(Clone, Debug, PartialEq)]
 struct Setting {
@@ -46,23 +44,32 @@ bitflags::bitflags! {
 pub struct Variables {
     all: BTreeMap<String, Variable>,
     /// What the reads since the last [`Self::start_value`] have drawn on.
-    drawn: (Vec<Span>, Traits),
+    drawn: Drawn,
+    /// Whether something may have set variables that are not in sight.
+    has_unseen: bool,
+    /// Whether branches gave a variable of Terraform more values than are kept.
+    pub has_lost_alternatives: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Drawn {
+    parts: Vec<Span>,
+    traits: Traits,
 }
 
 impl Variables {
     /// Starts putting a value together from other variables.
     pub fn start_value(&mut self) {
-        self.drawn = Default::default();
+        self.drawn = Drawn::default();
     }
 
     pub fn set(&mut self, name: &str, text: String, file: &SourceFile, spans: (Span, Span)) {
-        let text = if text.len() > MAX_VALUE_BYTES { hole(name) } else { text };
-        let (parts, drawn) = std::mem::take(&mut self.drawn);
+        let text = if text.len() > Limit::ScriptValueBytes.value() { hole(name) } else { text };
+        let Drawn { parts, traits: drawn } = std::mem::take(&mut self.drawn);
         let variable = self.all.entry(name.to_owned()).or_default();
         let mut traits =
             (variable.traits & (Traits::EXPORTED | Traits::READ)) | (drawn & Traits::SECRET);
-        traits
-            .set(Traits::SECRET, traits.contains(Traits::SECRET) || dotenv::is_dotenv(file.name()));
+        traits.set(Traits::SECRET, traits.contains(Traits::SECRET) || kind::is_dotenv(&file.path));
         *variable =
             Variable { settings: vec![Setting { text, spans }], parts, elements: None, traits };
     }
@@ -103,7 +110,7 @@ impl Variables {
 
     /// After something that may have set variables which are not in sight.
     pub fn note_unseen(&mut self) {
-        self.all.entry(UNSEEN.to_owned()).or_default();
+        self.has_unseen = true;
         self.all
             .iter_mut()
             .filter(|it| !it.0.starts_with("TF_VAR_"))
@@ -111,7 +118,7 @@ impl Variables {
     }
 
     pub fn has_unseen(&self) -> bool {
-        self.has(UNSEEN)
+        self.has_unseen
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -145,9 +152,9 @@ impl Variables {
             variable.traits |= Traits::READ;
             let places =
                 variable.parts.iter().copied().chain(variable.settings.iter().map(|it| it.spans.1));
-            self.drawn.0.extend(places.take(MAX_ALTERNATIVES));
-            self.drawn.0.truncate(MAX_ALTERNATIVES * 4);
-            self.drawn.1 |= variable.traits;
+            self.drawn.parts.extend(places);
+            self.drawn.parts.truncate(MAX_PARTS);
+            self.drawn.traits |= variable.traits;
         }
         // An empty value is a placeholder, which something fills in before it is used.
         self.get(name).filter(|it| !it.is_empty()).map_or_else(|| hole(name), str::to_owned)
@@ -155,12 +162,12 @@ impl Variables {
 
     /// The places of the assignments that the value being put together draws on.
     pub fn drawn_on(&self) -> Vec<Span> {
-        self.drawn.0.clone()
+        self.drawn.parts.clone()
     }
 
     /// Whether the value that is being put together draws on a secret.
     pub fn draws_on_secret(&self) -> bool {
-        self.drawn.1.contains(Traits::SECRET)
+        self.drawn.traits.contains(Traits::SECRET)
     }
 
     pub fn elements(&self, name: &str) -> Option<&[String]> {
@@ -178,6 +185,7 @@ impl Variables {
     /// Adds the variables of `other`, which replace these.
     pub fn extend(&mut self, other: &Self) {
         self.all.extend(other.all.clone());
+        self.has_unseen |= other.has_unseen;
     }
 
     /// The state after a branch that may or may not have run, given the state `before` it.
@@ -189,7 +197,10 @@ impl Variables {
                 let missing: Vec<_> =
                     earlier.iter().filter(|it| !variable.settings.contains(it)).cloned().collect();
                 variable.settings.splice(..0, missing);
-                variable.settings.truncate(MAX_ALTERNATIVES);
+                let kept = Limit::ScriptAlternatives.value();
+                self.has_lost_alternatives |=
+                    variable.settings.len() > kept && name.starts_with("TF_VAR_");
+                variable.settings.truncate(kept);
             }
         }
         for (name, mut variable) in before.all {

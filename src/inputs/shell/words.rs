@@ -2,7 +2,6 @@
 
 use tree_sitter::Node;
 
-use super::MAX_DEPTH;
 use super::statements::{Interpreter, children};
 use crate::inputs::spelling::hole;
 use crate::source::paths;
@@ -36,7 +35,7 @@ impl<'i> Interpreter<'i, '_, '_> {
 
     pub fn word(&mut self, node: Node<'i>) -> String {
         let written = self.text(node);
-        if self.shell.depth >= MAX_DEPTH {
+        if !self.may_descend() {
             return hole(written);
         }
         self.shell.depth += 1;

@@ -1,16 +1,28 @@
 //! Evaluates one terragrunt file, with terragrunt's own functions.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 
-use crate::eval::{Evaluator, Host, Program};
-use crate::source::paths;
+use crate::diag::Reason;
+use crate::eval::{Evaluator, Fault, Host, Program};
+use crate::limits::Limit;
+use crate::source::{FileKind, FileSystem, UNIT_FILE, paths};
 use crate::syntax::{Attribute, Block, Body, Expr, ExprKind, Part};
 use crate::value::{Facts, Fields, Marks, Type, Value};
 
-/// Files that one unit may read, directly or not.
-const MAX_READS: usize = 32;
-const MAX_LOCALS: usize = 500;
+/// What goes on while one unit is read, in whichever of its files.
+#[derive(Default)]
+pub(super) struct Log<'a> {
+    reads: Cell<usize>,
+    pub exceeded: RefCell<Vec<Limit>>,
+    pub faults: RefCell<Vec<Fault<'a>>>,
+}
+
+impl Log<'_> {
+    fn admit(&self, limit: Limit, amount: usize) -> Result<(), Limit> {
+        limit.admit(amount).inspect_err(|limit| self.exceeded.borrow_mut().push(*limit))
+    }
+}
 
 pub(super) struct Config<'a> {
     body: &'a Body,
@@ -26,19 +38,18 @@ pub(super) struct Config<'a> {
 #[derive(Clone, Copy)]
 struct Context<'c, 'a> {
     program: &'c Program<'a>,
-    /// The directory of the unit that is run.
+    /// The file of the unit that is run.
     unit: &'c Path,
     /// The directory that paths start from: the unit's, even in an included file.
     dir: &'c Path,
     /// The directory of the included file, while one is read.
     included: Option<&'c Path>,
-    reads: &'c Cell<usize>,
+    log: &'c Log<'a>,
 }
 
 impl<'a> Config<'a> {
-    pub fn read_unit(program: &Program<'a>, path: &Path) -> Result<Self, String> {
-        let dir = paths::parent(path);
-        Context { program, unit: dir, dir, included: None, reads: &Cell::new(0) }.read(path)
+    pub fn read_unit(program: &Program<'a>, path: &Path, log: &Log<'a>) -> Result<Self, Reason> {
+        Context { program, unit: path, dir: paths::parent(path), included: None, log }.read(path)
     }
 
     /// The included files, then this one.
@@ -59,9 +70,12 @@ impl<'a> Config<'a> {
             .blocks_of("terraform")
             .any(|it| it.nested("extra_arguments").any(passes_variables))
             || self.body.blocks_of("generate").any(|it| {
-                it.value("path")
-                    .and_then(Expr::as_text)
-                    .is_none_or(|it| it.contains(".tfvars") || it.contains("override"))
+                it.value("path").and_then(Expr::as_text).is_none_or(|path| {
+                    matches!(
+                        FileKind::of(path.as_ref()),
+                        FileKind::Variables(_) | FileKind::Configuration { is_override: true, .. }
+                    )
+                })
             })
     }
 
@@ -105,22 +119,15 @@ fn passes_variables(extra: &Block) -> bool {
 }
 
 impl<'a> Context<'_, 'a> {
-    fn read(self, path: &Path) -> Result<Config<'a>, String> {
+    fn read(self, path: &Path) -> Result<Config<'a>, Reason> {
         let project = self.program.project;
-        let path = Some(paths::resolve(path)).filter(|it| {
-            it.starts_with(&project.root) && self.reads.replace(self.reads.get() + 1) < MAX_READS
-        });
-        let file = project
-            .sources()
-            .read(&path.ok_or("it is out of reach")?)
-            .map_err(|error| error.to_string())?;
+        self.log.reads.update(|reads| reads + 1);
+        self.log.admit(Limit::UnitReads, self.log.reads.get())?;
+        let file = project.resolver.files(self.unit).open_within(&project.root, path)?;
         let document = project.documents.parse(file);
         if let Some(error) = document.errors.first() {
-            return Err(format!(
-                "line {}: {}",
-                file.position(error.span.start()).line,
-                error.problem
-            ));
+            let line = file.position(error.span.start()).line;
+            return Err(Reason::Unread(format!("line {line} does not parse: {}", error.problem)));
         }
         let body = &document.body;
         let (mut includes, mut exposed) = (Vec::new(), Vec::new());
@@ -152,10 +159,12 @@ impl<'a> Context<'_, 'a> {
                 )
             }),
         );
-        let locals = locals(
-            &mut evaluator,
-            body.blocks_of("locals").flat_map(|it| &it.body.attributes).take(MAX_LOCALS).collect(),
-        );
+        let mut written: Vec<_> =
+            body.blocks_of("locals").flat_map(|block| &block.body.attributes).collect();
+        if let Err(limit) = self.log.admit(Limit::UnitLocals, written.len()) {
+            written.truncate(limit.value());
+        }
+        let locals = locals(&mut evaluator, written);
         let sources = body
             .blocks_of("terraform")
             .filter_map(|it| it.value("source"))
@@ -166,6 +175,7 @@ impl<'a> Context<'_, 'a> {
             .map(|it| (it, self.path_of(&mut evaluator, it.value("config_path"))))
             .collect();
         let inputs = body.attribute("inputs").map(|it| (&it.value, evaluator.evaluate(&it.value)));
+        self.log.faults.borrow_mut().append(&mut evaluator.take_faults());
         Ok(Config {
             body,
             includes,
@@ -181,7 +191,7 @@ impl<'a> Context<'_, 'a> {
     }
 }
 
-/// Terragrunt's functions differ a little from Terraform's, so a failure only means "unknown".
+/// Terragrunt's functions differ a little from Terraform's, so what fails may have any value.
 fn without_failures(value: &Value) -> Value {
     match value.facts() {
         _ if !value.is_failed() => value.clone(),
@@ -236,13 +246,16 @@ fn alternatives<'a>(evaluator: &mut Evaluator<'a, '_>, expr: &'a Expr) -> Vec<Va
 }
 
 impl Host for Context<'_, '_> {
+    fn reader(&self) -> &Path {
+        self.unit
+    }
     fn call(&self, name: &str, args: &[Value]) -> Option<Value> {
         let root = &self.program.project.root;
         let path = |path: &Path| path.to_str().map(Value::string);
         let between = |to: &Path, from: &Path| Some(Value::string(paths::relative(to, from)));
         let known = match name {
             "get_terragrunt_dir" => path(self.dir),
-            "get_original_terragrunt_dir" => path(self.unit),
+            "get_original_terragrunt_dir" => path(paths::parent(self.unit)),
             "get_parent_terragrunt_dir" => self.included.and_then(path),
             "get_repo_root" => path(root),
             "get_path_to_repo_root" => between(root, self.dir),
@@ -254,10 +267,11 @@ impl Host for Context<'_, '_> {
                 self.included.and_then(|included| between(included, self.dir))
             }
             "find_in_parent_folders" => {
-                args.first().map_or(Some(super::UNIT_FILE), Value::as_str).and_then(|wanted| {
+                args.first().map_or(Some(UNIT_FILE), Value::as_str).and_then(|wanted| {
                     let parents =
                         self.dir.ancestors().skip(1).take_while(|it| it.starts_with(root));
-                    path(&parents.map(|it| it.join(wanted)).find(|it| it.exists())?)
+                    let files = self.program.project.resolver.files(self.unit);
+                    path(&parents.map(|dir| dir.join(wanted)).find(|path| files.exists(path))?)
                 })
             }
             "read_terragrunt_config" => args.first().and_then(Value::as_str).and_then(|wanted| {

@@ -5,19 +5,18 @@ mod generate;
 
 use std::path::{Path, PathBuf};
 
-use config::Config;
+use config::{Config, Log};
 pub use generate::{generated, has_other_source};
 use rustc_hash::FxHashMap;
 
-use super::tfvars::{self, VariableFile};
-use super::{Assignment, Channel, Content, Environment, Inputs, Tie};
-use crate::eval::Program;
-use crate::model::ModuleId;
-use crate::source::paths;
+use super::tfvars::VariableFile;
+use super::{Assignment, Channel, Content, Environment, Kind, Tie};
+use crate::diag::{Reason, Unchecked, contain};
+use crate::eval::{Fault, Program};
+use crate::model::{ModuleId, ModuleSource, Origin, Project};
+use crate::source::{FileKind, paths};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::Value;
-
-pub const UNIT_FILE: &str = "terragrunt.hcl";
 
 /// A read of `dependency.NAME.outputs.OUTPUT`.
 pub struct Dependency<'a> {
@@ -32,66 +31,90 @@ pub struct Dependency<'a> {
     pub is_caught: bool,
 }
 
-/// The environment of each unit among `files` whose module is in the project.
-pub(super) fn units<'a>(
-    program: &Program<'a>,
-    files: &[PathBuf],
-    inputs: &mut Inputs<'a>,
-) -> Vec<Environment<'a>> {
-    let mut units = Vec::new();
-    for path in files.iter().filter(|it| it.ends_with(UNIT_FILE)) {
-        match Config::read_unit(program, path) {
-            Ok(config) => units.push((path, locate(program, paths::parent(path), &config), config)),
-            Err(reason) => inputs.notes.push((path.clone(), reason)),
-        }
-    }
-    let modules: FxHashMap<_, _> = units
-        .iter()
-        .filter_map(|(path, module, _)| Some((paths::parent(path), (*module)?)))
-        .collect();
-    let mut environments = Vec::new();
-    for (path, module, config) in &units {
-        inputs.dependencies.extend(dependencies(config, &modules));
-        let Some((root, tie)) = *module else { continue };
-        let mut assignments = assignments(config);
-        // Terragrunt copies the unit's own files over the module.
-        let beside = files.iter().filter(|it| {
-            it.parent() == path.parent() && tfvars::is_automatic(paths::file_name(it))
-        });
-        let beside = beside.filter(|_| *program.project.folder(root).dir != *paths::parent(path));
-        assignments.extend(
-            beside
-                .filter_map(|it| VariableFile::read(program.project, it))
-                .flat_map(|it| it.assignments(true)),
-        );
-        let is_open_ended = config.chain().any(Config::is_open_ended);
-        environments.push(Environment {
-            is_open_ended,
-            may_be_overridden: config.chain().any(Config::passes_more),
-            is_deployment: true,
-            ..Environment::new(root, Some((*path).clone()), assignments, tie)
-        });
-    }
-    environments
+/// What the units of a project say.
+#[derive(Default)]
+pub(super) struct Units<'a> {
+    /// One for each unit whose module is in the project.
+    pub environments: Vec<Environment<'a>>,
+    pub dependencies: Vec<Dependency<'a>>,
+    pub faults: Vec<Fault<'a>>,
+    pub unchecked: Vec<Unchecked>,
 }
 
-fn locate(program: &Program, unit: &Path, config: &Config) -> Option<(ModuleId, Tie)> {
-    let project = program.project;
-    let Some(sources) = config.chain().map(|it| &it.sources).rfind(|it| !it.is_empty()) else {
-        return project.module_in(unit).map(|id| (id, Tie::Sure));
+struct Unit<'p, 'a> {
+    path: &'p Path,
+    config: Config<'a>,
+    module: Option<(ModuleId, Tie)>,
+}
+
+impl<'a> Units<'a> {
+    pub fn read(program: &Program<'a>, files: &[PathBuf]) -> Self {
+        let mut found = Self::default();
+        let paths = files.iter().filter(|path| FileKind::of(path) == FileKind::Unit);
+        let units: Vec<_> = paths.filter_map(|path| found.read_unit(program, path)).collect();
+        let modules =
+            units.iter().filter_map(|unit| Some((paths::parent(unit.path), unit.module?)));
+        let modules: FxHashMap<_, _> = modules.collect();
+        for unit in &units {
+            found.dependencies.extend(dependencies(&unit.config, &modules));
+            found.environments.extend(environment(program.project, unit, files));
+        }
+        found
+    }
+
+    fn read_unit<'p>(&mut self, program: &Program<'a>, path: &'p Path) -> Option<Unit<'p, 'a>> {
+        let log = Log::default();
+        let read = contain(path, || {
+            let config = Config::read_unit(program, path, &log).map_err(|why| why.at(path))?;
+            Ok(Unit { path, module: locate(program.project, path, &config), config })
+        });
+        let exceeded = log.exceeded.into_inner().into_iter();
+        self.unchecked.extend(exceeded.map(|limit| Reason::from(limit).at(path)));
+        self.faults.extend(log.faults.into_inner());
+        read.and_then(|unit| unit).map_err(|unchecked| self.unchecked.push(unchecked)).ok()
+    }
+}
+
+fn environment<'a>(
+    project: &Project<'a>,
+    unit: &Unit<'_, 'a>,
+    files: &[PathBuf],
+) -> Option<Environment<'a>> {
+    let ((root, tie), dir) = (unit.module?, paths::parent(unit.path));
+    let mut assignments = assignments(&unit.config);
+    // Terragrunt copies the unit's own files over the module.
+    if *project.folder(root).dir != *dir {
+        let beside = files
+            .iter()
+            .filter(|path| paths::parent(path) == dir && FileKind::of(path).is_automatic());
+        let copied = beside.filter_map(|path| VariableFile::read(project, path));
+        assignments.extend(copied.flat_map(|file| file.assignments(true)));
+    }
+    Some(Environment {
+        is_open_ended: unit.config.chain().any(Config::is_open_ended),
+        may_be_overridden: unit.config.chain().any(Config::passes_more),
+        is_deployment: true,
+        ..Environment::new(root, Kind::Unit, Some(unit.path.to_owned()), assignments, tie)
+    })
+}
+
+/// The module that the unit with the file `unit` runs.
+fn locate(project: &Project, unit: &Path, config: &Config) -> Option<(ModuleId, Tie)> {
+    let Some(sources) =
+        config.chain().map(|file| &file.sources).rfind(|sources| !sources.is_empty())
+    else {
+        return project.module_in(paths::parent(unit)).map(|id| (id, Tie::Sure));
     };
-    let mut found = sources.iter().map(|source| {
-        let (dir, is_exact) = match source.as_str() {
-            Some(path) if path.starts_with(['.', '/']) => (unit.join(path), true),
-            _ if source.is_known() || source.prefix().contains('?') => {
-                (project.repository.locate(source.prefix())?, false)
-            }
-            _ => return None,
-        };
-        Some((
-            project.module_in(&dir.canonicalize().ok()?)?,
-            if is_exact { Tie::Sure } else { Tie::Likely },
-        ))
+    let mut found = sources.iter().map(|value| {
+        let source = ModuleSource::parse(value.prefix());
+        if !value.is_known()
+            && !matches!(source, ModuleSource::Remote(remote) if remote.has_query())
+        {
+            return None;
+        }
+        let resolved = project.resolver.unit_source(unit, source)?;
+        let tie = if resolved.origin == Origin::Checkout { Tie::Likely } else { Tie::Sure };
+        Some((project.module_in(&resolved.dir)?, tie))
     });
     let first = found.next()??;
     found.try_fold(first, |(id, tie), other| {

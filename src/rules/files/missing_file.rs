@@ -4,6 +4,7 @@ use crate::diag::wording::slip_for;
 use crate::diag::{Edit, Fix, Severity};
 use crate::eval::{Fault, FaultKind, Reach};
 use crate::rules::Ctx;
+use crate::source::{FileSystem, kind};
 use crate::syntax::{Expr, ExprKind};
 
 rule!("missing-file", Correctness, Error, [Fault(check), Module(check_sources)]);
@@ -13,11 +14,15 @@ fn check_sources(cx: &Ctx) {
         !cx.module.is_partial && !cx.may_be_snippets() && !cx.inputs.is_run_by_terragrunt(cx.id);
     for call in cx.module.all(crate::model::DeclKind::Module).filter(|_| is_whole) {
         let is_expected = |dir: &std::path::PathBuf| {
-            dir.starts_with(&cx.project.root) && !cx.project.is_ignored(&dir.join("main.tf"))
+            dir.starts_with(&cx.project.root)
+                && !cx.project.sources().fs().is_in_empty_dir(dir)
+                && !cx.project.is_ignored(&dir.join("main.tf"))
         };
         let is_found = cx.project.callee(cx.site(call)).is_some();
-        let missing =
-            (!is_found).then(|| cx.module.dangling_source(call)).flatten().filter(is_expected);
+        let missing = (!is_found)
+            .then(|| cx.project.resolver.dangling(cx.module, call))
+            .flatten()
+            .filter(is_expected);
         let Some((source, dir)) = call.value("source").zip(missing) else { continue };
         cx.report(source.span, format!("the module directory `{}` does not exist", cx.path(&dir)))
             .severity(Severity::Warning);
@@ -60,8 +65,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, fault: &Fault<'a>) {
         return;
     }
     // Keys and archives are made from files of like names, which are no sign of a slip.
-    let is_made = (missing.path.extension().and_then(|it| it.to_str()))
-        .is_some_and(|it| matches!(it, "cert" | "crt" | "pem" | "key" | "zip"));
+    let is_made = kind::is_artifact(&missing.path);
     let is_source =
         |name: &&String| is_made && Path::new(name).extension() != missing.path.extension();
     let neighbour = missing.neighbour.as_ref().filter(|it| !is_source(it));

@@ -56,7 +56,7 @@ fn check_doubled(cx: &Ctx, sighting: &Sighting) {
     let file = cx.project.sources().file(template.span.file);
     let first_line = file.text[file.content_start()..].lines().next().unwrap_or_default();
     let is_script = (first_line.starts_with("#!") && first_line.contains("sh"))
-        || file.name().split('.').any(|it| it == "sh");
+        || crate::source::kind::is_for_shell(&file.path);
     if !is_script {
         return;
     }

@@ -1,6 +1,6 @@
-use super::dynamic_rewrite::Rewrite;
 use std::collections::BTreeMap;
 
+use super::dynamic_rewrite::Rewrite;
 use crate::model::{BlockScope, Place};
 use crate::rules::Ctx;
 use crate::syntax::{Attribute, Block};

@@ -1,4 +1,4 @@
-use crate::model::{DeclKind, is_registry_source, version};
+use crate::model::{DeclKind, ModuleSource, version};
 use crate::rules::Ctx;
 
 rule!(
@@ -19,7 +19,7 @@ struct Options {
 
 fn check(cx: &Ctx) {
     for call in cx.module.all(DeclKind::Module) {
-        if !call.value("source").and_then(|it| it.as_text()).is_some_and(is_registry_source) {
+        if !matches!(call.source(), Some(ModuleSource::Registry(_))) {
             continue;
         }
         let is_range =

@@ -1,4 +1,4 @@
-use crate::model::{Checkout, DeclKind, version};
+use crate::model::{DeclKind, ModuleSource, Vcs, version};
 use crate::rules::Ctx;
 
 rule!(
@@ -33,8 +33,12 @@ enum PinStyle {
 
 fn check(cx: &Ctx) {
     for call in cx.module.all(DeclKind::Module) {
-        let Some(source) = call.value("source") else { continue };
-        let Some(checkout) = source.as_text().and_then(Checkout::parse) else { continue };
+        let (Some(source), Some(ModuleSource::Remote(checkout))) =
+            (call.value("source"), call.source())
+        else {
+            continue;
+        };
+        let Some(vcs) = checkout.vcs else { continue };
         let options = cx.options::<Options>(source.span);
         let is_default = |name| {
             DEFAULT_BRANCHES.contains(&name) || options.default_branches.iter().any(|it| it == name)
@@ -47,7 +51,7 @@ fn check(cx: &Ctx) {
             }
             Some(_) => continue,
         };
-        let parameter = if checkout.is_git { "ref" } else { "rev" };
+        let parameter = if vcs == Vcs::Git { "ref" } else { "rev" };
         cx.report(source.span, format!("the source of `{}` {problem}", call.address))
             .help(format!("name a release, as in `?{parameter}=v1.2.0`"));
     }

@@ -2,6 +2,7 @@ use super::holds_for;
 use crate::diag::{Edit, Fix};
 use crate::inputs::{Assignment, Environment, Loss};
 use crate::rules::Reporter;
+use crate::source::kind::{self, FileKind, Runner};
 
 rule!("tf-var-not-exported", Suspicious, Warning, [Assignment(check)]);
 
@@ -61,7 +62,7 @@ fn export(cx: &Reporter, assignment: &Assignment) -> Option<Fix> {
     let file = cx.file(assignment.span);
     let line = file.line_range(file.line_of(assignment.span.start()))?;
     let starts_line = file.text.get(line.start..assignment.span.start())?.trim().is_empty();
-    let is_script = !file.name().contains(".env") || file.name() == ".envrc";
+    let is_script = !kind::is_dotenv(&file.path) || file.kind == FileKind::Runner(Runner::Envrc);
     (assignment.loss == Some(Loss::NotExported) && starts_line && is_script)
         .then(|| Fix::risky("add `export`", [Edit::before(assignment.span, "export ")]))
 }

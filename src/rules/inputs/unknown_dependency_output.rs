@@ -1,5 +1,4 @@
 use crate::diag::Severity;
-
 use crate::inputs::Tie;
 use crate::model::DeclKind;
 use crate::rules::Reporter;

@@ -1,6 +1,6 @@
 use crate::diag::wording::{did_you_mean, nearest};
 use crate::diag::{Edit, Fix, Remedy, Severity};
-use crate::model::{BlockScope, DeclKind, Place, Role, Schema};
+use crate::model::{BlockScope, DeclKind, ModuleSource, Place, Role, Schema};
 use crate::rules::Ctx;
 use crate::syntax::{Block, ExprKind, Ident};
 use crate::value::is_identifier;
@@ -130,10 +130,7 @@ fn check_body(cx: &Ctx, scope: BlockScope) {
         cx.report(block.header(), format!("this `{}` block has no `{missing}`", block.kind()))
             .help(format!("add `{missing} = ...`"));
     }
-    let is_local = block
-        .value("source")
-        .and_then(|it| it.as_text())
-        .is_some_and(crate::model::is_local_source);
+    let is_local = scope.decl.source().is_some_and(ModuleSource::is_local);
     let pinned_path =
         (scope.place == Place::ModuleCall && is_local).then_some(["source", "version"]);
     for [first, second] in schema.conflict.into_iter().chain(pinned_path) {

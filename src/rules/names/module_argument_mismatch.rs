@@ -10,8 +10,8 @@ fn check_names(cx: &Ctx) {
     for call in cx.module.all(DeclKind::Module) {
         let Some(callee) = cx.project.callee(cx.site(call)) else { continue };
         let module = cx.project.module(callee.module);
-        let severity = if callee.is_exact { Severity::Error } else { Severity::Warning };
-        let revision = if callee.is_exact { "" } else { ", as it stands in this checkout" };
+        let severity = if callee.is_exact() { Severity::Error } else { Severity::Warning };
+        let revision = if callee.is_exact() { "" } else { ", as it stands in this checkout" };
         let unset = || {
             module.all(DeclKind::Variable).filter(|it| {
                 call.argument(it.name()).is_none() && !matches!(it.form, Form::Generated)
@@ -31,7 +31,7 @@ fn check_names(cx: &Ctx) {
             .severity(severity)
             .help(format!("remove it, or declare it in {}", cx.module_name(callee.module)))
             .remedy(
-                respelling.map(|it| if callee.is_exact { it } else { Remedy::advice(it.help) }),
+                respelling.map(|it| if callee.is_exact() { it } else { Remedy::advice(it.help) }),
             );
         }
         let is_written_as_block =

@@ -1,5 +1,5 @@
 use crate::diag::{Edit, Fix};
-use crate::model::{Checkout, DeclKind};
+use crate::model::{DeclKind, ModuleSource, Vcs};
 use crate::rules::Ctx;
 
 rule!(
@@ -12,8 +12,8 @@ rule!(
 
 fn check(cx: &Ctx) {
     for call in cx.module.all(DeclKind::Module) {
-        let Some(source) = call.value("source") else { continue };
-        let Some(checkout) = source.as_text().and_then(Checkout::parse).filter(|it| it.is_git)
+        let (Some(source), Some(ModuleSource::Remote(checkout))) =
+            (call.value("source"), call.source())
         else {
             continue;
         };
@@ -21,7 +21,8 @@ fn check(cx: &Ctx) {
         let is_path = |name: &str| name.starts_with("tags/") || name.starts_with("refs/");
         let is_commit =
             |name: &str| name.len() >= 7 && name.bytes().all(|it| it.is_ascii_hexdigit());
-        if checkout.parameter("depth").is_some()
+        if checkout.vcs != Some(Vcs::Git)
+            || checkout.parameter("depth").is_some()
             || checkout.parameter("ref").is_none_or(|it| is_commit(it) || is_path(it))
         {
             continue;

@@ -1,7 +1,7 @@
 use crate::diag::wording::names;
-use crate::model::DeclKind;
+use crate::model::{DeclKind, ModuleFile};
 use crate::rules::Ctx;
-use crate::source::{SourceFile, paths};
+use crate::source::SourceFile;
 
 rule!(
     "nonstandard-module-layout",
@@ -19,14 +19,8 @@ fn check(cx: &Ctx) {
         return;
     }
     let named = |stem: &str| {
-        let has_stem = |name: &str| {
-            name.split_once('.').is_some_and(|it| it.0 == stem && matches!(it.1, "tf" | "tofu"))
-        };
-        cx.module
-            .files
-            .iter()
-            .find(|it| has_stem(paths::file_name(&it.path)))
-            .map(|it| it.document.file)
+        let is_named = |file: &&ModuleFile| file.path.file_stem().is_some_and(|name| name == stem);
+        cx.module.files.iter().find(is_named).map(|file| file.document.file)
     };
     let mut missing: Vec<_> = named("main").is_none().then_some("main").into_iter().collect();
     for (kind, stem) in HOMES {

@@ -1,16 +1,15 @@
 //! Opening and closing brackets.
 
 use super::{Context, Failure, Frame, Last, Prepass, Problem, Scanned};
+use crate::limits::Limit;
 
-/// On a mistake hcl-edit's work doubles with each bracket that follows a chain of operators.
-const MAX_CHAINED_BRACKETS: usize = 12;
 /// Above hcl-edit's own limit, which gives the same answer later.
 const MAX_OPEN_BRACKETS: usize = 256;
 
 impl Prepass<'_> {
     pub(super) fn push(&mut self, context: Context) -> Scanned {
         if self.outer.len() >= MAX_OPEN_BRACKETS {
-            return self.fail(1, Problem::Limit("this is too deeply nested for tfsift"));
+            return self.fail(1, Problem::Limit(Limit::Nesting));
         }
         self.outer.push(std::mem::replace(&mut self.frame, Frame::new(context, self.at)));
         Ok(())
@@ -48,9 +47,10 @@ impl Prepass<'_> {
         }
         let rewritten = if context == Context::Object { b'[' } else { bracket };
         self.push(context)?;
-        if self.outer.iter().filter(|frame| frame.operators > 1).count() > MAX_CHAINED_BRACKETS {
-            let limit = Problem::Limit("these operators are too deeply nested for tfsift");
-            self.suspicion = Some((self.at..self.at + 1, limit));
+        // On a mistake hcl-edit's work doubles with each bracket that follows a chain of operators.
+        let chained = self.outer.iter().filter(|frame| frame.operators > 1).count();
+        if let Err(limit) = Limit::ChainedBrackets.admit(chained) {
+            self.suspicion = Some((self.at..self.at + 1, Problem::Limit(limit)));
         }
         self.fill(1, rewritten);
         Ok(())

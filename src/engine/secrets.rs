@@ -1,4 +1,4 @@
-//! Keeps the secrets that are written in a configuration out of every excerpt.
+//! Finds where secrets are written in a configuration.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inputs::{Content, Inputs};
 use crate::model::{Decl, DeclId, DeclKind, Form, Module, ModuleId, Named, Project, Site};
-use crate::source::Sources;
+use crate::source::{Span, values_around};
 use crate::syntax::skim::Word;
 use crate::syntax::{Expr, ExprKind, Item, Part};
 
@@ -20,52 +20,63 @@ const MAX_WAYS: usize = 32;
 /// The attributes and elements that are read of a value, the first one last. `None` may be any.
 type Steps<'a> = Vec<Option<&'a str>>;
 
-pub(super) fn secrets<'a>(project: &'a Project<'a>, inputs: &Inputs<'a>, id: ModuleId) {
+pub(super) fn written_in<'a>(
+    project: &'a Project<'a>,
+    inputs: &Inputs<'a>,
+    id: ModuleId,
+) -> Vec<Span> {
     let (sources, module) = (project.sources(), project.module(id));
-    let tracer = || Tracer { sources, module, for_each: None, read: Vec::new() };
-    let conceal = |expr| tracer().conceal(expr, Vec::new());
-    for decl in module.decls.iter().filter(|it| it.is_secret()) {
-        ["default", "value"].iter().filter_map(|name| decl.value(name)).for_each(conceal);
-        let types = decl.value("type").into_iter().flat_map(Expr::descendants);
-        types.filter_map(|it| it.args_of("optional")?.get(1)).for_each(conceal);
-    }
+    let mut tracer = Tracer { module, for_each: None, read: Vec::new(), secrets: Vec::new() };
     let is_secret = |id, name| project.module(id).variable(name).is_some_and(Decl::is_secret);
-    let repeats = module.top_level_blocks().filter(|it| {
-        it.kind() == "variable" && it.label(0).is_some_and(|name| is_secret(id, name))
-    });
-    repeats.filter_map(|it| it.value("default")).for_each(conceal);
-    let mut passed = tracer();
+
     for call in module.all(DeclKind::Module) {
         let Some(callee) = project.callee(Site { module: id, decl: call.id }) else { continue };
-        passed.for_each = call.value("for_each");
-        let secrets = call.arguments().filter(|it| is_secret(callee.module, it.name()));
-        passed.conceal_each(secrets.map(|it| &it.value), &Vec::new());
+        tracer.for_each = call.value("for_each");
+        let passed = call.arguments().filter(|argument| is_secret(callee.module, argument.name()));
+        tracer.conceal_each(passed.map(|argument| &argument.value), &Vec::new());
     }
-    passed.conceal_what_was_read(inputs, id);
-    for document in module.files.iter().map(|it| it.document) {
-        let mut broken = document.body.blocks.iter().flat_map(|it| it.broken.iter().flatten());
-        if broken.any(|it| it.name == "sensitive") {
-            document.errors.iter().for_each(|it| sources.conceal_values_around(it.span));
+    tracer.conceal_what_was_read(inputs, id);
+
+    let mut written = Vec::new();
+    for decl in module.decls.iter().filter(|decl| decl.is_secret()) {
+        written.extend(["default", "value"].iter().filter_map(|name| decl.value(name)));
+        let types = decl.value("type").into_iter().flat_map(Expr::descendants);
+        written.extend(types.filter_map(|ty| ty.args_of("optional")?.get(1)));
+    }
+    let repeats = module.top_level_blocks().filter(|block| {
+        block.kind() == "variable" && block.label(0).is_some_and(|name| is_secret(id, name))
+    });
+    written.extend(repeats.filter_map(|block| block.value("default")));
+    for document in module.files.iter().map(|file| file.document) {
+        let mut broken =
+            document.body.blocks.iter().flat_map(|block| block.broken.iter().flatten());
+        if broken.any(|word| word.name == "sensitive") {
+            tracer
+                .secrets
+                .extend(document.errors.iter().map(|error| values_around(sources, error.span)));
         }
         if SENSITIVE.may_be_called_in(sources.file(document.file)) {
-            let calls = document.body.all_attributes().flat_map(|it| it.value.descendants());
-            calls.filter_map(|it| it.args_of("sensitive")).flatten().for_each(conceal);
+            let all =
+                document.body.all_attributes().flat_map(|attribute| attribute.value.descendants());
+            written.extend(all.filter_map(|expr| expr.args_of("sensitive")).flatten());
         }
     }
+    tracer.conceal_each(written, &Vec::new());
+    tracer.secrets
 }
 
 /// Follows a secret value back to where it is written, within one module.
 struct Tracer<'a> {
-    sources: &'a Sources,
     module: &'a Module<'a>,
     /// What `each.value` is an element of.
     for_each: Option<&'a Expr>,
     /// The parts of locals and variables that it has come across.
     read: Vec<(DeclId, Steps<'a>)>,
+    secrets: Vec<Span>,
 }
 
 impl<'a> Tracer<'a> {
-    fn conceal_what_was_read(mut self, inputs: &Inputs<'a>, module: ModuleId) {
+    fn conceal_what_was_read(&mut self, inputs: &Inputs<'a>, module: ModuleId) {
         let mut seen = FxHashMap::<_, FxHashSet<_>>::default();
         self.for_each = None;
         while let Some((id, steps)) = self.read.pop() {
@@ -84,7 +95,7 @@ impl<'a> Tracer<'a> {
             for assignment in assignments.filter(|it| it.name == decl.name()) {
                 match assignment.content {
                     Content::Expr(value) => self.conceal(value, steps.clone()),
-                    _ => assignment.conceal(self.sources),
+                    _ => self.secrets.extend(assignment.places()),
                 }
             }
         }
@@ -107,7 +118,7 @@ impl<'a> Tracer<'a> {
                     self.for_each = Some(for_each);
                 }
             }
-            (_, ExprKind::String(_) | ExprKind::Number(_)) => self.sources.conceal(expr.span),
+            (_, ExprKind::String(_) | ExprKind::Number(_)) => self.secrets.push(expr.span),
             (_, ExprKind::Template(parts)) => match &**parts {
                 [Part::Interpolation(whole)] => self.conceal(whole, steps),
                 // What is put into a longer text is mostly a name that is used all over.
@@ -136,10 +147,10 @@ impl<'a> Tracer<'a> {
         all.into_iter().for_each(|expr| self.conceal(expr, steps.clone()));
     }
 
-    fn conceal_texts(&self, parts: &[Part]) {
+    fn conceal_texts(&mut self, parts: &[Part]) {
         for part in parts {
             match part {
-                Part::Text(_, span) => self.sources.conceal(*span),
+                Part::Text(_, span) => self.secrets.push(*span),
                 Part::Interpolation(_) => {}
                 Part::If { then, otherwise, .. } => {
                     [then, otherwise].iter().for_each(|it| self.conceal_texts(it));

@@ -1,0 +1,52 @@
+//! The first `tfsift.toml` of a project.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use toml::{Table, Value};
+
+use crate::rules::Group;
+
+#[derive(Default)]
+pub struct Draft {
+    pub(super) groups: Vec<Group>,
+    pub(super) select: BTreeSet<&'static str>,
+    pub(super) ignore: BTreeSet<&'static str>,
+    pub(super) never_fails: bool,
+    pub(super) var_files: Option<Value>,
+    pub(super) rules: BTreeMap<&'static str, Table>,
+    /// What has no counterpart, and why.
+    pub dropped: Vec<String>,
+}
+
+impl Draft {
+    pub fn text(&self) -> String {
+        let list = |names: Vec<&str>| Value::from(names).to_string();
+        let groups = self.groups.iter().map(|it| it.name());
+        let select = list(
+            ["default"].into_iter().chain(groups).chain(self.select.iter().copied()).collect(),
+        );
+        let ignore = list(self.ignore.iter().copied().collect());
+        let fail_on = if self.never_fails { "never" } else { "notice" };
+        let mut text = format!(
+            "# `tfsift rules` lists the rules and their groups.\n\
+             select = {select}\n\
+             ignore = {ignore}\n\n\
+             # Files that get no findings, in the patterns of .gitignore.\n\
+             exclude = []\n\n\
+             # The least severity that fails a check: error, warning, notice or never.\n\
+             fail-on = \"{fail_on}\"\n\n\
+             # The findings that `tfsift check --write-baseline` has put there are not shown.\n\
+             baseline = \"{}\"\n",
+            super::BASELINE_NAME
+        );
+        for (rule, options) in &self.rules {
+            let _ = writeln!(text, "\n[rules.{rule}]");
+            options.iter().for_each(|(key, value)| _ = writeln!(text, "{key} = {value}"));
+        }
+        if let Some(files) = &self.var_files {
+            let _ = writeln!(text, "\n[[roots]]\npaths = [\".\"]\nvar-files = {files}");
+        }
+        text
+    }
+}

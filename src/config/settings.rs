@@ -1,0 +1,77 @@
+//! What one run is told on its command line.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+use super::{Choice, FailOn};
+use crate::eval::Budget;
+
+/// The usual name of a baseline.
+pub const BASELINE_NAME: &str = "tfsift-baseline.json";
+
+/// Which files a check is about.
+#[derive(Clone, Default)]
+pub enum Scope {
+    /// Those at the paths that were named.
+    #[default]
+    Named,
+    /// Those, without the little that shows in them only through a caller. That is much quicker.
+    Alone,
+    /// Those, and all that a change to them may affect.
+    Affected,
+    /// Those of them that a change to these files may affect. The files need not exist.
+    Changed(Vec<PathBuf>),
+}
+
+#[derive(Clone, Default)]
+pub enum BaselineChoice {
+    #[default]
+    Configured,
+    File(PathBuf),
+    None,
+}
+
+/// How far a check has come, for another thread to watch or to end.
+#[derive(Default)]
+pub struct Progress {
+    pub modules: AtomicUsize,
+    pub done: AtomicUsize,
+    /// Once set, the check ends soon, and what it reports is worthless.
+    pub is_cancelled: Arc<AtomicBool>,
+}
+
+/// What the command line says. It wins over the configuration files.
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// Relative paths start here. Absolute, with links resolved.
+    pub working_dir: PathBuf,
+    /// The one configuration file to use, instead of looking for them.
+    pub config: Option<PathBuf>,
+    /// Whether a broken configuration or baseline is passed over, as an editor must go on.
+    pub is_lenient: bool,
+    pub choice: Choice,
+    pub fail_on: Option<FailOn>,
+    pub baseline: BaselineChoice,
+    pub scope: Scope,
+    pub budget: Budget,
+    /// Environment variables that Terraform would get too.
+    pub environment: Vec<(String, String)>,
+    pub variables: Vec<(String, String)>,
+    pub variable_files: Vec<PathBuf>,
+    pub progress: Arc<Progress>,
+}
+
+impl Settings {
+    pub fn new(working_dir: PathBuf) -> Self {
+        Self { working_dir, ..Self::default() }
+    }
+
+    /// Takes the `TF_VAR_*` variables from the environment of this process.
+    pub fn read_environment(&mut self) {
+        let environment = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        self.environment = environment.filter(|it| it.0.starts_with("TF_VAR_")).collect();
+    }
+}

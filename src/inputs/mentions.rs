@@ -1,0 +1,109 @@
+//! Names that files outside the modules mention, whether or not those files are understood.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use super::Inputs;
+use super::spelling::words;
+use crate::model::{Address, DeclKind, ModuleId};
+use crate::source::{FileId, Name, SourceFile, is_configuration, kind};
+use crate::value::is_identifier;
+
+#[derive(Default)]
+pub(super) struct Mentions {
+    /// Each name that follows `TF_VAR_` or `-var`, or that a sample of a variable file sets.
+    variables: FxHashSet<Name>,
+    /// Each name that follows `local.` or `var.` in a script, as for `terraform console`.
+    references: FxHashSet<Name>,
+    /// Every word in test and terragrunt files.
+    companion_words: FxHashSet<Name>,
+    /// The scripts that run Terraform or speak of it.
+    runners: Vec<FileId>,
+    /// Those of them that write configuration files.
+    writers: Vec<FileId>,
+}
+
+/// The first word after each of `leads`.
+fn words_after<'t>(text: &'t str, leads: &'t [&str]) -> impl Iterator<Item = Name> + 't {
+    let tails = leads.iter().flat_map(|lead| text.split(lead).skip(1));
+    tails.filter_map(|tail| words(tail.trim_start_matches(['"', '\'', ' '])).next()).map(Name::from)
+}
+
+/// Whether a script spells out declarations, and sends some output to a configuration file.
+fn writes_declarations(text: &str) -> bool {
+    let is_to_module = |target: &str| {
+        let path = target.split_whitespace().next().unwrap_or_default();
+        is_configuration(path.trim_matches(['"', '\'']).as_ref())
+    };
+    ["locals {", "variable \"", "variable \\\""].iter().any(|start| text.contains(start))
+        && text.split('>').skip(1).any(is_to_module)
+}
+
+impl Mentions {
+    pub fn add_companion(&mut self, file: &SourceFile) {
+        self.companion_words.extend(words(&file.text).map(Name::from));
+    }
+
+    pub fn add_runner(&mut self, file: &SourceFile) {
+        let text = &file.text;
+        if text.contains("TF_VAR_") || text.contains("-var") {
+            self.variables.extend(words_after(text, &["TF_VAR_", "-var ", "-var="]));
+        }
+        if kind::is_variables_sample(&file.path) {
+            let names = text
+                .lines()
+                .filter_map(|line| line.split_once('='))
+                .map(|(name, _)| name.trim_end());
+            self.variables.extend(names.filter(|name| is_identifier(name)).map(Name::from));
+        }
+        if text.contains("terraform") || text.contains("tofu") {
+            self.runners.push(file.id);
+            self.references.extend(words_after(text, &["local.", "var."]));
+            if writes_declarations(text) {
+                self.writers.push(file.id);
+            }
+        }
+    }
+}
+
+impl Inputs<'_> {
+    /// Whether some script, job or stray variable file may set the variable `name` of some module.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.scripts.mentions.variables.contains(name) || self.untied_names.contains(name)
+    }
+
+    /// Whether some script or job writes a `.tf` file, and has `name` in its text.
+    pub fn may_declare(&self, name: &str) -> bool {
+        let mut writers = self.scripts.mentions.writers.iter().map(|id| self.sources.file(*id));
+        writers.any(|script| words(&script.text).any(|word| word == name))
+    }
+
+    /// Whether anything but a module call may set the variable `name` of a module.
+    pub fn may_set(&self, id: ModuleId, name: &str) -> bool {
+        let mut assignments = self.of(id).flat_map(|environment| &environment.assignments);
+        self.mentions(name)
+            || self.scripts.mentions.companion_words.contains(name)
+            || assignments.any(|assignment| assignment.name == name)
+            || self.has_unread_values(id)
+    }
+
+    /// Whether a test, a script or generated code may refer to a declaration.
+    pub fn may_read(&self, address: Address) -> bool {
+        let Mentions { references, companion_words, .. } = &self.scripts.mentions;
+        references.contains(address.name)
+            || (companion_words.contains(address.name) && address.kind != DeclKind::Variable)
+            || self.may_declare(address.name)
+    }
+
+    /// Whether a script or job that prepares a run in `dir` names a file, and so may write it.
+    pub fn mentions_file(&self, dir: &Path, name: &str) -> bool {
+        const COMMANDS: [&str; 3] = ["terraform ", "tofu ", "terragrunt "];
+        let prepares = |script: &SourceFile| {
+            script.path.starts_with(dir)
+                || COMMANDS.iter().any(|command| script.text.contains(command))
+        };
+        let mut runners = self.scripts.mentions.runners.iter().map(|id| self.sources.file(*id));
+        runners.any(|script| script.text.contains(name) && prepares(script))
+    }
+}

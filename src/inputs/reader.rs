@@ -1,0 +1,56 @@
+//! What the readers of scripts, jobs and environment files share.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+
+use super::Invocation;
+use crate::diag::Reason;
+use crate::limits::Limit;
+use crate::source::{FileId, SourceFile, Tracked, kind};
+
+/// Follows one file, and those that it loads.
+pub(super) struct Reader<'r> {
+    pub root: &'r Path,
+    pub files: Tracked<'r, 'r>,
+    pub found: Found,
+}
+
+#[derive(Default)]
+pub(super) struct Found {
+    pub invocations: Vec<Invocation>,
+    /// Files that another file loads, and which so mean what that one makes of them.
+    pub loaded: FxHashSet<PathBuf>,
+    pub dotenv_files: Vec<FileId>,
+    /// Why parts of the file were not followed.
+    pub unchecked: Vec<Reason>,
+}
+
+impl<'r> Reader<'r> {
+    pub fn open(&mut self, path: &Path) -> Option<&'r SourceFile> {
+        let file = self.files.open_within(self.root, path).ok()?;
+        if kind::is_dotenv(path) || kind::is_dotenv(&file.path) {
+            self.found.dotenv_files.push(file.id);
+        }
+        Some(file)
+    }
+
+    /// Opens a file that another one loads, trying `path` from each of `bases`.
+    pub fn load(&mut self, path: &str, bases: &[PathBuf]) -> Option<&'r SourceFile> {
+        let file = bases.iter().find_map(|base| self.open(&base.join(path)))?;
+        self.found.loaded.insert(file.path.clone());
+        Some(file)
+    }
+
+    pub fn skip(&mut self, why: impl Into<Reason>) {
+        let why = why.into();
+        if !self.found.unchecked.contains(&why) {
+            self.found.unchecked.push(why);
+        }
+    }
+
+    /// Whether `amount` is within `limit`. If not, that is recorded.
+    pub fn admits(&mut self, limit: Limit, amount: usize) -> bool {
+        limit.admit(amount).map_err(|limit| self.skip(limit)).is_ok()
+    }
+}

@@ -1,0 +1,177 @@
+//! The forms of a module's `source`. Nothing else looks into its text.
+
+const GIT_HOSTS: [&str; 2] = ["github.com/", "bitbucket.org/"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModuleSource<'s> {
+    /// A path that starts with `./` or `../`.
+    Local(&'s str),
+    /// Any other path. Terraform copies such a module, while terragrunt reads it in place.
+    Path(&'s str),
+    /// `NAMESPACE/NAME/SYSTEM`, perhaps after a host and before a subdirectory.
+    Registry(&'s str),
+    Remote(Remote<'s>),
+}
+
+/// A repository or an archive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Remote<'s> {
+    pub vcs: Option<Vcs>,
+    url: &'s str,
+    /// What follows the `//`.
+    pub subdirectory: &'s str,
+    /// What follows the `?`.
+    query: Option<&'s str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vcs {
+    Git,
+    Mercurial,
+}
+
+impl<'s> ModuleSource<'s> {
+    pub fn parse(text: &'s str) -> Self {
+        match text.split('/').next() {
+            Some("." | "..") => Self::Local(text),
+            _ if text.starts_with(['.', '/']) => Self::Path(text),
+            _ if is_registry_address(text) => Self::Registry(text),
+            _ => Self::Remote(Remote::parse(text)),
+        }
+    }
+
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Local(_))
+    }
+
+    /// Whether it is the directory in which it is written.
+    pub fn is_here(self) -> bool {
+        matches!(self, Self::Local(path) if path.trim_end_matches('/') == ".")
+    }
+
+    /// Whether `terraform init` would record this source as `recorded`, which spells out the
+    /// registry's host and the protocol.
+    pub fn is_recorded_as(self, recorded: ModuleSource) -> bool {
+        match (self, recorded) {
+            (Self::Registry(written), ModuleSource::Registry(recorded)) => {
+                let host = recorded.strip_suffix(written);
+                host.is_some_and(|host| host.is_empty() || host.ends_with('/'))
+            }
+            (Self::Remote(written), ModuleSource::Remote(recorded)) => {
+                (written.repository(), written.subdirectory, written.query)
+                    == (recorded.repository(), recorded.subdirectory, recorded.query)
+            }
+            (Self::Path(written), ModuleSource::Remote(recorded)) => {
+                recorded.url.ends_with(written)
+            }
+            _ => false,
+        }
+    }
+}
+
+fn is_registry_address(text: &str) -> bool {
+    let parts: Vec<_> = text.split("//").next().unwrap_or(text).split('/').collect();
+    let is_name = |part: &&str| {
+        part.starts_with(char::is_alphanumeric)
+            && part.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter))
+    };
+    let is_host = |host: &str| {
+        host.contains('.')
+            && !host.contains("::")
+            && !host.contains('@')
+            && !GIT_HOSTS.iter().any(|known| text.starts_with(known))
+    };
+    match &*parts {
+        [_, _, _] => parts.iter().all(is_name),
+        [host, rest @ ..] => rest.len() == 3 && is_host(host) && rest.iter().all(is_name),
+        [] => false,
+    }
+}
+
+impl<'s> Remote<'s> {
+    fn parse(text: &'s str) -> Self {
+        let is_git =
+            text.starts_with("git@") || GIT_HOSTS.iter().any(|host| text.starts_with(host));
+        let (vcs, rest) = match text.split_once("::") {
+            Some(("git", rest)) => (Some(Vcs::Git), rest),
+            Some(("hg", rest)) => (Some(Vcs::Mercurial), rest),
+            _ => (is_git.then_some(Vcs::Git), text),
+        };
+        let (address, query) = rest.split_once('?').map_or((rest, None), |(a, b)| (a, Some(b)));
+        let scheme_length = address.find("://").map_or(0, |at| at + "://".len());
+        let (url, subdirectory) = match address[scheme_length..].split_once("//") {
+            Some((before, after)) => (&address[..scheme_length + before.len()], after),
+            None => (address, ""),
+        };
+        Self { vcs, url, subdirectory: subdirectory.trim_matches('/'), query }
+    }
+
+    /// Whether the text went on past the address, so that no more of that can follow.
+    pub fn has_query(self) -> bool {
+        self.query.is_some()
+    }
+
+    pub fn parameter(self, name: &str) -> Option<&'s str> {
+        let mut pairs = self.query?.split('&').filter_map(|pair| pair.split_once('='));
+        pairs.find(|(key, value)| *key == name && !value.is_empty()).map(|(_, value)| value)
+    }
+
+    /// The branch, tag or commit that it asks for.
+    pub fn revision(self) -> Option<&'s str> {
+        self.parameter("ref").or_else(|| self.parameter("rev"))
+    }
+
+    pub(super) fn repository(self) -> String {
+        repository_name(self.url)
+    }
+}
+
+/// Reduces the many spellings of a git URL to `host/owner/name`.
+pub(super) fn repository_name(url: &str) -> String {
+    let parsed = gix_url::parse(url).ok();
+    let name = parsed.as_ref().and_then(|parts| {
+        Some(format!("{}/{}", parts.host()?, parts.path.to_string().trim_start_matches('/')))
+    });
+    name.as_deref().unwrap_or(url).trim_end_matches('/').trim_end_matches(".git").to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn remote(text: &str) -> Remote<'_> {
+        let ModuleSource::Remote(remote) = ModuleSource::parse(text) else { panic!("{text}") };
+        remote
+    }
+
+    #[test]
+    fn sources_are_told_apart() {
+        for text in ["team/vpc/aws", "host.test/team/vpc/aws//modules/a"] {
+            assert_eq!(ModuleSource::parse(text), ModuleSource::Registry(text));
+        }
+        assert!(ModuleSource::parse("../a/b").is_local());
+        assert_eq!(remote("github.com/team/a/b").vcs, Some(Vcs::Git));
+        assert_eq!(remote("s3::https://a.test/b/c").vcs, None);
+        assert_eq!(remote("git@a.test:b.git//c?depth=1&ref=v1").revision(), Some("v1"));
+    }
+
+    #[test]
+    fn spellings_of_one_url_agree() {
+        for url in [
+            "git::https://host.test/Team/infra.git//a/b?ref=v1",
+            "git::ssh://git@host.test/team/infra//a/b",
+            "git@host.test:team/infra.git//a/b",
+            "host.test/team/infra//a/b",
+        ] {
+            let found = remote(url);
+            assert_eq!((&*found.repository(), found.subdirectory), ("host.test/team/infra", "a/b"));
+        }
+    }
+
+    #[test]
+    fn a_record_is_of_the_same_source_or_stale() {
+        let written = ModuleSource::parse("corp/vpc/aws");
+        assert!(written.is_recorded_as(ModuleSource::parse("host.test/corp/vpc/aws")));
+        assert!(!written.is_recorded_as(ModuleSource::parse("host.test/megacorp/vpc/aws")));
+    }
+}
