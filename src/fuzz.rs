@@ -10,6 +10,7 @@ use crate::diag::Safety;
 use crate::engine::{MAX_ROUNDS, Report, Workspace};
 use crate::report::{Format, Printer};
 use crate::rules::Selector;
+use crate::source::Redactions;
 use crate::syntax::{self, Documents, Text, layout, skim};
 
 const SOURCES: [&str; 9] = [
@@ -33,7 +34,7 @@ pub fn parse(data: &[u8]) {
     for name in ["a.tf", "a.tf.json", "a.tfvars.json"] {
         let file = documents.sources.add(Path::new(name), data.to_vec());
         for error in &documents.parse(file).errors {
-            file.printable(error.span.range());
+            Redactions::default().mask(&documents.sources, error.span);
         }
         _ = (skim::Outline::of(file), syntax::ignores(file));
         if !file.is_json() {

@@ -14,6 +14,8 @@ mod yaml;
 
 mod value;
 
+mod language;
+
 mod syntax;
 
 mod model;

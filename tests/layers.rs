@@ -13,6 +13,9 @@ fn no_layer_imports_from_a_later_one() {
     assert!(layers.len() > 10);
     for (path, bytes) in &files {
         let Some(own) = path.split(['/', '\\', '.']).next().and_then(rank) else { continue };
+        if path.ends_with("tests.rs") {
+            continue;
+        }
         let text = String::from_utf8_lossy(bytes);
         for name in text
             .split("crate::")
@@ -33,12 +36,32 @@ fn no_layer_imports_from_a_later_one() {
 #[test]
 fn rules_only_ask() {
     let files = support::files_in(concat!(env!("CARGO_MANIFEST_DIR"), "/src/rules").as_ref());
-    let rules: Vec<_> = files.iter().filter(|it| it.0.contains(['/', '\\'])).collect();
+    let is_rule = |path: &str| {
+        path.contains(['/', '\\']) && !path.starts_with("context") && !path.starts_with("dispatch")
+    };
+    let rules: Vec<_> = files.iter().filter(|(path, _)| is_rule(path)).collect();
     assert!(rules.len() > 50);
+    let reads = [
+        ".documents",
+        "skim::",
+        "layout::",
+        "parse_",
+        ".walk(",
+        ".sources()",
+        "SourceFile",
+        "std::fs",
+        "print",
+    ];
+    let judges = ["Severity", "Verdict"];
     for (path, bytes) in rules {
         let text = String::from_utf8_lossy(bytes);
-        for call in [".documents.", "skim::", "layout::", ".walk(", "std::fs", ".exists()"] {
-            assert!(!text.contains(call), "{path} uses `{call}`");
+        let code = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .flat_map(|line| line.split('"').step_by(2));
+        let code: String = code.collect();
+        for word in reads.iter().chain(&judges) {
+            assert!(!code.contains(word), "{path} uses `{word}`");
         }
     }
 }

@@ -8,7 +8,8 @@ const SECRET: &str = "zq9secret";
 
 fn assert_hidden(files: &[(&str, &str)], environment: &[(&str, &str)]) {
     let project = Project::new(files);
-    for format in ["pretty", "compact", "json", "sarif", "github"] {
+    for format in ["pretty", "compact", "json", "sarif", "github", "gitlab", "junit", "checkstyle"]
+    {
         let args = ["check", "--verbose", "--ignore", "unused-declaration", "--format", format];
         let run = Run::of(project.command(&args).envs(environment.iter().copied()));
         assert_eq!(run.code, 1, "{files:?}");

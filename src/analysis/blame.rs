@@ -1,12 +1,12 @@
 //! Traces something that happened in a run back to the inputs that brought it about.
 
 use super::settings::Setting;
-use super::{Basis, Program, World};
+use super::{Basis, Program, Setup};
 use crate::diag::{Label, wording};
 use crate::eval::Context;
-use crate::model::{DeclId, DeclKind, Project, Site};
+use crate::language::DeclKind;
+use crate::model::{DeclId, Project, Site};
 use crate::source::Span;
-use crate::syntax::Expr;
 
 const MAX_LABELS: usize = 3;
 
@@ -17,6 +17,8 @@ pub struct Blame {
     /// Where the first of the root's variables that it depends on gets its value.
     pub setting: Option<Span>,
     pub labels: Vec<Label>,
+    /// The environment that it needs, if any.
+    pub environment: Option<String>,
     /// Under which inputs it happens, as in "with prod.tfvars".
     pub condition: Option<String>,
 }
@@ -36,28 +38,23 @@ fn variables(project: &Project, site: Site, spans: &[Span]) -> Vec<DeclId> {
 }
 
 impl Blame {
-    pub fn trace(program: &Program, world: &World, context: &Context, expr: &Expr) -> Self {
+    pub fn trace(program: &Program, setup: &Setup, context: &Context, span: Span) -> Self {
         let (project, mut blame) = (program.project, Self::default());
         let Some(mut site) = context.site else { return blame };
-        if world.basis == Basis::Witness {
-            let switches = world.switches.iter().map(|it| it.message.clone()).collect();
-            let labels = world
-                .switches
-                .iter()
-                .map(|it| Label { span: it.span, message: format!("when {}", it.message) });
-            return Self {
-                labels: labels.take(MAX_LABELS).collect(),
-                condition: Some(format!("when {}", wording::list(switches))),
-                ..blame
-            };
+        if setup.basis == Basis::Witness {
+            let labels = setup.flips.iter().filter_map(|flip| {
+                Some(Label { span: flip.span?, message: format!("when {}", flip.description) })
+            });
+            let descriptions = setup.flips.iter().map(|flip| flip.description.clone()).collect();
+            let condition = Some(format!("when {}", wording::list(descriptions)));
+            return Self { labels: labels.take(MAX_LABELS).collect(), condition, ..blame };
         }
-        let spans: Vec<_> = [context.template_call.unwrap_or(expr)]
-            .iter()
-            .chain(&context.guards)
-            .map(|it| it.span)
+        let guards = context.guards.iter().map(|guard| guard.expr().span);
+        let spans: Vec<_> = std::iter::once(context.template_call.map_or(span, |call| call.span))
+            .chain(guards)
             .collect();
         let mut blamed = variables(project, site, &spans);
-        for &caller in context.callers.iter().rev() {
+        for caller in context.call_sites().rev() {
             let (call, callee) = (project.decl(caller), project.module(site.module));
             let mut spans = Vec::new();
             for variable in blamed.iter().map(|id| callee.decl(*id)) {
@@ -78,7 +75,7 @@ impl Blame {
                 spans.iter().map(|it| it.0).chain(call.repetition().map(|it| it.1.span)).collect();
             (site, blamed) = (caller, variables(project, caller, &spans));
         }
-        blame.add_settings(program, world, site, &blamed);
+        blame.add_settings(program, setup, site, &blamed);
         blame
     }
 
@@ -86,32 +83,31 @@ impl Blame {
         self.labels.push(Label { span, message });
     }
 
-    fn add_settings(&mut self, program: &Program, world: &World, site: Site, blamed: &[DeclId]) {
+    fn add_settings(&mut self, program: &Program, setup: &Setup, site: Site, blamed: &[DeclId]) {
         let module = program.project.module(site.module);
         let settings: Vec<_> = blamed
             .iter()
-            .filter_map(|id| Some((module.decl(*id).address, world.settings.0.get(id)?)))
+            .filter_map(|id| Some((module.decl(*id).address, setup.settings.0.get(id)?)))
             .collect();
-        self.setting = settings.first().map(|it| it.1.span).filter(|span| *span != Span::NOWHERE);
+        self.setting = settings.first().and_then(|(_, setting)| setting.span);
         for (address, setting) in settings.iter().take(MAX_LABELS) {
-            let Setting { span, value, .. } = setting;
+            let Setting { span: Some(span), value, .. } = setting else { continue };
             let is_secret = program.redactions.hide(*span);
             let shown = if is_secret { value.noun() } else { value.brief() };
             self.label(*span, format!("`{address}` is {shown}"));
         }
         let defaults: Vec<_> =
             settings.iter().filter(|it| it.1.is_default).map(|it| it.0).collect();
-        let source = world
-            .source
-            .as_ref()
-            .filter(|_| world.basis == Basis::Inputs || defaults.len() < settings.len());
+        if setup.basis == Basis::Inputs || defaults.len() < settings.len() {
+            self.environment.clone_from(&setup.environment);
+        }
         let defaults = match defaults.len() {
             0 => None,
             1 => Some(format!("the default of {}", wording::names(defaults))),
             2 | 3 => Some(format!("the defaults of {}", wording::names(defaults))),
             _ => Some("the default values".to_owned()),
         };
-        let causes: Vec<_> = source.cloned().into_iter().chain(defaults).collect();
+        let causes: Vec<_> = self.environment.clone().into_iter().chain(defaults).collect();
         self.condition = (!causes.is_empty()).then(|| format!("with {}", causes.join(" and ")));
     }
 }

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::model::{Decl, Module, Place, Scope};
+use crate::model::{Decl, Module, Scope};
 use crate::syntax::{BinaryOp, Expr, ExprForm, ExprKind, UnaryOp};
 use crate::value::Repetition;
 
@@ -37,10 +37,8 @@ impl<'c, 'a> Conditions<'c, 'a> {
             conditions.facts.clear();
         }
         for for_each in scope
-            .blocks
-            .iter()
-            .filter(|it| it.0 == Place::Dynamic)
-            .filter_map(|it| it.1.value("for_each"))
+            .dynamics()
+            .filter_map(|dynamic| dynamic.value("for_each"))
             .filter(|it| !it.span.contains(expr.span))
         {
             conditions.exprs.push(for_each);

@@ -4,14 +4,15 @@ use rustc_hash::FxHashMap;
 
 use crate::eval::{Bindings, Program};
 use crate::inputs::{Assignment, Environment};
-use crate::model::{Decl, DeclId, DeclKind, ModuleId, Site};
+use crate::language::DeclKind;
+use crate::model::{Decl, DeclId, ModuleId, Site};
 use crate::source::Span;
 use crate::value::{Type, Value};
 
 #[derive(Clone)]
 pub(super) struct Setting {
-    /// Where the value is written.
-    pub span: Span,
+    /// Where the value is written, unless tfsift was given it.
+    pub span: Option<Span>,
     /// Failed, if the variable refuses what it is given.
     pub value: Value,
     pub is_default: bool,
@@ -36,7 +37,7 @@ impl Settings {
                     assignment.is_certain.then(|| Setting::given(program, site, assignment))
                 }
                 None if takes_default(decl) => Some(Setting {
-                    span: decl.value("default")?.span,
+                    span: Some(decl.value("default")?.span),
                     value: program.variable(site)?.default.clone()?,
                     is_default: true,
                 }),
@@ -64,6 +65,10 @@ impl Setting {
     fn given<'a>(program: &Program<'a>, site: Site, assignment: &Assignment<'a>) -> Self {
         let value =
             assignment.received_by(program, site).unwrap_or_else(|_| Value::failed(Type::Top));
-        Self { span: assignment.span.to(assignment.value_span), value, is_default: false }
+        Self {
+            span: assignment.span.zip(assignment.value_span).map(|(name, value)| name.to(value)),
+            value,
+            is_default: false,
+        }
     }
 }

@@ -3,7 +3,8 @@
 use super::Analysis;
 use crate::eval::{Bindings, Program};
 use crate::inputs::{Inputs, Tie};
-use crate::model::{Decl, DeclId, DeclKind, Form, Module, ModuleId, Named, Site};
+use crate::language::DeclKind;
+use crate::model::{Decl, DeclId, Form, Module, ModuleId, Named, Site};
 use crate::source::Name;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Nullable, Type, Value, quote};

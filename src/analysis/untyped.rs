@@ -2,7 +2,8 @@
 //! whenever `TF_VAR_` or `-var` sets them.
 
 use crate::eval::{Bindings, Evaluation, FaultKind, Program, Reach, Run};
-use crate::model::{Decl, DeclId, DeclKind, Form, Module, Scope, Visitor};
+use crate::language::DeclKind;
+use crate::model::{Decl, DeclId, Form, Module, Scope, Visitor};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{OriginKind, Repetition, Type, Value};
 

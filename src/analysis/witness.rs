@@ -2,13 +2,14 @@
 
 use super::conditions::Conditions;
 use super::switches::{Input, Position, Switch, Switchboard, comparisons, is_empty};
-use super::{Analysis, Basis, World};
-use crate::diag::{Label, Reason, Severity, Unchecked};
-use crate::eval::{Bindings, Class, Fault, FaultKind, Program, Reach, Run};
+use super::worlds::Flip;
+use super::{Analysis, Basis, Setup, World};
+use crate::diag::{Doubt, Reason, Unchecked, Verdict};
+use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Run};
 use crate::inputs::Inputs;
+use crate::language::{Class, DeclKind, Role};
 use crate::limits::Limit;
-use crate::model::{Decl, DeclId, DeclKind, Role, Scope, Visitor};
-use crate::source::Span;
+use crate::model::{Decl, DeclId, Scope, Visitor};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Fields, Kind, Type, Value};
 
@@ -56,7 +57,10 @@ pub(super) fn search<'a>(
     }
     let is_reported = |expr: &Expr| {
         analysis.worlds.iter().any(|world| {
-            world.faults.iter().any(|it| it.expr.is(expr) && analysis.severity(world, it).is_some())
+            world
+                .faults
+                .iter()
+                .any(|it| it.expr.is(expr) && Verdict::reports(&analysis.doubts(world, it)))
         })
     };
     let suspects = std::mem::take(&mut search.suspects);
@@ -114,10 +118,7 @@ impl<'a> Visitor<'a> for Search<'_, 'a> {
             _ => return,
         };
         let target = target.filter(|it| {
-            it.repetition().is_some()
-                && self.board.analysis.values[it.id.index()]
-                    .as_ref()
-                    .is_some_and(|it| it.length().min == 0)
+            it.repetition().is_some() && self.board.analysis.value_of(it.id).length().min == 0
         });
         if (target.is_none() && !takes_empty) || scope.is_caught() {
             return;
@@ -145,10 +146,8 @@ impl<'a> Search<'_, 'a> {
             switches.retain(|it| emptied.iter().all(|empty| empty.input != it.input));
             switches.splice(..0, emptied);
         }
-        if let Err(limit) = Limit::WitnessSwitches.admit(switches.len()) {
-            switches.truncate(limit.value());
-            self.unchecked.push(Reason::from(limit).at(suspect.expr.span));
-        }
+        let is_cut_short =
+            switches.drain(switches.len().min(Limit::WitnessSwitches.value())..).len() > 0;
         let read = suspect
             .deciding
             .iter()
@@ -185,6 +184,9 @@ impl<'a> Search<'_, 'a> {
                 return self.evaluate(&kept, None, is_hit);
             }
         }
+        if is_cut_short {
+            self.unchecked.push(Reason::from(Limit::WitnessSwitches).at(suspect.expr.span));
+        }
         None
     }
 
@@ -195,7 +197,7 @@ impl<'a> Search<'_, 'a> {
             .upstream(module.uses_within(suspect.decl, suspect.expr.span).map(|it| it.target));
         let is_expansion = suspect.expr.as_call().is_some_and(|it| it.expands);
         let switch = |decl: &Decl| {
-            let open = self.board.analysis.values[decl.id.index()].as_ref()?;
+            let open = self.board.analysis.value_of(decl.id);
             let emptied = match open.ty().kind() {
                 Some(Kind::Elements) => Some(Value::tuple([])),
                 Some(Kind::Keyed) | None => Some(Value::object(Fields::default()))
@@ -250,14 +252,14 @@ impl<'a> Search<'_, 'a> {
             .program
             .run(&Run {
                 bindings: &bindings,
-                baseline: Some(&self.board.analysis.values),
+                baseline: Some(&self.board.analysis.baseline),
                 only,
                 enters_calls: false,
                 ..*self.run
             })
             .faults;
         if faults.iter().any(|it| {
-            matches!(it.kind, FaultKind::Validation(_) | FaultKind::Precondition)
+            matches!(it.kind, FaultKind::Validation(_) | FaultKind::Precondition(_))
                 && it.context.callers.is_empty()
         }) {
             return None;
@@ -268,24 +270,26 @@ impl<'a> Search<'_, 'a> {
                 && it.context.callers.is_empty()
                 && is_wanted(it)
         });
-        let named = settings.iter().filter(|it| !it.1.description.is_empty());
-        let place = |input: Input| {
-            if let Input::Decl(id, _) = input {
-                self.board.module.decl(id).span
+        let flip = |(input, position): &(Input, &Position)| Flip {
+            span: if let Input::Decl(id, _) = input {
+                Some(self.board.module.decl(*id).span)
             } else {
-                Span::NOWHERE
-            }
+                None
+            },
+            description: position.description.clone(),
         };
-        let switches: Vec<_> = named
-            .map(|(input, it)| Label { span: place(*input), message: it.description.clone() })
-            .collect();
-        let is_witness = !faults.is_empty() && (only.is_some() || !switches.is_empty());
-        is_witness.then(|| World {
+        let flips: Vec<_> =
+            settings.iter().map(flip).filter(|flip| !flip.description.is_empty()).collect();
+        if faults.is_empty() || (only.is_none() && flips.is_empty()) {
+            return None;
+        }
+        let setup = Setup {
             basis: Basis::Witness,
-            ceiling: Severity::Warning,
-            switches,
-            ..World::open(faults, Vec::new())
-        })
+            doubt: Some(Doubt::OnlyWithSwitches),
+            flips,
+            ..Setup::default()
+        };
+        Some(World { setup, faults, sightings: Vec::new() })
     }
 }
 

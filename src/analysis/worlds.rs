@@ -2,18 +2,20 @@
 
 use rayon::prelude::*;
 
-use super::{Analysis, Settings};
-use crate::diag::{Label, Reason, Severity, Unchecked};
-use crate::eval::{Fault, FaultKind, Program, Reach, Run, Sighting};
+use super::{Analysis, Observer, Settings};
+use crate::diag::{Doubt, Reason, Unchecked};
+use crate::eval::{Baseline, Evaluation, Fault, FaultKind, Program, Reach, Run, Sighting};
 use crate::inputs::{Assignment, Environment, Inputs, Tie};
+use crate::language::DeclKind;
 use crate::limits::Limit;
-use crate::model::{Decl, DeclKind};
-use crate::source::paths;
+use crate::model::{Decl, Module};
+use crate::source::Span;
 
 /// What a world's variables hold, from the most general to the most particular.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Basis {
     /// Anything of the declared type, whatever the default.
+    #[default]
     Open,
     /// What one environment gives them. The rest stay open.
     Inputs,
@@ -23,83 +25,141 @@ pub enum Basis {
     Witness,
 }
 
-pub struct World<'a> {
+/// How a witness sets one switch.
+pub(super) struct Flip {
+    /// The declaration, unless it is the workspace.
+    pub span: Option<Span>,
+    pub description: String,
+}
+
+/// The inputs of one world. By default, those of the open one.
+#[derive(Default)]
+pub struct Setup {
+    /// Tells apart, and puts in order, the worlds whose instances are observed.
+    pub number: usize,
     pub basis: Basis,
-    /// The severity of a fault that is sure to happen in this world.
-    pub ceiling: Severity,
-    /// The file that sets the environment apart, relative to the project.
-    pub(super) source: Option<String>,
+    /// Why Terraform may never run with these inputs.
+    pub doubt: Option<Doubt>,
+    /// The name of the environment.
+    pub(super) environment: Option<String>,
     pub(super) settings: Settings,
-    /// For a witness, how its switches are set.
-    pub(super) switches: Vec<Label>,
+    pub(super) flips: Vec<Flip>,
+}
+
+pub struct World<'a> {
+    pub setup: Setup,
     pub faults: Vec<Fault<'a>>,
     pub sightings: Vec<Sighting<'a>>,
 }
 
-impl<'a> World<'a> {
-    pub(super) fn open(faults: Vec<Fault<'a>>, sightings: Vec<Sighting<'a>>) -> Self {
-        Self {
-            basis: Basis::Open,
-            ceiling: Severity::Error,
-            source: None,
-            settings: Settings::default(),
-            switches: Vec::new(),
-            faults,
-            sightings,
-        }
-    }
-
-    /// Whether the configuration itself turns these inputs down.
-    fn is_refused(&self) -> bool {
-        self.faults
-            .iter()
-            .any(|it| it.reach == Reach::Always && matches!(it.kind, FaultKind::Precondition))
-    }
-}
-
-struct Root<'r, 'a> {
-    program: &'r Program<'a>,
-    inputs: &'r Inputs<'a>,
-    analysis: &'r Analysis<'a>,
-    run: &'r Run<'r>,
-}
-
-pub(super) fn of_root<'a>(
-    program: &Program<'a>,
-    inputs: &Inputs<'a>,
-    analysis: &Analysis<'a>,
-    run: &Run,
-) -> (Vec<World<'a>>, Vec<Unchecked>) {
-    let root = Root { program, inputs, analysis, run };
-    let mut environments: Vec<_> = inputs.tied_to(run.module).collect();
-    let left_out = environments.split_off(environments.len().min(Limit::Environments.value()));
-    let dir = &*program.project.folder(run.module).dir;
-    let record = |environment: &Environment| {
-        Reason::from(Limit::Environments).at(environment.source.as_deref().unwrap_or(dir))
-    };
-    let unchecked = left_out.into_iter().map(record);
-    let mut wanted: Vec<_> = environments.iter().map(|it| (Basis::Inputs, Some(*it))).collect();
-    let complete = environments.iter().filter(|it| root.is_complete(it));
-    wanted.extend(complete.map(|it| (Basis::Defaults, Some(*it))));
-    let may_run_on_defaults =
-        !program.project.is_library(run.module) && !inputs.has_unread_values(run.module);
-    if wanted.len() == environments.len() && may_run_on_defaults {
-        wanted.push((Basis::Defaults, None));
-    }
-    let evaluated =
-        wanted.into_par_iter().filter_map(|(basis, environment)| root.world(basis, environment));
-    let (worlds, records): (Vec<_>, Vec<_>) = evaluated.unzip();
-    (worlds, unchecked.chain(records.into_iter().flatten()).collect())
+/// Evaluates a root module with each of its environments.
+pub(super) struct Root<'r, 'a> {
+    pub program: &'r Program<'a>,
+    pub inputs: &'r Inputs<'a>,
+    pub analysis: &'r Analysis<'a>,
+    pub run: &'r Run<'r>,
+    pub observer: Observer<'r, 'a>,
 }
 
 impl<'a> Root<'_, 'a> {
-    fn variables(&self) -> impl Iterator<Item = &'a Decl<'a>> + use<'a> {
-        self.program.project.module(self.run.module).all(DeclKind::Variable)
+    pub fn worlds(&self) -> (Vec<World<'a>>, Vec<Unchecked>) {
+        let (project, id) = (self.program.project, self.run.module);
+        let mut environments: Vec<_> = self.inputs.tied_to(id).collect();
+        let left_out = environments.split_off(environments.len().min(Limit::Environments.value()));
+        let place = |environment: &Environment| {
+            environment.source.clone().unwrap_or_else(|| self.module().dir.clone())
+        };
+        let mut unchecked: Vec<_> = left_out
+            .iter()
+            .map(|left| Reason::from(Limit::Environments).at(&*place(left)))
+            .collect();
+
+        let mut complete: Vec<_> = environments
+            .iter()
+            .copied()
+            .filter(|environment| self.is_complete(environment))
+            .map(Some)
+            .collect();
+        if complete.is_empty() && !project.is_library(id) && !self.inputs.has_unread_values(id) {
+            complete.push(None);
+        }
+        let given: Vec<_> = environments.into_iter().map(Some).collect();
+        let (with_inputs, with_defaults) = rayon::join(
+            || self.evaluate_all(Basis::Inputs, &given, 1),
+            || self.evaluate_all(Basis::Defaults, &complete, 1 + given.len()),
+        );
+
+        let mut worlds = Vec::new();
+        for (setup, found) in with_inputs.into_iter().chain(with_defaults) {
+            let is_refusal = |fault: &Fault| {
+                fault.reach == Reach::Always && matches!(fault.kind, FaultKind::Precondition(_))
+            };
+            // Defaults that the configuration itself turns down are not meant to be run with.
+            if setup.basis == Basis::Inputs || !found.faults.iter().any(is_refusal) {
+                unchecked.extend(found.unchecked);
+                worlds.push(World { setup, faults: found.faults, sightings: found.sightings });
+            }
+        }
+        (worlds, unchecked)
     }
 
-    fn is_set_somewhere(&self, name: &str) -> bool {
-        self.inputs.mentions(name)
-            || self.inputs.of(self.run.module).any(|it| it.effective(name).is_some())
+    fn module(&self) -> &'a Module<'a> {
+        self.program.project.module(self.run.module)
+    }
+
+    /// Environments have much in common, so the others start from the first.
+    fn evaluate_all(
+        &self,
+        basis: Basis,
+        environments: &[Option<&Environment<'a>>],
+        first_number: usize,
+    ) -> Vec<(Setup, Evaluation<'a>)> {
+        let setup = |(at, environment): (usize, &Option<_>)| {
+            self.setup(first_number + at, basis, *environment)
+        };
+        let mut setups: Vec<_> = environments.par_iter().enumerate().filter_map(setup).collect();
+        if setups.is_empty() {
+            return Vec::new();
+        }
+        let first = setups.remove(0);
+        let found = self.evaluate(&first, &self.analysis.baseline);
+        let others = setups.into_par_iter().map(|setup| {
+            let other = Evaluation {
+                declarations: Baseline::default(),
+                ..self.evaluate(&setup, &found.declarations)
+            };
+            (setup, other)
+        });
+        let mut all: Vec<_> = others.collect();
+        all.insert(0, (first, found));
+        all
+    }
+
+    fn evaluate(&self, setup: &Setup, baseline: &Baseline) -> Evaluation<'a> {
+        let run =
+            Run { bindings: &setup.settings.bindings(), baseline: Some(baseline), ..*self.run };
+        self.program.run_observed(&run, &mut |instance| (self.observer)(setup, instance))
+    }
+
+    /// `None` if the world would be no different from a more general one.
+    fn setup(
+        &self,
+        number: usize,
+        basis: Basis,
+        environment: Option<&Environment<'a>>,
+    ) -> Option<Setup> {
+        let settings = self.settings(basis, environment);
+        if !settings.0.values().any(|setting| setting.is_default == (basis == Basis::Defaults)) {
+            return None;
+        }
+        let doubt = match environment {
+            _ if basis == Basis::Defaults => Some(Doubt::OnlyWithDefaults),
+            Some(Environment { tie: Tie::Sure, is_open_ended: false, .. }) => None,
+            _ => Some(Doubt::InputsNotSure),
+        };
+        let environment =
+            environment.map(|environment| environment.name(&self.program.project.root));
+        Some(Setup { number, basis, doubt, environment, settings, flips: Vec::new() })
     }
 
     /// Whether the defaults are what the variables that `environment` leaves out really get.
@@ -107,24 +167,27 @@ impl<'a> Root<'_, 'a> {
         let is_given_elsewhere = |name| {
             self.inputs
                 .of(self.run.module)
-                .any(|it| it.is_deployment && it.effective(name).is_some())
+                .any(|other| other.is_deployment && other.effective(name).is_some())
         };
-        let mut required = self.variables().filter(|it| it.is_required()).map(Decl::name);
+        let mut required =
+            self.module().all(DeclKind::Variable).filter(|decl| decl.is_required()).map(Decl::name);
         !environment.is_open_ended
             && required
                 .all(|name| environment.effective(name).is_some() || !is_given_elsewhere(name))
     }
 
     fn settings(&self, basis: Basis, environment: Option<&Environment<'a>>) -> Settings {
+        let is_set_somewhere = |name: &str| {
+            self.inputs.of(self.run.module).any(|other| other.effective(name).is_some())
+        };
         let may_be_set = |name: &str| {
-            self.inputs.mentions(name) || (environment.is_none() && self.is_set_somewhere(name))
+            self.inputs.mentions(name) || (environment.is_none() && is_set_somewhere(name))
         };
         let takes_default = |decl: &Decl| basis == Basis::Defaults && !may_be_set(decl.name());
         let mut settings = Settings::of(self.program, self.run.module, environment, takes_default);
         // A string where a collection was meant is one mistake, reported at the declaration.
-        let module = self.program.project.module(self.run.module);
         for variable in
-            self.analysis.collection_uses.iter().map(|found| module.decl(found.variable))
+            self.analysis.collection_uses.iter().map(|found| self.module().decl(found.variable))
         {
             let given = environment.and_then(|environment| environment.effective(variable.name()));
             if given.is_some_and(Assignment::is_text) {
@@ -132,45 +195,5 @@ impl<'a> Root<'_, 'a> {
             }
         }
         settings
-    }
-
-    fn world(
-        &self,
-        basis: Basis,
-        environment: Option<&Environment<'a>>,
-    ) -> Option<(World<'a>, Vec<Unchecked>)> {
-        let settings = self.settings(basis, environment);
-        if !settings.0.values().any(|setting| setting.is_default == (basis == Basis::Defaults)) {
-            return None;
-        }
-        let bindings = settings.bindings();
-        let found = self.program.run(&Run {
-            bindings: &bindings,
-            baseline: Some(&self.analysis.values),
-            ..*self.run
-        });
-        let is_certain = basis == Basis::Inputs
-            && environment.is_some_and(|it| it.tie == Tie::Sure && !it.is_open_ended);
-        let root = &self.program.project.root;
-        let name = |path: &std::path::Path| {
-            if path.is_absolute() {
-                paths::relative(path, root)
-            } else {
-                path.display().to_string()
-            }
-        };
-        let source = environment
-            .map(|it| it.source.as_deref().map_or_else(|| "the environment".to_owned(), name));
-        let ceiling = if is_certain { Severity::Error } else { Severity::Warning };
-        let world = World {
-            basis,
-            ceiling,
-            source,
-            settings,
-            switches: Vec::new(),
-            faults: found.faults,
-            sightings: found.sightings,
-        };
-        (basis == Basis::Inputs || !world.is_refused()).then_some((world, found.unchecked))
     }
 }

@@ -53,7 +53,9 @@ impl<'s> Session<'s> {
             None if args.affected => Scope::Affected,
             None => Scope::Named,
         };
-        Ok(Self { args, settings, workspace: Workspace::new()?, paths })
+        let workspace = Workspace::new()?;
+        settings.choice.check(workspace.rules())?;
+        Ok(Self { args, settings, workspace, paths })
     }
 
     pub fn run(mut self) -> Result<Outcome, Error> {

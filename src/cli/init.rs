@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::{Error, print, write};
 use crate::config::{Draft, tflint};
 use crate::report::printable;
+use crate::rules::RuleSet;
 use crate::source::{ReadError, SETTINGS_FILE, is_configuration, paths};
 use crate::syntax::Documents;
 
@@ -70,5 +71,7 @@ fn carry_over(dir: &Path) -> Result<Option<Draft>, Error> {
     }
     let is_module =
         dir.read_dir().into_iter().flatten().flatten().any(|it| is_configuration(&it.path()));
-    Ok(Some(Draft::from_tflint(&document.body, |name| is_module && dir.join(name).is_file())))
+    Ok(Some(Draft::from_tflint(&RuleSet::builtin(), &document.body, |name| {
+        is_module && dir.join(name).is_file()
+    })))
 }

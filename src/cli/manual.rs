@@ -7,18 +7,20 @@ use clap_mangen::Man;
 
 use super::args::Args;
 use super::{Error, print};
-use crate::rules::Rule;
+use crate::rules::RuleSet;
 
 pub(super) fn list_rules(out: &mut dyn Write) -> io::Result<()> {
-    let width = Rule::all().iter().map(|rule| rule.name.len()).max().unwrap_or(0);
-    Rule::all().iter().try_for_each(|rule| {
+    let rules = RuleSet::builtin();
+    let width = rules.iter().map(|rule| rule.name.len()).max().unwrap_or(0);
+    rules.iter().try_for_each(|rule| {
         let (group, severity) = (rule.group.name(), rule.severity.name());
         writeln!(out, "{:width$}  {group:11}  {severity:7}  {}", rule.name, rule.summary())
     })
 }
 
 pub(super) fn explain(name: &str) -> Result<(), Error> {
-    let pages: Vec<_> = Rule::named(name)?.iter().map(|rule| rule.page).collect();
+    let rules = RuleSet::builtin();
+    let pages: Vec<_> = rules.named(name)?.into_iter().map(|rule| &*rule.page).collect();
     print(|out| out.write_all(pages.join("\n").as_bytes()))
 }
 

@@ -1,6 +1,6 @@
 //! Which rules run, from what flags, a file and its overrides each select and ignore.
 
-use crate::rules::{Rule, Selector, UnknownRule};
+use crate::rules::{Rule, RuleSet, Selector, UnknownRule};
 
 #[derive(Clone, Default)]
 pub struct Choice {
@@ -12,19 +12,25 @@ pub struct Choice {
 
 impl Choice {
     pub fn of_flags(select: &[String], ignore: &[String]) -> Result<Self, UnknownRule> {
-        let parse = |names: &[String]| -> Result<Vec<_>, _> {
+        let parse = |names: &[String]| -> Vec<_> {
             names
                 .iter()
-                .map(|it| it.trim())
-                .filter(|it| !it.is_empty())
-                .map(Selector::parse)
+                .map(|name| name.trim())
+                .filter(|name| !name.is_empty())
+                .map(Selector::of)
                 .collect()
         };
-        let select = (!select.is_empty()).then(|| parse(select)).transpose()?;
+        let select = (!select.is_empty()).then(|| parse(select));
         if select.as_ref().is_some_and(Vec::is_empty) {
             return Err(UnknownRule::Empty);
         }
-        Ok(Self { select, extend: Vec::new(), ignore: parse(ignore)? })
+        Ok(Self { select, extend: Vec::new(), ignore: parse(ignore) })
+    }
+
+    /// Fails if it has a name that none of `rules` goes by.
+    pub fn check(&self, rules: &RuleSet) -> Result<(), UnknownRule> {
+        let mut selectors = self.select.iter().flatten().chain(&self.extend).chain(&self.ignore);
+        selectors.try_for_each(|selector| rules.check(selector))
     }
 
     fn names(&self, rule: &Rule) -> bool {
@@ -38,7 +44,12 @@ impl Choice {
 }
 
 /// Later layers win. Only naming a rule undoes an earlier `ignore`; selecting its group does not.
-pub(super) fn rules(flags: &Choice, file: &Choice, overrides: &[&Choice]) -> Vec<&'static Rule> {
+pub(super) fn rules<'r>(
+    known: &'r RuleSet,
+    flags: &Choice,
+    file: &Choice,
+    overrides: &[&Choice],
+) -> Vec<&'r Rule> {
     let runs = |rule: &Rule| {
         let has = |selectors: &[Selector]| selectors.iter().any(|it| it.matches(rule));
         let (mut is_selected, mut is_ignored) = (rule.group.is_default(), false);
@@ -53,5 +64,5 @@ pub(super) fn rules(flags: &Choice, file: &Choice, overrides: &[&Choice]) -> Vec
         }
         is_selected && !is_ignored && !flags.ignores(rule)
     };
-    Rule::all().iter().copied().filter(|rule| runs(rule)).collect()
+    known.iter().filter(|rule| runs(rule)).collect()
 }

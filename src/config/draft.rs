@@ -6,15 +6,16 @@ use std::fmt::Write;
 use toml::{Table, Value};
 
 use crate::rules::Group;
+use crate::source::Name;
 
 #[derive(Default)]
 pub struct Draft {
     pub(super) groups: Vec<Group>,
-    pub(super) select: BTreeSet<&'static str>,
-    pub(super) ignore: BTreeSet<&'static str>,
+    pub(super) select: BTreeSet<Name>,
+    pub(super) ignore: BTreeSet<Name>,
     pub(super) never_fails: bool,
     pub(super) var_files: Option<Value>,
-    pub(super) rules: BTreeMap<&'static str, Table>,
+    pub(super) rules: BTreeMap<Name, Table>,
     /// What has no counterpart, and why.
     pub dropped: Vec<String>,
 }
@@ -22,11 +23,15 @@ pub struct Draft {
 impl Draft {
     pub fn text(&self) -> String {
         let list = |names: Vec<&str>| Value::from(names).to_string();
-        let groups = self.groups.iter().map(|it| it.name());
+        let groups = self.groups.iter().map(|group| -> &str { group.name() });
         let select = list(
-            ["default"].into_iter().chain(groups).chain(self.select.iter().copied()).collect(),
+            ["default"]
+                .into_iter()
+                .chain(groups)
+                .chain(self.select.iter().map(Name::as_str))
+                .collect(),
         );
-        let ignore = list(self.ignore.iter().copied().collect());
+        let ignore = list(self.ignore.iter().map(Name::as_str).collect());
         let fail_on = if self.never_fails { "never" } else { "notice" };
         let mut text = format!(
             "# `tfsift rules` lists the rules and their groups.\n\

@@ -13,11 +13,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Choice, schema};
-use crate::diag::{Severity, wording};
-use crate::model::Dialect;
-use crate::rules::{Rule, Selector};
-use crate::source::{Position, ReadError, SourceFile, paths};
+use super::{Choice, schema, vocabulary};
+use crate::diag::Severity;
+use crate::language::Dialect;
+use crate::rules::{Rule, RuleSet, Selector};
+use crate::source::{Name, Position, ReadError, SourceFile, paths};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{shown_path}:{}:{}: {message}", position.line, position.column)]
@@ -128,7 +128,7 @@ pub(super) struct RuleSettings {
 #[derive(Default)]
 pub(super) struct Layer {
     pub choice: Choice,
-    pub rules: Vec<(&'static Rule, RuleSettings)>,
+    pub rules: Vec<(Name, RuleSettings)>,
 }
 
 pub(super) struct Root {
@@ -166,11 +166,15 @@ impl ConfigError {
 }
 
 impl Config {
-    pub fn read(file: &SourceFile, dir: &Path) -> Result<Self, Mistake> {
-        let written: Written = toml::from_str(&file.text[file.content_start()..])
-            .map_err(|error| (error.span().unwrap_or_default(), reword(error.message())))?;
+    pub fn read(file: &SourceFile, dir: &Path, known: &RuleSet) -> Result<Self, Mistake> {
+        let text = &file.text[file.content_start()..];
+        let written: Written = toml::from_str(text).map_err(|error| {
+            let as_told =
+                || (error.span().unwrap_or_default(), error.message().trim_end().to_owned());
+            vocabulary::unknown_word(text).unwrap_or_else(as_told)
+        })?;
         let overrides = written.overrides.iter().map(|it| {
-            let layer = layer(it.select.as_ref(), &it.extend_select, &it.ignore, &it.rules)?;
+            let layer = layer(known, it.select.as_ref(), &it.extend_select, &it.ignore, &it.rules)?;
             Ok((patterns(&it.paths)?, layer))
         });
         let root = |it: &WrittenRoot| {
@@ -179,7 +183,13 @@ impl Config {
         };
         Ok(Self {
             dir: dir.to_owned(),
-            top: layer(written.select.as_ref(), &Vec::new(), &written.ignore, &written.rules)?,
+            top: layer(
+                known,
+                written.select.as_ref(),
+                &Vec::new(),
+                &written.ignore,
+                &written.rules,
+            )?,
             exclude: patterns(&written.exclude)?,
             fail_on: written.fail_on,
             dialect: written.dialect,
@@ -190,31 +200,8 @@ impl Config {
     }
 }
 
-/// Turns serde's list of what it expected into the nearest name.
-fn reword(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let noun = match message.split(" `").next() {
-        Some("unknown field") => "key",
-        Some("unknown variant") => "value",
-        _ => return message.trim_end().to_owned(),
-    };
-    let name = quoted.next().unwrap_or_default();
-    unknown(noun, name, &quoted.collect::<Vec<_>>())
-}
-
-fn unknown(noun: &str, name: &str, known: &[&str]) -> String {
-    let all = || {
-        format!(
-            "there are {}",
-            known.iter().map(|it| format!("`{it}`")).collect::<Vec<_>>().join(", ")
-        )
-    };
-    let help =
-        wording::related(name, known.iter().copied()).map_or_else(all, wording::did_you_mean);
-    format!("unknown {noun} `{name}`; {help}")
-}
-
 fn layer(
+    known: &RuleSet,
     select: Option<&Words>,
     extend: &Words,
     ignore: &Words,
@@ -222,7 +209,11 @@ fn layer(
 ) -> Result<Layer, Mistake> {
     let selectors = |names: &Words| -> Result<Vec<_>, _> {
         let parse = |name: &Spanned<String>| {
-            Selector::parse(name.get_ref()).map_err(|it| (name.span(), it.to_string()))
+            let selector = Selector::of(name.get_ref());
+            known
+                .check(&selector)
+                .map(|()| selector)
+                .map_err(|error| (name.span(), error.to_string()))
         };
         names.iter().map(parse).collect()
     };
@@ -233,14 +224,14 @@ fn layer(
     };
     let mut rules = Vec::new();
     for (name, table) in tables {
-        for rule in Rule::named(name.get_ref()).map_err(|it| (name.span(), it.to_string()))? {
+        for rule in known.named(name.get_ref()).map_err(|it| (name.span(), it.to_string()))? {
             let mut settings = RuleSettings::default();
             for (key, value) in table {
                 settings
                     .set(rule, key.get_ref(), value)
                     .map_err(|message| (key.span(), message))?;
             }
-            rules.push((rule, settings));
+            rules.push((rule.name.clone(), settings));
         }
     }
     Ok(Layer { choice, rules })
@@ -248,7 +239,10 @@ fn layer(
 
 impl RuleSettings {
     fn set(&mut self, rule: &Rule, key: &str, value: &toml::Value) -> Result<(), String> {
-        let explain = |error: toml::de::Error| reword(error.message());
+        let explain = |error: toml::de::Error| {
+            vocabulary::unknown_option(rule, key, value)
+                .unwrap_or_else(|| error.message().trim_end().to_owned())
+        };
         if key == "severity" {
             self.severity = Some(value.clone().try_into().map_err(explain)?);
             return Ok(());
@@ -256,7 +250,11 @@ impl RuleSettings {
         let keys = schema::keys_of(rule);
         let Some(options) = rule.options.as_ref().filter(|_| keys.iter().any(|it| it == key))
         else {
-            return Err(unknown("key", key, &keys.iter().map(String::as_str).collect::<Vec<_>>()));
+            return Err(vocabulary::unknown(
+                "key",
+                key,
+                &keys.iter().map(String::as_str).collect::<Vec<_>>(),
+            ));
         };
         self.options.insert(key.to_owned(), value.clone());
         (options.read)(self.options.clone()).map(drop).map_err(explain)

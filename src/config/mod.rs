@@ -7,6 +7,7 @@ mod policy;
 mod schema;
 mod settings;
 pub mod tflint;
+mod vocabulary;
 
 pub use choice::Choice;
 pub use draft::Draft;

@@ -10,21 +10,22 @@ use rustc_hash::FxHashMap;
 use super::file::{Config, Layer, Mistake, Root, RuleSettings};
 use super::{BaselineChoice, ConfigError, FailOn, Settings, choice};
 use crate::diag::Severity;
-use crate::model::{Dialect, ModuleId, Project};
-use crate::rules::{Options, Rule};
-use crate::source::{FileId, FileSystem, SETTINGS_FILE, SourceFile, Sources, paths};
+use crate::language::Dialect;
+use crate::model::{ModuleId, Project};
+use crate::rules::{Options, Rule, RuleSet};
+use crate::source::{FileId, FileSystem, Name, SETTINGS_FILE, SourceFile, Sources, paths};
 
-pub struct Policy {
+pub struct Policy<'p> {
     /// Sorted by name.
-    pub rules: Vec<&'static Rule>,
+    pub rules: Vec<&'p Rule>,
     pub fail_on: FailOn,
     pub baseline: Option<PathBuf>,
-    settings: FxHashMap<&'static str, (Option<Severity>, Option<Options>)>,
+    settings: FxHashMap<Name, (Option<Severity>, Option<Options>)>,
 }
 
-impl Policy {
+impl Policy<'_> {
     pub fn runs(&self, rule: &str) -> bool {
-        self.rules.binary_search_by_key(&rule, |it| it.name).is_ok()
+        self.rules.binary_search_by_key(&rule, |it| &it.name).is_ok()
     }
 
     pub fn severity(&self, rule: &str) -> Option<Severity> {
@@ -41,11 +42,12 @@ type Key = (Option<usize>, Vec<usize>);
 
 pub struct Policies<'p> {
     settings: &'p Settings,
+    pub known: &'p RuleSet,
     sources: &'p Sources,
     /// Outer ones first.
     configs: Vec<(&'p SourceFile, Config)>,
-    made: Mutex<FxHashMap<Key, Arc<Policy>>>,
-    by_file: FrozenMap<FileId, Arc<Policy>>,
+    made: Mutex<FxHashMap<Key, Arc<Policy<'p>>>>,
+    by_file: FrozenMap<FileId, Arc<Policy<'p>>>,
 }
 
 impl<'p> Policies<'p> {
@@ -53,6 +55,7 @@ impl<'p> Policies<'p> {
     /// One that is broken is an error only if it `matters`.
     pub fn read(
         settings: &'p Settings,
+        known: &'p RuleSet,
         sources: &'p Sources,
         root: &Path,
         inside: &[PathBuf],
@@ -70,6 +73,7 @@ impl<'p> Policies<'p> {
         files.dedup();
         let mut policies = Self {
             settings,
+            known,
             sources,
             configs: Vec::new(),
             made: Mutex::default(),
@@ -83,7 +87,10 @@ impl<'p> Policies<'p> {
                 |file: &SourceFile, mistake| ConfigError::new(file, mistake, &settings.working_dir);
             let unreadable = |reason| ConfigError::unreadable(path, &reason, &settings.working_dir);
             let read = sources.open(path).map_err(unreadable).and_then(|file| {
-                Ok((file, Config::read(file, paths::parent(path)).map_err(|it| error(file, it))?))
+                Ok((
+                    file,
+                    Config::read(file, paths::parent(path), known).map_err(|it| error(file, it))?,
+                ))
             });
             match read {
                 Ok(config) => policies.configs.push(config),
@@ -141,13 +148,13 @@ impl<'p> Policies<'p> {
         self.nearest(dir)?.1.dialect
     }
 
-    pub fn of_file(&self, file: FileId) -> &Policy {
+    pub fn of_file(&self, file: FileId) -> &Policy<'p> {
         self.by_file
             .get(&file)
             .unwrap_or_else(|| self.by_file.insert(file, self.of(&self.sources.file(file).path)))
     }
 
-    pub fn of(&self, path: &Path) -> Arc<Policy> {
+    pub fn of(&self, path: &Path) -> Arc<Policy<'p>> {
         let key = self.nearest(path).map_or((None, Vec::new()), |(at, config, relative)| {
             let overrides = config.overrides.iter().enumerate();
             let holding = overrides.filter(|(_, (paths, _))| matches(paths, relative, false));
@@ -157,23 +164,27 @@ impl<'p> Policies<'p> {
         Arc::clone(made.entry(key).or_insert_with_key(|key| Arc::new(self.make(key))))
     }
 
-    fn make(&self, (at, overrides): &Key) -> Policy {
+    fn make(&self, (at, overrides): &Key) -> Policy<'p> {
         let (config, none) = (at.map(|at| &self.configs[at].1), Layer::default());
         let top = config.map_or(&none, |it| &it.top);
         let overrides: Vec<_> =
             overrides.iter().filter_map(|at| Some(&config?.overrides[*at].1)).collect();
-        let mut merged = FxHashMap::<_, (_, RuleSettings)>::default();
+        let mut merged = FxHashMap::<_, RuleSettings>::default();
         for (rule, own) in [top].iter().chain(&overrides).flat_map(|it| &it.rules) {
-            let all = &mut merged.entry(rule.name).or_insert((*rule, RuleSettings::default())).1;
+            let all = merged.entry(rule.clone()).or_default();
             all.severity = own.severity.or(all.severity);
             all.options.extend(own.options.clone());
         }
-        let settings = merged.into_iter().map(|(name, (rule, all))| {
-            (name, (all.severity, rule.options.as_ref().and_then(|it| (it.read)(all.options).ok())))
+        let settings = merged.into_iter().map(|(name, all)| {
+            let options = self
+                .known
+                .find(&name)
+                .and_then(|rule| (rule.options.as_ref()?.read)(all.options).ok());
+            (name, (all.severity, options))
         });
         let choices: Vec<_> = overrides.iter().map(|it| &it.choice).collect();
         Policy {
-            rules: choice::rules(&self.settings.choice, &top.choice, &choices),
+            rules: choice::rules(self.known, &self.settings.choice, &top.choice, &choices),
             fail_on: self.settings.fail_on.or(config.map(|it| it.fail_on)).unwrap_or_default(),
             baseline: match &self.settings.baseline {
                 BaselineChoice::Configured => config.and_then(|it| it.baseline.clone()),
@@ -185,16 +196,15 @@ impl<'p> Policies<'p> {
     }
 
     /// Every rule that runs on some file, and perhaps others.
-    pub fn possible_rules(&self) -> Vec<&'static Rule> {
+    pub fn possible_rules(&self) -> Vec<&'p Rule> {
         let keys = self.configs.iter().enumerate().flat_map(|(at, it)| {
             let each = (0..it.1.overrides.len()).map(move |one| (Some(at), vec![one]));
             each.chain([(Some(at), Vec::new()), (Some(at), (0..it.1.overrides.len()).collect())])
         });
         let policies: Vec<_> = keys.chain([(None, Vec::new())]).map(|it| self.make(&it)).collect();
-        Rule::all()
+        self.known
             .iter()
-            .copied()
-            .filter(|rule| policies.iter().any(|it| it.runs(rule.name)))
+            .filter(|rule| policies.iter().any(|policy| policy.runs(&rule.name)))
             .collect()
     }
 

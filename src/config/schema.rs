@@ -11,13 +11,26 @@ use serde_json::{Map, Value as Json, json};
 
 use super::file::Written;
 use crate::diag::Severity;
-use crate::rules::Rule;
+use crate::rules::{Rule, RuleSet};
 
 pub(super) struct RuleTables;
 
 pub fn schema() -> String {
     let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Written>();
     format!("{:#}\n", schema.as_value())
+}
+
+fn inlining() -> SchemaGenerator {
+    SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator()
+}
+
+/// The schema without references.
+pub(super) fn inlined() -> Json {
+    inlining().into_root_schema_for::<Written>().to_value()
+}
+
+pub(super) fn inlined_properties(rule: &Rule) -> Map<String, Json> {
+    properties(rule, &mut inlining())
 }
 
 fn properties(rule: &Rule, generator: &mut SchemaGenerator) -> Map<String, Json> {
@@ -30,7 +43,7 @@ fn properties(rule: &Rule, generator: &mut SchemaGenerator) -> Map<String, Json>
 
 /// The keys that a rule's table takes.
 pub(super) fn keys_of(rule: &Rule) -> Vec<String> {
-    properties(rule, &mut SchemaGenerator::default()).into_iter().map(|it| it.0).collect()
+    inlined_properties(rule).into_iter().map(|(key, _)| key).collect()
 }
 
 impl JsonSchema for RuleTables {
@@ -40,7 +53,8 @@ impl JsonSchema for RuleTables {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let mut tables = BTreeMap::new();
-        for rule in Rule::all().iter().filter(|it| it.options.is_some()) {
+        let rules = RuleSet::builtin();
+        for rule in rules.iter().filter(|it| it.options.is_some()) {
             let table = json!({
                 "description": rule.summary(),
                 "type": "object",
@@ -48,7 +62,9 @@ impl JsonSchema for RuleTables {
                 "additionalProperties": false,
             });
             tables.extend(
-                std::iter::once(rule.name).chain(rule.tflint).map(|name| (name, table.clone())),
+                std::iter::once(rule.name.as_str())
+                    .chain(rule.tflint)
+                    .map(|name| (name, table.clone())),
             );
         }
         json_schema!({

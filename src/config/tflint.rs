@@ -4,14 +4,14 @@ use toml::{Table, Value};
 
 use super::Draft;
 use super::schema::keys_of;
-use crate::rules::{Group, Rule};
+use crate::rules::{Group, RuleSet};
 use crate::syntax::{Block, Body, Expr, ExprKind};
 
 pub const FILE_NAME: &str = ".tflint.hcl";
 
 impl Draft {
     /// `has_file` tells whether a variable file exists, as seen from the configuration.
-    pub fn from_tflint(body: &Body, has_file: impl Fn(&str) -> bool) -> Self {
+    pub fn from_tflint(known: &RuleSet, body: &Body, has_file: impl Fn(&str) -> bool) -> Self {
         let mut draft = Self::default();
         let is_off =
             body.blocks_of("config").any(|it| it.flag("disabled_by_default") == Some(true));
@@ -31,7 +31,7 @@ impl Draft {
         for block in &body.blocks {
             match (block.kind(), block.label(0)) {
                 ("config", _) => draft.add_settings(block, &has_file),
-                ("rule", Some(name)) => draft.add_rule(name, block),
+                ("rule", Some(name)) => draft.add_rule(known, name, block),
                 ("plugin", Some(name))
                     if name != "terraform" && block.flag("enabled") != Some(false) =>
                 {
@@ -71,9 +71,9 @@ impl Draft {
         }
     }
 
-    fn add_rule(&mut self, name: &str, block: &Block) {
+    fn add_rule(&mut self, known: &RuleSet, name: &str, block: &Block) {
         let is_enabled = block.flag("enabled") != Some(false);
-        let rules = match Rule::named(name) {
+        let rules = match known.named(name) {
             Ok(rules) => rules,
             Err(error) => {
                 let is_bundled = name.starts_with("terraform_");
@@ -84,8 +84,8 @@ impl Draft {
         };
         for rule in rules {
             match (is_enabled, rule.group.is_default() || self.groups.contains(&rule.group)) {
-                (true, false) => self.select.insert(rule.name),
-                (false, true) => self.ignore.insert(rule.name),
+                (true, false) => self.select.insert(rule.name.clone()),
+                (false, true) => self.ignore.insert(rule.name.clone()),
                 _ => false,
             };
             for (key, value) in options(block, block) {
@@ -95,7 +95,9 @@ impl Draft {
                         && rule.options.as_ref().is_some_and(|it| (it.read)(table).is_ok())
                 };
                 match value.filter(fits) {
-                    Some(value) => _ = self.rules.entry(rule.name).or_default().insert(key, value),
+                    Some(value) => {
+                        _ = self.rules.entry(rule.name.clone()).or_default().insert(key, value);
+                    }
                     None => self
                         .dropped
                         .push(format!("option `{key}` of `{name}`: tfsift does not take it")),

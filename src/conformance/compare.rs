@@ -7,7 +7,6 @@ use crate::config::Settings;
 use crate::diag::Severity;
 use crate::engine::Workspace;
 use crate::eval::Budget;
-use crate::source::Span;
 use crate::value::{Constraint, Marks, Truth, Value};
 
 const LEAST_CAUGHT_PERCENT: usize = 97;
@@ -134,7 +133,7 @@ impl Tally {
         // Like Terraform's validation, it takes an arm of unknown values to lend its type, not to fail.
         let differs = |it: &Value| {
             let lent = value
-                .convert(&Constraint::of(it.ty(), Span::NOWHERE))
+                .convert(&Constraint::of(it.ty(), None))
                 .ok()
                 .filter(|_| case.expr.contains(" ? "));
             it.equals(&value) == Truth::No && lent.is_none_or(|lent| it.equals(&lent) == Truth::No)

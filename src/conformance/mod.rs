@@ -115,8 +115,8 @@ fn recorded_answers_cover_every_function() {
         .filter_map(|it| it.rsplit(|it: char| !it.is_alphanumeric()).next())
         .collect();
 
-    let missing: Vec<_> = crate::eval::Function::all()
-        .filter(|it| !it.is_opentofu && !called.contains(&it.name))
+    let missing: Vec<_> = crate::language::Function::all()
+        .filter(|it| it.since.only().is_none() && !called.contains(&it.name))
         .map(|it| it.name)
         .collect();
     assert!(missing.is_empty(), "no recorded case calls {missing:?}");

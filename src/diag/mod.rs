@@ -2,9 +2,11 @@
 
 mod diagnostic;
 mod fix;
+mod gate;
 mod unchecked;
 pub mod wording;
 
-pub use diagnostic::{Diagnostic, Label, Severity};
+pub use diagnostic::{Diagnostic, Label, Severity, Subject};
 pub use fix::{Edit, Fix, Remedy, Safety};
+pub use gate::{Doubt, Gap, Verdict};
 pub use unchecked::{Reason, Unchecked, contain};

@@ -3,8 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
+use super::Doubt;
 use crate::limits::Limit;
-use crate::source::{ReadError, Sources, Span};
+use crate::source::{Name, ReadError, Sources, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Unchecked {
@@ -29,12 +30,14 @@ pub enum Reason {
     /// The same for one command of a job or recipe.
     #[error("a command was skipped, as {0}")]
     UnreadCommand(String),
+    #[error("`{rule}` may apply, but {doubt}")]
+    Doubted { rule: Name, doubt: Doubt },
     #[error("tfsift failed here; please report that as a bug")]
     Bug,
 }
 
 impl Reason {
-    pub fn unread(why: impl ToString) -> Self {
+    pub fn unread(why: impl std::fmt::Display) -> Self {
         Self::Unread(why.to_string())
     }
 

@@ -9,7 +9,7 @@ use super::load::Loaded;
 use super::selection::{with_callees, with_callers};
 use crate::analysis::Analysis;
 use crate::diag::contain;
-use crate::eval::Function;
+use crate::language::Function;
 use crate::model::{Folder, ModuleId};
 use crate::source::{FileKind, FileSystem, is_configuration, paths};
 use crate::syntax::skim::Word;
@@ -64,7 +64,9 @@ impl Loaded<'_, '_> {
         let program = self.program(&with_callees(self.project, modules.clone()));
         modules.into_par_iter().for_each(|id| {
             // A bug here shows again if the module is checked.
-            _ = contain(&self.project.folder(id).dir, || Analysis::of(&program, self.inputs, id));
+            _ = contain(&self.project.folder(id).dir, || {
+                Analysis::of(&program, self.inputs, id, &|_, _| false)
+            });
         });
     }
 }

@@ -5,16 +5,13 @@ use std::sync::atomic::Ordering;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::analysis::Analysis;
 use crate::config::Progress;
 use crate::diag::{Reason, Unchecked, contain};
+use crate::language::features;
 use crate::limits::Limit;
 use crate::model::ModuleId;
 use crate::rules::{Checker, Finding};
 use crate::syntax::Problem;
-
-/// Earlier releases of Terraform had another language.
-const CURRENT_LANGUAGE_SINCE: [u64; 3] = [0, 12, 0];
 
 #[derive(Default)]
 pub(super) struct Analysed {
@@ -33,12 +30,13 @@ pub(super) fn analyse(
 ) -> Analysed {
     let (project, mut analysed) = (checker.program.project, Analysed::default());
     let (current, outdated): (Vec<_>, Vec<_>) =
-        checker.modules.iter().partition(|id| project.admits_since(**id, CURRENT_LANGUAGE_SINCE));
+        checker.modules.iter().partition(|id| project.may_have(**id, features::CURRENT_SYNTAX));
     for id in outdated {
-        let why = Reason::unread("it requires a Terraform before 0.12");
+        let why =
+            Reason::Unread(format!("it requires a Terraform before {}", features::CURRENT_SYNTAX));
         analysed.skip(id, why.at(&*project.folder(id).dir));
     }
-    analysed.add_unread(checker, &current);
+    analysed.add_unread(checker);
 
     let (wanted, mut callees): (Vec<_>, Vec<_>) =
         current.into_iter().partition(|id| is_wanted(*id));
@@ -49,7 +47,7 @@ pub(super) fn analyse(
 
     // What shows through a call may be the callee's own fault, which only its own analysis tells.
     let calls: FxHashSet<_> =
-        analysed.findings.iter().flat_map(|finding| &finding.callers).collect();
+        analysed.findings.iter().flat_map(|finding| &finding.occasion.callers).collect();
     let involved: FxHashSet<_> =
         calls.into_iter().filter_map(|call| project.exact_callee(*call)).collect();
     callees.retain(|id| involved.contains(id));
@@ -70,15 +68,15 @@ impl Analysed {
     }
 
     fn add_modules(&mut self, checker: &Checker, modules: &[ModuleId], progress: &Progress) {
-        let Checker { program, inputs, .. } = *checker;
+        let program = checker.program;
         progress.modules.fetch_add(modules.len(), Ordering::Relaxed);
         let check_module = |id| {
             if progress.is_cancelled.load(Ordering::Relaxed) {
                 return (Vec::new(), Vec::new());
             }
-            let analysis = Analysis::of(program, inputs, id);
+            let found = checker.check_module(id);
             progress.done.fetch_add(1, Ordering::Relaxed);
-            (checker.check_module(id, &analysis), analysis.unchecked)
+            found
         };
         let isolated =
             |id: &ModuleId| contain(&program.project.folder(*id).dir, || check_module(*id));
@@ -95,12 +93,11 @@ impl Analysed {
     }
 
     /// Adds the files whose real text the checkout does not hold, and those that tfsift failed on.
-    fn add_unread(&mut self, checker: &Checker, modules: &[ModuleId]) {
+    fn add_unread(&mut self, checker: &Checker) {
         let project = checker.program.project;
-        let modules = modules.iter().map(|id| project.module(*id));
-        self.unchecked.extend(modules.clone().filter_map(|module| module.bug.clone()));
-        let own = modules.flat_map(|module| &module.files).map(|file| file.document);
-        for document in own.chain(checker.inputs.variable_files.iter().copied()) {
+        self.unchecked
+            .extend(checker.modules.iter().filter_map(|id| project.module(*id).bug.clone()));
+        for document in checker.documents() {
             let path = &*project.sources().file(document.file).path;
             self.unchecked.extend(document.errors.iter().filter_map(
                 |error| match &error.problem {

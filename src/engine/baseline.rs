@@ -156,9 +156,9 @@ impl<'i> Identifier<'i> {
             .mask(&self.documents.sources, span)
             .to_string()
             .replace(|it: char| it.is_whitespace() || it == '*', "");
-        let parts = [finding.rule, path, &surroundings(self.documents, span), &text];
+        let parts = [finding.rule.as_str(), path, &surroundings(self.documents, span), &text];
         let fingerprint = hex::encode(&Sha256::digest(parts.join("\0"))[..10]);
-        Identity { path: path.clone(), rule: finding.rule.to_owned(), fingerprint }
+        Identity { path: path.clone(), rule: finding.rule.to_string(), fingerprint }
     }
 }
 

@@ -11,14 +11,14 @@ use super::{Error, Report, Workspace, affected, known, merge};
 use crate::config::{Scope, Settings};
 use crate::diag::{Diagnostic, Severity, wording};
 use crate::eval::Program;
-use crate::model::ModuleId;
+use crate::model::{Completeness, ModuleId};
 use crate::rules::{Checker, Finding, Group, Rule, Selector};
 use crate::source::FileId;
 use crate::source::fs::Unlisted;
 
 impl Workspace {
     pub fn check(&mut self, settings: &Settings, paths: &[PathBuf]) -> Result<Report, Error> {
-        let mut report = Report::default();
+        let mut report = Report { rules: self.rules().clone(), ..Report::default() };
         self.for_each_project(settings, paths, |loaded, named| {
             let targets = targets(loaded, named);
             Check::new(loaded, &targets).run(named, &mut report)?;
@@ -42,21 +42,27 @@ impl Workspace {
         settings: &Settings,
         paths: &[PathBuf],
     ) -> Result<Failures, Error> {
-        let rules: Vec<_> = Selector::Default.rules().collect();
-        let is_failure = |finding: &&Finding| match finding.severity {
-            Severity::Error => true,
-            Severity::Warning => {
-                Rule::find(finding.rule).is_some_and(|rule| rule.group == Group::Correctness)
-            }
-            Severity::Notice => false,
-        };
         let mut failures = Failures::default();
         self.for_each_project(settings, paths, |loaded, targets| {
             loaded.find_readers_by_evaluation(targets);
-            let found = Check::new(loaded, targets)
+            let (check, known) = (Check::new(loaded, targets), loaded.policies.known);
+            let rules: Vec<_> = known.select(&Selector::Default).collect();
+            let found = check
                 .with_checker(&rules, |checker| analyse(checker, |_| true, &settings.progress));
-            for finding in found.findings.iter().filter(is_failure) {
-                failures.entry(Trace::of(finding)).or_default().insert(finding.primary.span);
+            let is_failure = |finding: &Diagnostic| match finding.severity {
+                Severity::Error => true,
+                Severity::Warning => {
+                    known.find(&finding.rule).is_some_and(|rule| rule.group == Group::Correctness)
+                }
+                Severity::Notice => false,
+            };
+            for finding in
+                found.findings.into_iter().filter_map(Finding::into_diagnostic).filter(is_failure)
+            {
+                let failure =
+                    failures.entry(Trace::of(loaded.project.sources(), &finding)).or_default();
+                failure.places.insert(finding.primary.span);
+                failure.message = finding.message;
             }
             Ok(())
         })?;
@@ -116,15 +122,12 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
         &self.loaded.project.sources().file(file).path
     }
 
-    fn with_checker<T>(
-        &self,
-        rules: &[&'static Rule],
-        work: impl FnOnce(&Checker<'_, 'a>) -> T,
-    ) -> T {
+    fn with_checker<T>(&self, rules: &[&Rule], work: impl FnOnce(&Checker<'_, 'a>) -> T) -> T {
         let Loaded { inputs, policies, .. } = *self.loaded;
-        let options = |rule: &Rule, file| policies.of_file(file).options(rule.name);
+        let options = |rule: &Rule, file| policies.of_file(file).options(&rule.name);
         work(&Checker {
             rules,
+            known: policies.known,
             program: &self.program,
             inputs,
             options: &options,
@@ -139,7 +142,7 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
         merge::sort(project.sources(), &mut findings);
         for finding in &mut findings {
             let policy = policies.of_file(finding.primary.span.file);
-            finding.severity = policy.severity(finding.rule).unwrap_or(finding.severity);
+            finding.severity = policy.severity(&finding.rule).unwrap_or(finding.severity);
         }
         report.known += known::drop_known(self.loaded, &self.program.redactions, &mut findings)?;
 
@@ -197,10 +200,12 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
         report.add_unchecked(project.sources(), unchecked);
 
         let is_chosen =
-            |finding: &Finding| policies.of_file(finding.primary.span.file).runs(finding.rule);
-        findings.retain(|finding| finding.is_placed() && is_chosen(finding));
-        let mut findings = merge::merge(project, findings);
-        let mut suppressor = Suppressor::new(project.sources(), &self.selection.files, &findings);
+            |finding: &Finding| policies.of_file(finding.primary.span.file).runs(&finding.rule);
+        findings.retain(is_chosen);
+        let (mut findings, doubted) = merge::merge(project, findings);
+        report.add_unchecked(project.sources(), doubted);
+        let mut suppressor =
+            Suppressor::new(project.sources(), policies.known, &self.selection.files, &findings);
         findings.retain(|finding| {
             !suppressor.silences(finding) && self.selection.shows(self.loaded, finding)
         });
@@ -208,14 +213,16 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
         // A comment may be for a finding that a syntax error keeps from showing.
         let is_readable = |file| {
             let mut modules = project.modules_with(file).iter();
-            modules.all(|id| project.module(*id).is_fully_read() && !skipped.contains(id))
+            modules
+                .all(|id| project.completeness(*id) == Completeness::Whole && !skipped.contains(id))
         };
         let has_run = |file, rule: &Rule| {
-            policies.of_file(file).runs(rule.name) && !rule.judges_comments() && is_readable(file)
+            policies.of_file(file).runs(&rule.name) && !rule.judges_comments() && is_readable(file)
         };
         let mut on_comments =
             checker.check_ignores(&suppressor.review(&self.selection.files, has_run));
         on_comments.retain(|finding| is_chosen(finding) && !suppressor.silences(finding));
-        findings.into_iter().chain(on_comments).map(|finding| finding.diagnostic).collect()
+        findings.extend(on_comments);
+        merge::unite(findings).into_iter().filter_map(Finding::into_diagnostic).collect()
     }
 }

@@ -66,7 +66,9 @@ fn describe(loaded: &Loaded, file: FileId, offset: usize) -> Option<Description>
         around(&project.documents.parse(source).body, place).into_iter().rev().map(Subject::Expr);
     let value_in = |subject, found: &Evaluation| {
         let (span, value) = match subject {
-            Subject::Decl(decl) => (decl.span, found.values.get(decl.id.index())?.clone()?),
+            Subject::Decl(decl) => {
+                (decl.span, found.declarations.values.get(decl.id.index())?.clone()?)
+            }
             Subject::Expr(expr) => {
                 let constant = || {
                     Refusal::of_constant(expr)
@@ -98,7 +100,7 @@ fn around<'a>(body: &'a Body, place: Span) -> Vec<&'a Expr> {
         let item = items.iter().find(|item| item.key.span.contains(place) && item.key.is_literal());
         let mut inner = item.map(|item| &item.value);
         outer.for_each_child(&mut |child, _| {
-            inner = inner.or(child.span.contains(place).then_some(child))
+            inner = inner.or(child.span.contains(place).then_some(child));
         });
         inner
     };

@@ -9,9 +9,10 @@ use rustc_hash::FxHashSet;
 
 use super::walk::{Directory, ListedFile, Listing};
 use crate::config::Policies;
-use crate::diag::{Unchecked, contain};
+use crate::diag::{Gap, Unchecked, contain};
 use crate::inputs;
-use crate::model::{DeclKind, Dialect, Folder, FolderFile, Generated, ModuleSource, Resolver};
+use crate::language::{DeclKind, Dialect};
+use crate::model::{Folder, FolderFile, Generated, ModuleSource, Resolver};
 use crate::source::kind::{Precursor, terraform_twin};
 use crate::source::{FileKind, FileSystem, Name, Tracked, UNIT_FILE};
 use crate::syntax::Documents;
@@ -20,11 +21,11 @@ use crate::syntax::Documents;
 const DECLARATIONS: [&str; 6] =
     ["variable ", "locals ", "resource ", "data ", "module ", "output "];
 
-struct Loader<'l, 'a> {
+struct Loader<'l, 'r, 'a> {
     resolver: &'l Resolver<'l>,
     documents: &'a Documents,
     generated: &'a Generated,
-    policies: &'l Policies<'l>,
+    policies: &'l Policies<'r>,
     listed: FxHashSet<&'l OsStr>,
 }
 
@@ -69,7 +70,7 @@ pub(super) fn gather<'a>(
     gathered
 }
 
-impl<'a> Loader<'_, 'a> {
+impl<'a> Loader<'_, '_, 'a> {
     fn is_listed(&self, dir: &Path) -> bool {
         self.listed.contains(dir.as_os_str())
     }
@@ -95,8 +96,9 @@ impl<'a> Loader<'_, 'a> {
             dir: Arc::clone(dir),
             files: view.iter().map(|file| self.read(dir, file)).collect(),
             dialect,
-            is_partial: precursors.any(|(path, form)| self.adds_declarations(path, *form)),
-            is_fragment: false,
+            gap: precursors
+                .any(|(path, form)| self.adds_declarations(path, *form))
+                .then_some(Gap::Unprepared),
             has_examples: directory.has_examples,
             may_call: Vec::new(),
         };
@@ -159,7 +161,7 @@ impl<'a> Loader<'_, 'a> {
             let is_caller =
                 |other: &Folder<'a>| has_dir(&other.may_call) && has_dir(&self.calls(other));
             if (is_link_target || is_overlay) && !folders.iter().any(is_caller) {
-                (folders[at].is_fragment, folders[at].is_partial) = (is_link_target, true);
+                folders[at].gap = Some(if is_link_target { Gap::Fragment } else { Gap::Overlay });
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::diag::Unchecked;
 use crate::eval::Program;
 use crate::inputs::{self, Given, Inputs, Scripts};
 use crate::model::{ModuleId, Project, Resolver};
-use crate::rules;
+use crate::rules::RuleSet;
 use crate::source::{FileSystem, Reads, Redactions};
 
 pub(super) struct Loaded<'l, 'a> {
@@ -58,7 +58,7 @@ impl Workspace {
 
         // Tie. What is secret follows from the ties, so nothing that this evaluates may be shown.
         let given = self.given(settings, targets, &policies, &project)?;
-        let program = program(&project, settings, Redactions::default());
+        let program = program(&project, settings, self.rules(), Redactions::default());
         let inputs = Inputs::tie(&program, scripts, &listing.sources, &given);
 
         let unchecked = [&generated.unchecked[..], &unchecked, &inputs.unchecked].concat();
@@ -95,10 +95,10 @@ impl Workspace {
 fn program<'a>(
     project: &'a Project<'a>,
     settings: &Settings,
+    rules: &RuleSet,
     redactions: Redactions,
 ) -> Program<'a> {
-    let watched = rules::watched_functions(rules::Rule::all());
-    let mut program = Program::new(project, redactions, settings.budget, watched);
+    let mut program = Program::new(project, redactions, settings.budget, rules.watched_functions());
     program.is_cancelled = Arc::clone(&settings.progress.is_cancelled);
     program
 }
@@ -113,6 +113,6 @@ impl<'a> Loaded<'_, 'a> {
             rayon::join(|| written.collect(), || inputs.secrets(project));
         let mut redactions = Redactions::default();
         redactions.extend(written.into_iter().chain(given));
-        program(project, self.settings, redactions)
+        program(project, self.settings, self.policies.known, redactions)
     }
 }

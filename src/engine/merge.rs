@@ -5,22 +5,50 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Basis;
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Reason, Unchecked, Verdict};
 use crate::model::Project;
-use crate::rules::Finding;
+use crate::rules::{Finding, Occasion};
 use crate::source::{Sources, Span};
 
-pub(super) fn merge(project: &Project, mut findings: Vec<Finding>) -> Vec<Finding> {
-    drop_disputed_fixes(project, &mut findings);
-    findings.sort_by_key(|it| (it.callers.len(), Reverse(it.severity), it.basis));
-    let findings = keep_most_general(drop_explained(findings));
-    let mut seen = FxHashSet::default();
-    // The message counts where one place has several faults, but not for one fault in several worlds.
-    let is_new = |it: &Finding| {
-        let message = it.cause.is_none().then(|| it.message.clone());
-        seen.insert((it.rule, it.primary.span, it.cause, message))
+/// Leaves one finding for each mistake and environment, and a record for each that is too doubtful.
+pub(super) fn merge(project: &Project, findings: Vec<Finding>) -> (Vec<Finding>, Vec<Unchecked>) {
+    let (mut findings, doubted): (Vec<_>, Vec<_>) =
+        findings.into_iter().partition(|finding| finding.verdict().severity().is_some());
+    let causes = findings.iter().flat_map(|finding| finding.cause.iter().chain(&finding.explains));
+    let reported: FxHashSet<_> = causes.collect();
+    let record = |finding: Finding| match finding.verdict() {
+        Verdict::Unchecked(doubt)
+            if finding.cause.is_none_or(|cause| !reported.contains(&cause)) =>
+        {
+            Some(Reason::Doubted { rule: finding.rule, doubt }.at(finding.primary.span))
+        }
+        _ => None,
     };
-    findings.into_iter().filter(is_new).collect()
+    let unchecked = doubted.into_iter().filter_map(record).collect();
+
+    drop_disputed_fixes(project, &mut findings);
+    findings.sort_by_cached_key(|finding| {
+        (
+            finding.occasion.callers.len(),
+            Reverse(finding.verdict().severity()),
+            finding.occasion.basis,
+        )
+    });
+    (keep_most_general(drop_explained(findings)), unchecked)
+}
+
+/// Makes one finding of those with the same identity.
+pub(super) fn unite(findings: Vec<Finding>) -> Vec<Finding> {
+    let (mut united, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
+    for finding in findings {
+        let identity = (finding.rule.clone(), finding.primary.span, finding.subject.clone());
+        let at = *positions.entry(identity).or_insert(united.len());
+        match united.get_mut(at) {
+            Some(first) => first.unite(finding),
+            None => united.push(finding),
+        }
+    }
+    united
 }
 
 /// A file that several modules share is fixed only if all of them ask for the same fix.
@@ -52,66 +80,73 @@ fn drop_explained(mut findings: Vec<Finding>) -> Vec<Finding> {
     let explainer_of =
         |it: &Finding| explainers.get(&it.cause?).copied().filter(|_| it.explains.is_empty());
     for at in 0..findings.len() {
-        if let Some(explainer) = explainer_of(&findings[at]) {
-            findings[explainer].severity = findings[explainer].severity.max(findings[at].severity);
+        if let Some(explainer) = explainer_of(&findings[at])
+            && let Ok([explainer, failure]) = findings.get_disjoint_mut([explainer, at])
+        {
+            explainer.stand_in_for(failure);
         }
     }
     findings.retain(|it| explainer_of(it).is_none());
     findings
 }
 
-/// Of the findings for one failure, keeps that which needs the fewest calls and inputs.
+/// Of the findings for one failure, keeps those that need the fewest calls and inputs.
 fn keep_most_general(findings: Vec<Finding>) -> Vec<Finding> {
-    let mut surest = FxHashMap::default();
-    for finding in &findings {
-        surest
-            .entry((finding.rule, finding.cause))
-            .and_modify(|it: &mut Basis| *it = finding.basis.min(*it))
-            .or_insert(finding.basis);
+    let mut surest = FxHashMap::<_, Basis>::default();
+    for Finding { rule, cause, occasion, .. } in &findings {
+        let basis = surest.entry((rule.clone(), *cause)).or_insert(occasion.basis);
+        *basis = occasion.basis.min(*basis);
     }
     let mut kept: Vec<Finding> = Vec::new();
     let mut by_cause = FxHashMap::<_, Vec<usize>>::default();
     for finding in findings {
-        let Some(cause) = finding.cause else {
+        if finding.cause.is_none() {
             kept.push(finding);
             continue;
-        };
-        let earlier = by_cause.entry((finding.rule, cause)).or_default();
-        let covers = |general: &Finding| {
-            finding.callers.ends_with(&general.callers)
-                && (general.basis == Basis::Open
-                    || general.primary.span == finding.primary.span
-                    || finding.basis == Basis::Open)
-        };
-        match earlier.iter().copied().find(|&at| {
-            covers(&kept[at])
-                && (kept[at].basis <= finding.basis || kept[at].callers == finding.callers)
-        }) {
-            Some(at) if finding.severity > kept[at].severity => {
-                kept[at]
-                    .severity(finding.severity)
-                    .label(finding.primary.span, "this call makes it certain");
+        }
+        let key = (finding.rule.clone(), finding.cause);
+        let Occasion { basis, callers, environment, .. } = &finding.occasion;
+        let is_outdone = *basis > Basis::Inputs
+            && callers.is_empty()
+            && environment.is_none()
+            && surest[&key] < *basis;
+        let earlier = by_cause.entry(key).or_default();
+        if let Some(&at) = earlier.iter().find(|&&at| covers(&kept[at], &finding)) {
+            if kept[at].stand_in_for(&finding) {
+                kept[at].label(finding.primary.span, "this call makes it certain");
             }
-            Some(_) => {}
-            None if finding.basis > Basis::Inputs
-                && finding.callers.is_empty()
-                && surest[&(finding.rule, finding.cause)] < finding.basis => {}
-            None => {
-                earlier.push(kept.len());
-                kept.push(finding);
-            }
+        } else if !is_outdone {
+            earlier.push(kept.len());
+            kept.push(finding);
         }
     }
     kept
 }
 
+/// Whether `particular` says no more than `general`, which is for the same failure.
+fn covers(general: &Finding, particular: &Finding) -> bool {
+    let (ours, theirs) = (&general.occasion, &particular.occasion);
+    let is_other_environment = ours.environment.is_some()
+        && theirs.environment.is_some()
+        && ours.environment != theirs.environment;
+    !is_other_environment
+        && theirs.callers.ends_with(&ours.callers)
+        && (ours.basis == Basis::Open
+            || theirs.basis == Basis::Open
+            || general.primary.span == particular.primary.span)
+        && (ours.basis <= theirs.basis || ours.callers == theirs.callers)
+}
+
+/// Puts findings in order of place. Projects that share a file may have the same ones.
 pub(super) fn sort(sources: &Sources, findings: &mut Vec<Diagnostic>) {
-    let key = |it: &Diagnostic| {
+    let key = |finding: &Diagnostic| {
+        let span = finding.primary.span;
         (
-            &sources.file(it.primary.span.file).path,
-            it.primary.span.start(),
-            it.rule,
-            it.message.clone(),
+            &sources.file(span.file).path,
+            span.start(),
+            finding.rule.clone(),
+            finding.subject.clone(),
+            span.end(),
         )
     };
     findings.sort_by_cached_key(key);

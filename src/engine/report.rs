@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use rustc_hash::FxHashSet;
 
 use crate::diag::{Diagnostic, Fix, Reason, Safety, Severity, Unchecked};
+use crate::rules::RuleSet;
 use crate::source::{FileId, Redactions, Sources};
 
 /// What a check found.
@@ -29,6 +30,8 @@ pub struct Report {
     pub unchecked: Vec<Unchecked>,
     /// What must not be shown of the files that the findings are in.
     pub redactions: Redactions,
+    /// All that were known, whether or not they ran.
+    pub rules: RuleSet,
     /// What could not be checked or written at all.
     pub failures: Vec<(PathBuf, String)>,
     /// Of the files that fixes would edit, those at the paths that were named.

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::inputs::{Content, Inputs};
-use crate::model::{Decl, DeclId, DeclKind, Form, Module, ModuleId, Named, Project, Site};
+use crate::language::DeclKind;
+use crate::model::{Decl, DeclId, Form, Module, ModuleId, Named, Project, Site};
 use crate::source::{Span, values_around};
 use crate::syntax::skim::Word;
 use crate::syntax::{Expr, ExprKind, Item, Part};

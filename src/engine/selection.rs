@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::load::Loaded;
-use crate::diag::Diagnostic;
-use crate::model::{DeclKind, ModuleId, Project, Site};
+use crate::language::DeclKind;
+use crate::model::{ModuleId, Project, Site};
+use crate::rules::Finding;
 use crate::source::{FileId, FileKind, FileSystem, Sources, is_configuration};
 
 /// Some paths, each with all below it.
@@ -115,7 +116,7 @@ impl Selection {
         !self.files.contains(&file) && (self.hidden.contains(&file) || is_excluded())
     }
 
-    pub fn shows(&self, loaded: &Loaded, finding: &Diagnostic) -> bool {
+    pub fn shows(&self, loaded: &Loaded, finding: &Finding) -> bool {
         finding.spans().any(|span| self.holds(loaded.project.sources(), span.file))
             && !self.hides(loaded, finding.primary.span.file)
     }

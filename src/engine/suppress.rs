@@ -4,12 +4,13 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diag::{Diagnostic, Edit, Fix};
-use crate::rules::{Finding, Rule, Selector};
+use crate::rules::{Finding, Rule, RuleSet, Selector};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::{Directive, Ignore, ignores, layout};
 
 pub(super) struct Suppressor<'s> {
     sources: &'s Sources,
+    rules: &'s RuleSet,
     ignores: FxHashMap<FileId, Vec<Ignore>>,
     /// The names in comments that have silenced something.
     used: FxHashSet<Span>,
@@ -17,14 +18,20 @@ pub(super) struct Suppressor<'s> {
 
 impl<'s> Suppressor<'s> {
     /// Reads the comments of `files`, and of those that `findings` are in.
-    pub fn new(sources: &'s Sources, files: &FxHashSet<FileId>, findings: &[Finding]) -> Self {
+    pub fn new(
+        sources: &'s Sources,
+        rules: &'s RuleSet,
+        files: &FxHashSet<FileId>,
+        findings: &[Finding],
+    ) -> Self {
         let mut files = files.clone();
         let spans = findings.iter().flat_map(|it| it.spans().chain(it.cause));
-        files.extend(spans.filter(|it| *it != Span::NOWHERE).map(|it| it.file));
+        files.extend(spans.map(|it| it.file));
         let read =
             |id: &FileId| Some((*id, ignores(sources.file(*id)))).filter(|it| !it.1.is_empty());
         Self {
             sources,
+            rules,
             ignores: files.par_iter().filter_map(read).collect(),
             used: FxHashSet::default(),
         }
@@ -33,7 +40,7 @@ impl<'s> Suppressor<'s> {
     /// A comment counts where the finding is shown, where the failure behind it is written, and at
     /// the line of a script or variable file that has a part in it.
     pub fn silences(&mut self, finding: &Finding) -> bool {
-        let Some(rule) = Rule::find(finding.rule).filter(|_| !self.ignores.is_empty()) else {
+        let Some(rule) = self.rules.find(&finding.rule).filter(|_| !self.ignores.is_empty()) else {
             return false;
         };
         let inputs = finding.related.iter().map(|it| it.span);
@@ -45,7 +52,7 @@ impl<'s> Suppressor<'s> {
             let covering =
                 ignores.filter(|it| it.covers(self.sources.file(place.file), place.start()));
             for name in covering.flat_map(|it| &it.names) {
-                if Selector::parse(&name.name).is_ok_and(|it| it.matches(rule)) {
+                if Selector::of(&name.name).matches(rule) {
                     self.used.insert(name.span);
                     is_silenced = true;
                 }
@@ -63,21 +70,19 @@ impl<'s> Suppressor<'s> {
     ) -> Vec<(&Ignore, Vec<Span>)> {
         let ignores = self.ignores.iter().filter(|it| files.contains(it.0)).flat_map(|it| it.1);
         let with_unused = |ignore: &Ignore| {
-            let is_judged = |selector: Selector| match selector {
-                Selector::Name(_) => {
-                    selector.rules().all(|rule| has_run(ignore.comment.file, rule))
-                }
-                _ => selector
-                    .rules()
-                    .filter(|it| it.group.is_default() || matches!(selector, Selector::Group(_)))
-                    .all(|rule| has_run(ignore.comment.file, rule)),
+            let is_judged = |selector: Selector| {
+                let counts =
+                    |rule: &&Rule| rule.group.is_default() || !matches!(selector, Selector::All);
+                self.rules.check(&selector).is_ok()
+                    && self
+                        .rules
+                        .select(&selector)
+                        .filter(counts)
+                        .all(|rule| has_run(ignore.comment.file, rule))
             };
             let names = ignore.names.iter().filter(|_| ignore.directive != Directive::Unknown);
             let unused = names.filter(|it| !self.used.contains(&it.span));
-            unused
-                .filter(|it| Selector::parse(&it.name).is_ok_and(is_judged))
-                .map(|it| it.span)
-                .collect()
+            unused.filter(|it| is_judged(Selector::of(&it.name))).map(|it| it.span).collect()
         };
         ignores
             .filter(|it| it.directive != Directive::Tflint)
@@ -87,9 +92,9 @@ impl<'s> Suppressor<'s> {
 }
 
 /// Adds a comment that silences `finding`, if its file is of a kind that has comments.
-pub fn silencer(sources: &Sources, finding: &Diagnostic) -> Option<Fix> {
+pub fn silencer(sources: &Sources, rules: &RuleSet, finding: &Diagnostic) -> Option<Fix> {
     let (file, offset) = (sources.file(finding.primary.span.file), finding.primary.span.start());
-    if Rule::find(finding.rule)?.judges_comments() || file.is_json() {
+    if rules.find(&finding.rule)?.judges_comments() || file.is_json() {
         return None;
     }
     // It must not come to stand inside a heredoc, or between lines that are one command.

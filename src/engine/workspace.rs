@@ -13,6 +13,7 @@ use crate::config::{Policies, Settings};
 use crate::diag::contain;
 use crate::inputs::Scripts;
 use crate::model::Repository;
+use crate::rules::RuleSet;
 use crate::source::{Disk, FileSystem, SETTINGS_FILE, Sources, is_configuration, paths};
 use crate::syntax::Documents;
 
@@ -30,6 +31,7 @@ pub(super) struct Survey {
 
 pub struct Workspace {
     documents: Documents,
+    rules: RuleSet,
     /// By the root of each project.
     surveys: BTreeMap<PathBuf, Survey>,
     workers: Arc<ThreadPool>,
@@ -37,16 +39,21 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new() -> Result<Self, Error> {
-        Self::over(Box::new(Disk))
+        Self::over(Box::new(Disk), RuleSet::builtin())
     }
 
-    pub fn over(files: Box<dyn FileSystem>) -> Result<Self, Error> {
+    pub fn over(files: Box<dyn FileSystem>, rules: RuleSet) -> Result<Self, Error> {
         let workers = Arc::new(ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?);
         Ok(Self {
             documents: Documents::of(Sources::over(files)),
+            rules,
             surveys: BTreeMap::new(),
             workers,
         })
+    }
+
+    pub fn rules(&self) -> &RuleSet {
+        &self.rules
     }
 
     pub fn documents(&self) -> &Documents {
@@ -181,6 +188,6 @@ impl Workspace {
             targets.iter().any(|it| it.starts_with(dir) || dir.starts_with(it))
         };
         let inside = self.surveys.get(root).map_or(&[][..], |it| &it.listing.settings);
-        Ok(Policies::read(settings, self.sources(), root, inside, has_say)?)
+        Ok(Policies::read(settings, &self.rules, self.sources(), root, inside, has_say)?)
     }
 }

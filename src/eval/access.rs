@@ -1,7 +1,7 @@
 //! Attribute reads, indexes and splats.
 
 use super::expr::SPLAT_ITEM;
-use super::{Evaluator, FaultKind, Operand, Reach, Usage};
+use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{
     Bounds, Constraint, Facts, Fields, Kind, Order, OriginKind, Repetition, Type, Value,
@@ -138,7 +138,9 @@ impl<'a> Evaluator<'a, '_> {
             (_, true) if *value.ty() != Type::Top => Value::tuple([]),
             (None, _) => {
                 self.doubt();
-                self.guarded(Reach::Maybe, source, |this| this.apply(each, Value::anything()));
+                self.guarded(Reach::Maybe, Guard::Repetition(source), |this| {
+                    this.apply(each, Value::anything())
+                });
                 Value::some(Type::Sequence)
             }
             _ => self.splat_single(source, &value, each),
@@ -175,7 +177,8 @@ impl<'a> Evaluator<'a, '_> {
                 let item = value.element().or_else(|| declared.cloned().map(Value::opaque));
                 let reach = if is_checked { Reach::Always } else { Reach::Maybe };
                 let trial = self.trial(|this| item.map(|it| this.apply(each, it.marked(hidden))));
-                let element = self.commit(trial, reach, (!is_checked).then_some(source));
+                let element =
+                    self.commit(trial, reach, (!is_checked).then_some(Guard::Repetition(source)));
                 let ty = element.as_ref().map_or(Type::Top, |it| it.ty().clone());
                 match element {
                     Some(element) if element.is_failed() && is_checked => element,
@@ -214,8 +217,8 @@ impl<'a> Evaluator<'a, '_> {
             return Value::tuple([self.apply(each, item)]).ordered(Order::Untracked);
         }
         let trial = self.trial(|this| this.apply(each, item));
-        let element =
-            Some(self.commit_unless_validated(trial, source)).filter(|it| !it.is_failed());
+        let element = Some(self.commit_unless_validated(trial, Guard::Repetition(source)))
+            .filter(|it| !it.is_failed());
         Value::unknown(Type::Sequence, Facts::collection(Bounds { min: 0, max: 1 }, element))
     }
 }

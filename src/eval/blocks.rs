@@ -1,70 +1,79 @@
 //! The bodies of blocks, `dynamic` ones included.
 
-use super::{Evaluator, FaultKind, Reach, SightingKind};
+use super::evaluated::Argument;
+use super::{EvaluatedBlock, Evaluator, FaultKind, Guard, Instance, Reach, SightingKind};
+use crate::language::{BlockType, Place, Role};
 use crate::limits::Limit;
-use crate::model::{Place, Role, iterator_name};
 use crate::syntax::Block;
 use crate::value::Value;
 
 impl<'a> Evaluator<'a, '_> {
-    /// Evaluates the last of `blocks`, and returns the values of its own arguments.
-    pub(super) fn body(
-        &mut self,
-        blocks: &mut Vec<&'a Block>,
-        place: Place,
-    ) -> Vec<(&'a str, Value)> {
-        let Some(&block) = blocks.last() else { return Vec::new() };
-        let (mut arguments, is_watched) = (Vec::new(), self.program.watches_all_arguments);
+    pub(super) fn body(&mut self, block: &'a Block, block_type: &BlockType) -> EvaluatedBlock<'a> {
+        let mut arguments = Vec::with_capacity(block.body.attributes.len());
         for attribute in &block.body.attributes {
             let name = attribute.name();
-            let is_read =
-                blocks.len() == 1 && matches!(name, "input" | "triggers_replace" | "value");
-            if place.role(name) != Role::Value
-                || place.is_meta_argument(name)
-                || (attribute.value.is_scalar_literal() && !is_read && !is_watched)
-            {
-                continue;
-            }
-            let value = self.evaluate(&attribute.value);
-            if (is_watched || !value.deep_marks().is_empty()) && place != Place::Output {
-                self.sight(
-                    &attribute.value,
-                    SightingKind::Argument(blocks.clone(), attribute, value.clone()),
-                );
-            }
-            if is_read {
-                arguments.push((name, value));
+            if block_type.role(name) == Role::Value && !block_type.is_meta_argument(name) {
+                let is_plain = attribute.value.is_scalar_literal();
+                let computed = (!is_plain).then(|| self.evaluate(&attribute.value));
+                arguments.push(Argument { attribute, computed });
             }
         }
+        let mut blocks = Vec::new();
         for inner in &block.body.blocks {
-            blocks.push(inner);
-            self.nested_block(inner, blocks, place);
-            blocks.pop();
+            self.nested_block(inner, block_type, &mut blocks);
         }
-        arguments
+        EvaluatedBlock {
+            kind: block.kind(),
+            written: block,
+            reach: Reach::Always,
+            arguments,
+            blocks,
+        }
     }
 
-    fn nested_block(&mut self, block: &'a Block, blocks: &mut Vec<&'a Block>, outer: Place) {
+    /// Hands the current instance to the observer, unless it is code that does not run.
+    pub(super) fn observe(&mut self, block: EvaluatedBlock<'a>) {
+        let Some(reach) = self.presence.filter(|_| self.observer.is_some()) else { return };
+        let instance =
+            Instance { context: self.context(), block: EvaluatedBlock { reach, ..block } };
+        if self.observer.as_mut().is_some_and(|observer| observer(&instance)) {
+            self.observed += 1;
+        }
+    }
+
+    fn nested_block(
+        &mut self,
+        block: &'a Block,
+        outer: &BlockType,
+        blocks: &mut Vec<EvaluatedBlock<'a>>,
+    ) {
+        let block_type = outer.inner(block.kind());
         // These run only at apply or destroy, or merely warn.
-        let is_optional = outer == Place::Check
-            || block.value("when").is_some() && outer.inner(block.kind()) == Place::Provisioner;
-        let trial = self.trial(|this| match outer.inner(block.kind()) {
+        let is_optional = outer.place == Place::Check
+            || (block_type.place == Place::Provisioner && block.value("when").is_some());
+        let trial = self.trial(|this| match block_type.place {
+            _ if block_type.declares.is_some() => {}
             Place::Foreign => {}
-            Place::Dynamic => this.dynamic(block, blocks),
+            Place::Dynamic => this.dynamic(block, block_type, blocks),
             Place::Condition => {
-                if let Some(test) =
-                    this.failing_condition(block).filter(|_| block.kind() == "precondition")
+                if let Some(test) = this.failing_condition(block)
+                    && block.kind() == "precondition"
                 {
-                    this.fail(test, FaultKind::Precondition, Vec::new());
+                    this.fail(test, FaultKind::Precondition(block), Vec::new());
                 }
             }
-            place => drop(this.body(blocks, place)),
+            _ => blocks.push(this.body(block, block_type)),
         });
         self.commit(trial, if is_optional { Reach::Maybe } else { Reach::Always }, None);
     }
 
-    fn dynamic(&mut self, block: &'a Block, blocks: &mut Vec<&'a Block>) {
-        let (Some(for_each), Some(iterator)) = (block.value("for_each"), iterator_name(block))
+    fn dynamic(
+        &mut self,
+        block: &'a Block,
+        block_type: &BlockType,
+        blocks: &mut Vec<EvaluatedBlock<'a>>,
+    ) {
+        let (Some(for_each), Some(iterator)) = (block.value("for_each"), block.iterator_name())
         else {
             return;
         };
@@ -72,23 +81,25 @@ impl<'a> Evaluator<'a, '_> {
         let collection =
             self.iterable(for_each, for_each, collection).unwrap_or_else(Value::anything);
         for pass in self.passes(for_each, &collection, Limit::Instances) {
-            let symbol = Value::object(
-                [("key".into(), pass.key.clone()), ("value".into(), pass.value.clone())]
-                    .into_iter()
-                    .collect(),
-            );
+            let members = [("key".into(), pass.key.clone()), ("value".into(), pass.value.clone())];
+            let symbol = Value::object(members.into_iter().collect());
             let iteration = (format!("{iterator}.key").into(), pass.key.clone());
-            self.with_symbols([(iterator, symbol)], Some(iteration), |this| {
-                this.guarded(pass.reach(), for_each, |this| {
-                    for content in block.nested("content") {
-                        if pass.reach() == Reach::Always {
-                            this.sight(for_each, SightingKind::Content);
-                        }
-                        blocks.push(content);
-                        this.body(blocks, Place::Nested);
-                        blocks.pop();
+            let reach = pass.reach();
+            let generate = |this: &mut Self| {
+                for content in block.nested("content") {
+                    if reach == Reach::Always && this.callers.is_empty() {
+                        this.sight(for_each, SightingKind::Content);
                     }
-                });
+                    let evaluated = this.body(content, block_type.inner(content.kind()));
+                    blocks.push(EvaluatedBlock {
+                        kind: block.generated_type(),
+                        reach,
+                        ..evaluated
+                    });
+                }
+            };
+            self.with_symbols([(iterator, symbol)], Some(iteration), |this| {
+                this.guarded(reach, Guard::Repetition(for_each), generate);
             });
         }
     }

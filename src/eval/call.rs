@@ -1,7 +1,7 @@
 //! The one wrapper around all functions: arity, conversion, nulls, unknowns and marks.
 
-use super::funcs::{Args, Body, Class, Function, MarkPolicy, Rejection};
-use super::{Evaluator, FaultKind, Operand, Reach, SightingKind, Usage};
+use super::{Evaluator, FaultKind, Guard, Operand, Reach, SightingKind, Usage};
+use crate::language::functions::{Args, Body, Class, Function, MarkPolicy, Rejection};
 use crate::limits::Limit;
 use crate::syntax::{Call, Expr};
 use crate::value::{Kind, Marks, Type, Value};
@@ -99,8 +99,9 @@ impl<'a> Evaluator<'a, '_> {
         let sure = operands.len();
         operands.push(Operand { expr: rest.expr, value: element });
         let reach = if rest.value.length().min > 0 { Reach::Always } else { Reach::Maybe };
-        let with =
-            self.guarded(reach, rest.expr, |this| this.apply_function(expr, function, &operands));
+        let with = self.guarded(reach, Guard::Repetition(rest.expr), |this| {
+            this.apply_function(expr, function, &operands)
+        });
         let without =
             self.trial(|this| this.apply_function(expr, function, &operands[..sure])).value;
         if with.is_failed() {

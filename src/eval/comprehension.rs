@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Evaluator, FaultKind, Operand, Reach, Usage};
+use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
 use crate::limits::Limit;
 use crate::source::{Name, Span};
 use crate::syntax::{Expr, For, Loop};
@@ -124,7 +124,7 @@ impl<'a> Evaluator<'a, '_> {
             .chain([(&head.value, &pass.value)])
             .map(|(name, it)| (name.name.as_str(), it.clone()));
         self.with_symbols(symbols, Some((name.name.clone(), shown.clone())), |this| {
-            this.guarded(pass.reach(), &head.collection, body)
+            this.guarded(pass.reach(), Guard::Repetition(&head.collection), body)
         })
     }
 
@@ -208,7 +208,7 @@ impl<'a> Evaluator<'a, '_> {
                 .map(|key| this.primitive(expr, key, &Constraint::String, Usage::Key));
             (key, this.eval(&it.value))
         });
-        let (key, value) = self.commit(trial, reach, it.filter.as_ref());
+        let (key, value) = self.commit(trial, reach, it.filter.as_ref().map(Guard::Condition));
         key.iter().chain(value.is_failed().then_some(&value)).try_for_each(|it| note(it, times))?;
         Some(Entry { key, value, times })
     }

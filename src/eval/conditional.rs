@@ -2,7 +2,7 @@
 
 use super::evaluator::Trial;
 use super::stage::Stage;
-use super::{Evaluator, FaultKind, Operand, Reach, Usage};
+use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
 use crate::syntax::Expr;
 use crate::value::{Constraint, Marks, Truth, Type, Unified, Value, unify};
 
@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a, '_> {
         };
         for (at, arm) in arms.into_iter().enumerate() {
             if taken.is_none_or(|taken| taken == at) {
-                self.commit(arm, reach, Some(test));
+                self.commit(arm, reach, Some(Guard::Condition(test)));
             }
         }
         if let Some((reach, operands)) = mismatch.zip(operands) {

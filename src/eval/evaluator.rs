@@ -1,10 +1,15 @@
 //! The state of one run, and the bookkeeping of failures.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Context, Fault, FaultKind, Operand, Program, Reach, Sighting, SightingKind};
+use super::context::Step;
+use super::{
+    Baseline, Context, Fault, FaultKind, Guard, Observer, Operand, Program, Reach, Sighting,
+    SightingKind,
+};
 use crate::diag::{Reason, Unchecked};
 use crate::limits::Limit;
 use crate::model::{DeclId, Module, ModuleId, Site};
@@ -50,8 +55,7 @@ impl Record {
 /// All that a run found out.
 #[derive(Default)]
 pub struct Evaluation<'a> {
-    /// The value of each declaration, by its index.
-    pub values: Vec<Option<Value>>,
+    pub declarations: Baseline,
     pub faults: Vec<Fault<'a>>,
     pub sightings: Vec<Sighting<'a>>,
     pub record: Record,
@@ -63,6 +67,8 @@ pub struct Evaluation<'a> {
 pub(super) struct Frame<'a> {
     pub module: Option<ModuleId>,
     pub decl: Option<DeclId>,
+    /// The key of the instance of `decl`.
+    pub key: Option<Value>,
     pub values: Vec<Option<Value>>,
     /// Loop symbols, iterators and built-in objects, outermost first.
     pub symbols: Vec<(&'a str, Value)>,
@@ -74,7 +80,14 @@ pub struct Evaluator<'a, 'r> {
     pub(super) program: &'r Program<'a>,
     pub(super) host: Option<&'r dyn Host>,
     pub(super) frame: Frame<'a>,
-    pub(super) callers: Vec<Site>,
+    pub(super) callers: Vec<Step>,
+    pub(super) observer: Option<Observer<'r, 'a>>,
+    /// How many instances the observer has made something of.
+    pub(super) observed: usize,
+    /// Whether the current instance exists. `None` if it is evaluated only as validation does that.
+    pub(super) presence: Option<Reach>,
+    /// The last evaluation of each module that is called.
+    pub(super) last_calls: FxHashMap<ModuleId, Rc<Baseline>>,
     pub(super) enters_calls: bool,
     pub(super) template_calls: Vec<&'a Expr>,
     /// Where Terraform runs, if that is known.
@@ -108,6 +121,10 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             host: None,
             frame: Frame::default(),
             callers: Vec::new(),
+            observer: None,
+            observed: 0,
+            presence: Some(Reach::Always),
+            last_calls: FxHashMap::default(),
             enters_calls: false,
             template_calls: Vec::new(),
             working_dir: None,
@@ -212,9 +229,10 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         result
     }
 
-    fn context(&self) -> Context<'a> {
+    pub(super) fn context(&self) -> Context<'a> {
         Context {
             site: self.site(),
+            key: self.frame.key.clone(),
             callers: self.callers.clone(),
             template_call: self.template_calls.first().copied(),
             guards: Vec::new(),
@@ -267,7 +285,12 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     }
 
     pub(super) fn sight(&mut self, expr: &'a Expr, kind: SightingKind<'a>) {
-        self.found.sightings.push(Sighting { kind, expr, context: self.context() });
+        self.found.sightings.push(Sighting {
+            kind,
+            expr,
+            reach: Reach::Always,
+            context: self.context(),
+        });
     }
 
     /// Runs `body` and holds back what it found. Dropping the trial treats it as dead code.
@@ -290,12 +313,17 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         &mut self,
         mut trial: Trial<'a, T>,
         reach: Reach,
-        guard: Option<&'a Expr>,
+        guard: Option<Guard<'a>>,
     ) -> T {
         let depth = self.callers.len();
         for fault in &mut trial.faults {
             fault.reach = fault.reach.min(reach);
-            fault.context.guards.extend(guard.filter(|_| fault.context.callers.len() == depth));
+            if fault.context.callers.len() == depth {
+                fault.context.guards.extend(guard);
+            }
+        }
+        for sighting in &mut trial.sightings {
+            sighting.reach = sighting.reach.min(reach);
         }
         let limit = if reach == Reach::Always { Truth::Yes } else { Truth::Maybe };
         self.fails = self.fails.max(trial.fails.min(limit));
@@ -309,7 +337,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     pub(super) fn guarded<T>(
         &mut self,
         reach: Reach,
-        guard: &'a Expr,
+        guard: Guard<'a>,
         body: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let trial = self.trial(body);
@@ -320,7 +348,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     pub(super) fn commit_unless_validated<T>(
         &mut self,
         mut trial: Trial<'a, T>,
-        guard: &'a Expr,
+        guard: Guard<'a>,
     ) -> T {
         let validated = self.take_validated(&mut trial);
         self.found.faults.extend(validated);

@@ -2,18 +2,11 @@
 
 use std::path::PathBuf;
 
-use super::Class;
+use super::{Context, Reach};
+use crate::language::Class;
 use crate::model::Site;
-use crate::source::Name;
-use crate::syntax::{Attribute, BinaryOp, Block, Expr, SyntaxError, UnaryOp};
+use crate::syntax::{BinaryOp, Block, Expr, SyntaxError, UnaryOp};
 use crate::value::{Mismatch, Repetition, Value};
-
-/// Whether the failing expression is sure to be evaluated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    Maybe,
-    Always,
-}
 
 #[derive(Clone, Debug)]
 pub struct Operand<'a> {
@@ -78,8 +71,8 @@ pub enum FaultKind<'a> {
     },
     /// The operand, a variable's value, fails this `validation` block.
     Validation(&'a Block),
-    /// A precondition is false. That is Terraform doing as it was told.
-    Precondition,
+    /// The condition of this `precondition` block is false.
+    Precondition(&'a Block),
     MissingFile(MissingFile),
     /// A `fileset` finds nothing under the root module, but would beside its own module.
     MisplacedFiles,
@@ -95,23 +88,9 @@ pub struct MissingFile {
     pub neighbour: Option<String>,
     /// Whether the path would be right if it started at the module that holds it.
     pub is_beside_module: bool,
-    /// Whether git ignores the path, as it does for what a build writes.
-    pub is_ignored: bool,
-}
-
-/// Where in a run something happened.
-#[derive(Clone, Debug, Default)]
-pub struct Context<'a> {
-    /// `None` outside any declaration.
-    pub site: Option<Site>,
-    /// The module calls that led here, outermost first.
-    pub callers: Vec<Site>,
-    /// The `templatefile` call that led here.
-    pub template_call: Option<&'a Expr>,
-    /// The conditions and collections that decide whether it runs, innermost first.
-    pub guards: Vec<&'a Expr>,
-    /// The innermost loop symbol or instance key, such as `count.index`, with its value.
-    pub iteration: Option<(Name, Value)>,
+    pub is_outside_checkout: bool,
+    /// Whether its directory is missing too.
+    pub lacks_directory: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -132,8 +111,7 @@ pub struct Fault<'a> {
 pub enum SightingKind<'a> {
     /// A call of a watched function, with its arguments before conversion.
     Call(Vec<Value>),
-    /// A marked value that a resource's argument receives. The blocks lead to the argument.
-    Argument(Vec<&'a Block>, &'a Attribute, Value),
+
     /// A `dynamic` block surely produces content, as far as its own `for_each` decides.
     Content,
     /// A template file was rendered.
@@ -146,6 +124,7 @@ pub enum SightingKind<'a> {
 pub struct Sighting<'a> {
     pub kind: SightingKind<'a>,
     pub expr: &'a Expr,
+    pub reach: Reach,
     pub context: Context<'a>,
 }
 

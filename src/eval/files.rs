@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::fault::MissingFile;
-use super::funcs::{Args, FileOperation, Folded, Rejection};
 use super::{Evaluator, FaultKind, Operand, Reach, SightingKind};
+use crate::language::functions::{Args, FileOperation, Folded, Rejection};
 use crate::limits::Limit;
 use crate::source::fs::{Next, Node};
 use crate::source::{Extent, FileSystem, ReadError, SourceFile, is_configuration, kind, paths};
@@ -110,7 +110,8 @@ impl<'a> Evaluator<'a, '_> {
             is_beside_module: self
                 .beside_module(written)
                 .is_some_and(|path| self.files().is_file(&path)),
-            is_ignored: self.program.project.is_ignored(&path),
+            is_outside_checkout: self.program.project.is_outside_checkout(&path),
+            lacks_directory: !self.program.project.sources().fs().is_dir(dir),
             path,
         }
     }

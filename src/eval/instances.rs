@@ -1,7 +1,8 @@
 //! `count` and `for_each`: which instances a block has, and the value that they make together.
 
 use super::comprehension::Pass;
-use super::{Evaluator, FaultKind, Operand, Reach, Usage};
+use super::evaluator::Trial;
+use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
 use crate::limits::Limit;
 use crate::model::Decl;
 use crate::syntax::Expr;
@@ -33,21 +34,23 @@ impl<'a> Evaluator<'a, '_> {
     pub(super) fn expand_instances(
         &mut self,
         decl: &Decl<'a>,
-        body: &mut dyn FnMut(&mut Self, bool) -> Value,
+        body: &mut dyn FnMut(&mut Self) -> Value,
     ) -> Value {
         let Some((by, expr)) = decl.repetition() else {
             let enabled = decl
                 .block()
                 .and_then(|it| it.nested("lifecycle").find_map(|it| it.value("enabled")));
-            let Some(enabled) = enabled else { return body(self, true) };
-            let trial = self.trial(|this| body(this, true));
-            return self.commit_unless_validated(trial, enabled).join(&Value::null(Type::Top));
+            let Some(enabled) = enabled else { return body(self) };
+            let trial = self.instance(None, Some(Reach::Maybe), body);
+            return self
+                .commit_unless_validated(trial, Guard::Condition(enabled))
+                .join(&Value::null(Type::Top));
         };
         let instances = match by {
             Repetition::Count => self.count(expr),
             Repetition::ForEach => self.for_each(expr),
         };
-        let mut run = |this: &mut Self, pass: &Pass, is_live| {
+        let mut run = |this: &mut Self, pass: &Pass, presence| {
             let (object, member) =
                 if by == Repetition::Count { ("count", "index") } else { ("each", "key") };
             let fields = [(member.into(), pass.key.clone()), ("value".into(), pass.value.clone())];
@@ -55,26 +58,40 @@ impl<'a> Evaluator<'a, '_> {
             let symbol = Value::object(fields.into_iter().take(length).collect());
             let iteration = (format!("{object}.{member}").into(), pass.key.clone());
             this.with_symbols([(object, symbol)], Some(iteration), |this| {
-                this.trial(|this| body(this, is_live))
+                this.instance(Some(pass.key.clone()), presence, body)
             })
         };
         let mut values = Vec::new();
         for pass in &instances.passes {
-            let trial = run(self, pass, true);
+            let trial = run(self, pass, Some(pass.reach()));
             values.push(match pass.reach() {
-                Reach::Always => self.commit(trial, Reach::Always, Some(expr)),
-                Reach::Maybe => self.commit_unless_validated(trial, expr),
+                Reach::Always => self.commit(trial, Reach::Always, Some(Guard::Repetition(expr))),
+                Reach::Maybe => self.commit_unless_validated(trial, Guard::Repetition(expr)),
             });
         }
         if values.is_empty() && self.frame.record.is_some() {
             // Terraform validates the body even without instances.
             let pass =
                 Pass { key: Value::anything(), value: Value::anything(), times: Bounds::ANY };
-            let mut trial = run(self, &pass, false);
+            let mut trial = run(self, &pass, None);
             let validated = self.take_validated(&mut trial);
             self.found.faults.extend(validated);
         }
         gather(by, &instances, values).made_at(decl.span, OriginKind::Instances(by))
+    }
+
+    /// Runs `body` for the instance with `key`, which has this `presence` in its module.
+    fn instance(
+        &mut self,
+        key: Option<Value>,
+        presence: Option<Reach>,
+        body: &mut dyn FnMut(&mut Self) -> Value,
+    ) -> Trial<'a> {
+        let outer = self.presence;
+        (self.frame.key, self.presence) = (key, outer.min(presence));
+        let trial = self.trial(body);
+        (self.frame.key, self.presence) = (None, outer);
+        trial
     }
 
     fn refuse(&mut self, expr: &'a Expr, kind: FaultKind<'a>, value: &Value, reach: Reach) {
@@ -120,7 +137,7 @@ impl<'a> Evaluator<'a, '_> {
         let value = meant.unwrap_or_else(|| self.evaluate(expr));
         // An `import` block also takes lists.
         let takes_lists = self.site().is_some_and(|it| {
-            self.program.project.decl(it).kind() == crate::model::DeclKind::Import
+            self.program.project.decl(it).kind() == crate::language::DeclKind::Import
         });
         if let Some((kind, reach)) = unfit_for_each(&value, takes_lists) {
             self.refuse(expr, kind, &value, reach);

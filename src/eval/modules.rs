@@ -1,26 +1,25 @@
-//! Evaluates a whole module, and the modules that it calls.
+//! Evaluates a whole module.
 
 use std::path::Path;
 
-use rustc_hash::FxHashMap;
-
 use super::evaluator::Frame;
-use super::{
-    Bindings, Evaluation, Evaluator, Fault, FaultKind, Operand, Program, Reach, Record, resources,
-};
-use crate::limits::Limit;
-use crate::model::{Decl, DeclId, DeclKind, Form, ModuleId, Place, Site};
-use crate::syntax::{Expr, ExprKind};
-use crate::value::{Facts, Fields, Marks, OriginKind, Type, Value};
+use super::resources::Schema;
+use super::sharing::Changes;
+use super::{Baseline, Bindings, Evaluation, Evaluator, Fault, Observer, Program, Record};
+use crate::language::{DeclKind, Place};
+use crate::model::{Decl, DeclId, Form, ModuleId};
+use crate::syntax::{Block, Expr};
+use crate::value::{Type, Value};
 
 /// One evaluation of a module.
+#[derive(Clone, Copy)]
 pub struct Run<'r> {
     pub module: ModuleId,
     pub bindings: &'r Bindings,
     pub working_dir: Option<&'r Path>,
-    /// The values with open inputs, which stand wherever the bindings make no difference.
-    /// Without them the run evaluates everything, and records each expression's value.
-    pub baseline: Option<&'r [Option<Value>]>,
+    /// An earlier evaluation, which stands wherever the bindings make no difference. Without one the
+    /// run evaluates everything, and records each expression's value.
+    pub baseline: Option<&'r Baseline>,
     /// Limits the run to these declarations.
     pub only: Option<&'r [DeclId]>,
     /// Whether called modules are evaluated too.
@@ -36,33 +35,37 @@ impl<'r> Run<'r> {
 
 impl<'a> Program<'a> {
     pub fn run(&self, run: &Run) -> Evaluation<'a> {
-        let Evaluator { frame: Frame { values, record, .. }, found, .. } = self.start(run);
-        Evaluation { values, record: record.unwrap_or_default(), ..found }
+        self.start(run, None).finish()
+    }
+
+    pub fn run_observed(&self, run: &Run, observer: Observer<'_, 'a>) -> Evaluation<'a> {
+        self.start(run, Some(&mut |instance| observer(instance))).finish()
     }
 
     /// Evaluates `expr`, which is no part of a module, as if it stood in that of `run`.
     pub fn evaluate_in(&self, run: Option<&Run>, expr: &'a Expr) -> (Value, Vec<Fault<'a>>) {
-        let mut evaluator = run.map_or_else(|| Evaluator::new(self), |run| self.start(run));
+        let mut evaluator = run.map_or_else(|| Evaluator::new(self), |run| self.start(run, None));
         evaluator.frame.decl = None;
         (evaluator.evaluate(expr), evaluator.take_faults())
     }
 
-    fn start<'r>(&'r self, run: &Run<'r>) -> Evaluator<'a, 'r> {
+    fn start<'r>(&'r self, run: &Run<'r>, observer: Option<Observer<'r, 'a>>) -> Evaluator<'a, 'r> {
         let mut evaluator = Evaluator::new(self);
+        evaluator.observer = observer;
         evaluator.working_dir = run.working_dir;
         evaluator.enters_calls = run.enters_calls;
         evaluator.workspace.clone_from(&run.bindings.workspace);
         evaluator.frame.record = run.baseline.is_none().then(Record::default);
-        evaluator.evaluate_module(run);
+        evaluator.found.declarations = evaluator.evaluate_module(run);
+
         let callers = self.project.callers(run.module);
-        if run.baseline.is_none()
-            && !callers.is_empty()
-            && callers.iter().all(|it| self.project.decl(*it).repetition().is_some())
-        {
+        let may_be_off = !callers.is_empty()
+            && callers.iter().all(|call| self.project.decl(*call).repetition().is_some());
+        if run.baseline.is_none() && may_be_off {
             let mut faults = evaluator.take_faults();
-            faults
-                .iter_mut()
-                .for_each(|fault| fault.needs_instance = !evaluator.shows_in_validate(fault));
+            for fault in &mut faults {
+                fault.needs_instance = !evaluator.shows_in_validate(fault);
+            }
             evaluator.found.faults = faults;
         }
         evaluator
@@ -70,35 +73,71 @@ impl<'a> Program<'a> {
 }
 
 impl<'a> Evaluator<'a, '_> {
-    fn evaluate_module(&mut self, run: &Run) {
+    fn finish(self) -> Evaluation<'a> {
+        let Self { frame: Frame { record, .. }, found, .. } = self;
+        Evaluation { record: record.unwrap_or_default(), ..found }
+    }
+
+    pub(super) fn evaluate_module(&mut self, run: &Run) -> Baseline {
         let module = self.program.project.module(run.module);
-        self.frame.module = Some(run.module);
-        self.frame.values =
-            run.baseline.map_or_else(|| vec![None; module.decls.len()], <[_]>::to_vec);
-        let mut wanted = vec![run.only.is_none(); module.decls.len()];
+        let Baseline { values, mut is_eventful, is_particular } =
+            run.baseline.cloned().unwrap_or_else(|| Baseline::empty(module));
+        (self.frame.module, self.frame.values) = (Some(run.module), values);
+        let mut is_wanted = vec![run.only.is_none(); module.decls.len()];
         for id in run.only.unwrap_or_default() {
-            wanted[id.index()] = true;
+            is_wanted[id.index()] = true;
         }
         let is_all_new = run.baseline.is_none() || run.bindings.workspace.is_some();
-        let mut changed = vec![false; module.decls.len()];
+        let mut changes = Changes::none(module);
+
         for decl in module.evaluation_order() {
-            let (at, bound) = (decl.id.index(), run.bindings.variables.get(&decl.id));
-            let reads_change = || {
-                module.uses(decl.id).iter().any(|it| it.is_dependency && changed[it.target.index()])
-            };
-            if bound.is_none() && !(wanted[at] && (is_all_new || reads_change())) {
-                continue;
-            }
+            let at = decl.id.index();
             self.frame.decl = Some(decl.id);
-            self.frame.values[at] = Some(bound.cloned().unwrap_or_else(|| self.declaration(decl)));
-            if decl.kind() == DeclKind::Variable && !self.validate(decl) {
-                self.frame.values[at] = Some(Value::failed(Type::Top));
+            let mut given = run.bindings.variables.get(&decl.id).cloned();
+            if given.is_none() && is_particular && decl.kind() == DeclKind::Variable {
+                given = Some(self.declaration(decl));
             }
-            // Most resources look the same to their readers whatever their arguments are.
-            let before = run.baseline.filter(|_| !is_all_new).and_then(|it| it[at].as_ref());
-            changed[at] =
-                before.zip(self.frame.values[at].as_ref()).is_none_or(|(a, b)| !a.is_identical(b));
+            let is_given = given.is_some();
+            if let Some(value) = given {
+                self.assign(decl, value, &mut changes);
+            }
+            let is_due = is_all_new || is_eventful[at] || changes.reach(module, decl);
+            if is_due && (is_wanted[at] || is_given) {
+                is_eventful[at] = self.update(decl, is_given, &mut changes);
+            }
         }
+        Baseline {
+            values: self.frame.values.clone(),
+            is_eventful,
+            is_particular: !run.bindings.variables.is_empty(),
+        }
+    }
+
+    fn assign(&mut self, decl: &Decl, value: Value, changes: &mut Changes) {
+        let slot = &mut self.frame.values[decl.id.index()];
+        changes.note(decl, slot.as_ref(), &value);
+        *slot = Some(value);
+    }
+
+    /// Evaluates `decl`, or only checks it if its value `is_given`. Says whether anything came up.
+    fn update(&mut self, decl: &Decl<'a>, is_given: bool, changes: &mut Changes) -> bool {
+        let events =
+            |this: &Self| (this.found.sightings.len(), this.found.unchecked.len(), this.observed);
+        let (before, faults) = (events(self), self.found.faults.len());
+        if !is_given {
+            let value = self.declaration(decl);
+            self.assign(decl, value, changes);
+        }
+        if decl.kind() == DeclKind::Variable && !self.validate(decl) {
+            changes.note(
+                decl,
+                None,
+                self.frame.values[decl.id.index()].insert(Value::failed(Type::Top)),
+            );
+        }
+        events(self) != before
+            || self.is_spent()
+            || self.found.faults[faults..].iter().any(|fault| fault.caught_by.is_none())
     }
 
     fn declaration(&mut self, decl: &Decl<'a>) -> Value {
@@ -107,145 +146,37 @@ impl<'a> Evaluator<'a, '_> {
             Form::Block(block) => block,
             Form::Broken | Form::Generated => return Value::anything(),
         };
-        let place = Place::of(decl.kind());
-        match place {
-            Place::Variable => self
-                .site()
-                .and_then(|it| self.program.variable(it))
-                .map_or_else(Value::anything, |it| it.open.clone()),
+        let block_type = decl.kind().block_type();
+        match block_type.place {
+            Place::Variable => {
+                let variable = self.site().and_then(|site| self.program.variable(site));
+                variable.map_or_else(Value::anything, |variable| variable.open.clone())
+            }
             Place::Foreign | Place::Removed => Value::anything(),
             Place::ModuleCall => {
-                self.expand_instances(decl, &mut |this, is_live| this.call_module(decl, is_live))
+                self.expand_instances(decl, &mut |this| this.call_module(decl, block))
             }
-            Place::Output => {
-                let value = self
-                    .body(&mut vec![block], place)
-                    .pop()
-                    .map_or_else(Value::anything, |it| it.1);
-                let constraint =
-                    decl.value("type").and_then(|ty| self.constraint(ty, &mut Vec::new()).ok());
-                constraint.map_or(value.clone(), |it| {
-                    value.convert(&it).unwrap_or_else(|_| Value::failed(Type::Top))
-                })
-            }
-            _ => self.expand_instances(decl, &mut |this, _| {
-                resources::instance(decl, &this.body(&mut vec![block], place))
+            Place::Output => self.output(block),
+            _ => self.expand_instances(decl, &mut |this| {
+                let evaluated = this.body(block, block_type);
+                let value = Schema::of(decl).instance(this.program, decl, &evaluated);
+                this.observe(evaluated);
+                value
             }),
         }
     }
 
-    /// The outputs of one instance of a call.
-    fn call_module(&mut self, call: &Decl<'a>, is_live: bool) -> Value {
-        let arguments: Vec<_> = call
-            .arguments()
-            .map(|it| (it.name(), Operand { expr: &it.value, value: self.evaluate(&it.value) }))
-            .collect();
-        let Some((site, callee)) =
-            self.site().and_then(|site| Some((site, self.program.project.exact_callee(site)?)))
-        else {
-            let hidden: Marks =
-                arguments.iter().map(|it| it.1.value.deep_marks() & Marks::HIDDEN).collect();
-            return Value::some(Type::Mapping)
-                .marked(hidden)
-                .made_at(call.span, OriginKind::Outputs);
-        };
-        let bindings = self.bind_arguments(callee, &arguments);
-        let used = self.specialisations.entry(callee).or_default();
-        *used += usize::from(is_live);
-        let used = *used;
-        let is_entered = self.enters_calls
-            && !self.is_spent()
-            && self.admits(Limit::CallDepth, self.callers.len() + 1, call.span);
-        let outputs = if !is_entered {
-            Value::some(Type::Mapping).marked(Marks::HIDDEN)
-        } else if is_live && self.admits(Limit::ModuleCalls, used, call.span) {
-            self.outputs(site, callee, &bindings)
-        } else if let Some(outputs) = self.open_outputs.get(&callee) {
-            outputs.clone()
-        } else {
-            let outputs = self.trial(|this| this.outputs(site, callee, &Bindings::default())).value;
-            self.open_outputs.entry(callee).or_insert(outputs).clone()
-        };
-        outputs.made_at(call.span, OriginKind::Outputs)
-    }
-
-    fn bind_arguments(&mut self, callee: ModuleId, arguments: &[(&str, Operand<'a>)]) -> Bindings {
-        let mut bindings = Bindings::default();
-        let program = self.program;
-        let by_name: FxHashMap<_, _> = arguments.iter().rev().map(|it| (it.0, it)).collect();
-        for decl in
-            program.project.module(callee).all(DeclKind::Variable).filter(|it| it.is_readable())
-        {
-            let site = Site { module: callee, decl: decl.id };
-            let Some(variable) = program.variable(site) else { continue };
-            let argument = by_name.get(decl.name()).copied();
-            if let Some((_, argument)) = argument {
-                self.check_empty_arm(site, argument);
+    fn output(&mut self, block: &'a Block) -> Value {
+        let evaluated = self.body(block, DeclKind::Output.block_type());
+        let value = evaluated
+            .argument("value")
+            .map_or_else(Value::anything, |argument| argument.value(self.program));
+        self.observe(evaluated);
+        match block.value("type").and_then(|ty| self.constraint(ty, &mut Vec::new()).ok()) {
+            Some(constraint) => {
+                value.convert(&constraint).unwrap_or_else(|_| Value::failed(Type::Top))
             }
-            let value = match argument {
-                None => variable.default.clone(),
-                Some((_, argument)) => {
-                    Some(variable.take(&argument.value).unwrap_or_else(|mismatch| {
-                        let reach = if mismatch.as_ref().is_none_or(|it| it.certain) {
-                            Reach::Always
-                        } else {
-                            Reach::Maybe
-                        };
-                        self.fail_with(
-                            reach,
-                            argument.expr,
-                            FaultKind::ModuleArgument { variable: site, mismatch },
-                            vec![argument.clone()],
-                        )
-                    }))
-                }
-            };
-            bindings.variables.extend(value.map(|value| (decl.id, value)));
-        }
-        bindings
-    }
-
-    /// In `condition ? object : {}`, joining the arms would hide that one lacks what is required.
-    fn check_empty_arm(&mut self, variable: Site, argument: &Operand<'a>) {
-        let (ExprKind::Conditional(parts), Some(_)) = (&argument.expr.kind, argument.value.facts())
-        else {
-            return;
-        };
-        let Some(arm) = parts[1..].iter().find(|it| it.as_object().is_some_and(<[_]>::is_empty))
-        else {
-            return;
-        };
-        let empty = Value::object(Fields::default());
-        if let Some(Err(mismatch)) = self.program.variable(variable).map(|it| it.take(&empty)) {
-            let kind = FaultKind::ModuleArgument { variable, mismatch };
-            self.guarded(Reach::Maybe, &parts[0], |this| {
-                this.fail(arm, kind, vec![Operand::new(arm, &empty)])
-            });
-        }
-    }
-
-    fn outputs(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {
-        let caller = std::mem::take(&mut self.frame);
-        self.callers.push(call);
-        self.evaluate_module(&Run::whole(callee, bindings, None));
-        self.callers.pop();
-        let values = std::mem::replace(&mut self.frame, caller).values;
-        let module = self.program.project.module(callee);
-        let outputs = module.all(DeclKind::Output).map(|output| {
-            // A failure is the callee's, and leaves the other outputs of use.
-            let value = values[output.id.index()]
-                .clone()
-                .filter(|it| !it.is_failed())
-                .unwrap_or_else(Value::anything);
-            let marks =
-                if output.flag("sensitive") == Some(true) { Marks::SECRET } else { Marks::empty() };
-            (output.name().into(), value.marked(marks))
-        });
-        let fields = outputs.collect();
-        if module.is_partial {
-            Value::unknown(Type::Mapping, Facts { fields, ..Facts::never_null() })
-        } else {
-            Value::object(fields)
+            None => value,
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Unary and binary operators.
 
 use super::evaluator::Trial;
-use super::{Evaluator, FaultKind, Operand, Reach, Usage};
+use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
+use crate::language::features;
 use crate::syntax::{BinaryOp, Expr, UnaryOp};
 use crate::value::{Bounds, Constraint, Number, Truth, Type, Value};
 
@@ -97,9 +98,9 @@ impl<'a> Evaluator<'a, '_> {
             None => Truth::Maybe,
         };
         let decisions = [decides(&values[0]), decides(&values[1])];
-        let short_circuits = self.frame.module.is_none_or(|id| {
-            trials.iter().all(|it| it.faults.is_empty()) || self.program.short_circuits(id)
-        });
+        // It is assumed, unless `required_version` rules it out.
+        let short_circuits =
+            self.module().is_none_or(|module| module.may_have(features::SHORT_CIRCUIT));
         for (at, trial) in trials.into_iter().enumerate() {
             let hidden = if short_circuits && decisions[at] != Truth::Yes {
                 decisions[1 - at]
@@ -140,6 +141,7 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     fn commit_side(&mut self, trial: Trial<'a>, hidden: Truth, is_left: bool, other: &'a Expr) {
+        let other = Guard::Condition(other);
         match hidden {
             Truth::Yes => {}
             Truth::No => drop(self.commit(trial, Reach::Always, Some(other))),

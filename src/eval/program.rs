@@ -3,18 +3,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use super::funcs::Folded;
 use super::stage::Stage;
 use super::{Budget, Variable};
-use crate::model::{DeclId, DeclKind, Dialect, ModuleId, Project, Site};
+use crate::language::DeclKind;
+use crate::language::functions::Folded;
+use crate::model::{DeclId, ModuleId, Project, Site};
 use crate::source::{Masked, Name, Redactions, Span};
 use crate::syntax::{Expr, ExprId};
 use crate::value::{Marks, OriginKind, Value};
-
-/// From this release of OpenTofu, and 1.12 of Terraform, `&&` and `||` hide a failure on their
-/// other side. A version constraint does not name the tool.
-const SHORT_CIRCUIT_SINCE: [u64; 3] = [1, 10, 0];
-const TERRAFORM_SHORT_CIRCUIT_SINCE: [u64; 3] = [1, 12, 0];
 
 /// A project, with what all evaluations of it share.
 pub struct Program<'a> {
@@ -24,8 +20,7 @@ pub struct Program<'a> {
     pub budget: Budget,
     /// The functions whose calls are kept as sightings.
     pub(super) watched: Vec<&'static str>,
-    /// Whether every argument of a block is kept as a sighting, and not only the marked ones.
-    pub watches_all_arguments: bool,
+
     /// Once another thread sets it, no further work is allowed.
     pub is_cancelled: Arc<AtomicBool>,
     modules: Vec<Shared<'a>>,
@@ -37,7 +32,6 @@ pub struct Program<'a> {
 struct Shared<'a> {
     variables: OnceLock<FxHashMap<DeclId, Variable<'a>>>,
     stages: OnceLock<Vec<Stage>>,
-    short_circuits: OnceLock<bool>,
 }
 
 impl<'a> Program<'a> {
@@ -52,7 +46,7 @@ impl<'a> Program<'a> {
             redactions,
             budget,
             watched,
-            watches_all_arguments: false,
+
             is_cancelled: Arc::default(),
             decoded: Mutex::default(),
             modules: project.module_ids().map(|_| Shared::default()).collect(),
@@ -96,18 +90,5 @@ impl<'a> Program<'a> {
 
     pub(super) fn stages(&self, id: ModuleId) -> &[Stage] {
         self.modules[id.0].stages.get_or_init(|| Stage::of_module(self.project.module(id)))
-    }
-
-    /// Assumed, unless `required_version` rules it out.
-    pub(super) fn short_circuits(&self, id: ModuleId) -> bool {
-        *self.modules[id.0].short_circuits.get_or_init(|| {
-            let module = self.project.module(id);
-            let is_terraform = module.dialect == Some(Dialect::Terraform);
-            module.admits_since(if is_terraform {
-                TERRAFORM_SHORT_CIRCUIT_SINCE
-            } else {
-                SHORT_CIRCUIT_SINCE
-            })
-        })
     }
 }

@@ -1,6 +1,8 @@
-//! What is known of a resource without its provider's schema.
+//! What is known of each type of resource.
 
-use crate::model::{Decl, DeclKind};
+use super::{EvaluatedBlock, Program};
+use crate::language::DeclKind;
+use crate::model::Decl;
 use crate::value::{Facts, Marks, OriginKind, Type, Value};
 
 /// Attributes that providers mark sensitive, by resource or data source type.
@@ -27,53 +29,84 @@ const GENERATED: &[(&str, &[&str])] = &[
     ("random_uuid", &["result"]),
 ];
 
-fn listed(table: &[(&str, &'static [&'static str])], type_name: &str) -> &'static [&'static str] {
-    table.iter().find(|row| row.0 == type_name).map_or(&[], |row| row.1)
+const BUILT_IN: &str = "terraform_data";
+
+/// The one lookup for facts about a type of resource.
+pub(super) struct Schema<'a> {
+    kind: DeclKind,
+    type_name: &'a str,
 }
 
-/// One instance of `decl`, given the values of its arguments.
-pub(super) fn instance(decl: &Decl, arguments: &[(&str, Value)]) -> Value {
-    let type_name = decl.address.type_name;
-    let generated = |value: Value| value.awaiting(Some(decl.span));
-    let mut fields = Vec::new();
-    if type_name == "terraform_data" {
-        let argument = |name| {
-            arguments
-                .iter()
-                .find(|it| it.0 == name)
-                .map(|it| it.1.clone())
-                .filter(|it| !it.is_failed())
+impl<'a> Schema<'a> {
+    pub fn of(decl: &Decl<'a>) -> Self {
+        Self { kind: decl.kind(), type_name: decl.address.type_name }
+    }
+
+    /// Whether its readers see the values of its arguments.
+    pub fn passes_arguments_on(&self) -> bool {
+        self.type_name == BUILT_IN
+    }
+
+    fn listed(
+        &self,
+        table: &[(&str, &'static [&'static str])],
+    ) -> impl Iterator<Item = &'static str> + use<> {
+        let row = table.iter().find(|(name, _)| *name == self.type_name);
+        row.map_or(&[][..], |(_, attributes)| *attributes).iter().copied()
+    }
+
+    /// The attributes that have a value only once the resource exists.
+    fn generated(&self) -> Vec<&'static str> {
+        match self.kind {
+            DeclKind::Resource => ["id", "arn"].into_iter().chain(self.listed(GENERATED)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn sensitive(&self) -> Vec<&'static str> {
+        if self.kind == DeclKind::Ephemeral { Vec::new() } else { self.listed(SENSITIVE).collect() }
+    }
+
+    /// What a reference to one instance of `decl` gives.
+    pub fn instance(
+        &self,
+        program: &Program<'a>,
+        decl: &Decl,
+        block: &EvaluatedBlock<'a>,
+    ) -> Value {
+        let generated = |value: Value| value.awaiting(Some(decl.span));
+        let mut fields = Vec::new();
+        if self.passes_arguments_on() {
+            let input = block
+                .argument("input")
+                .map(|input| input.value(program))
+                .filter(|input| !input.is_failed());
+            let output = input.as_ref().map_or_else(Value::anything, |input| {
+                generated(Value::anything()).marked(input.deep_marks() & Marks::HIDDEN)
+            });
+            let input = input.unwrap_or_else(Value::anything);
+            fields = vec![
+                ("id", generated(Value::some(Type::String))),
+                ("output", output),
+                ("input", input),
+            ];
+        } else {
+            let unset = self.generated().into_iter().filter(|name| decl.value(name).is_none());
+            fields.extend(unset.map(|name| (name, generated(Value::anything()))));
+        }
+        for name in self.sensitive() {
+            let known =
+                fields.iter().find(|(other, _)| *other == name).map(|(_, value)| value.clone());
+            fields.push((name, known.unwrap_or_else(Value::anything).marked(Marks::SECRET)));
+        }
+        let fields = fields.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        let marks = if self.kind == DeclKind::Ephemeral {
+            Marks::EPHEMERAL | Marks::HIDDEN
+        } else {
+            Marks::empty()
         };
-        let input = argument("input");
-        let hidden = input.as_ref().map_or(Marks::empty(), |it| it.deep_marks() & Marks::HIDDEN);
-        fields.push(("id", generated(Value::some(Type::String))));
-        fields.push((
-            "output",
-            Value::anything().awaiting(input.as_ref().map(|_| decl.span)).marked(hidden),
-        ));
-        fields.push(("input", input.unwrap_or_else(Value::anything)));
-    } else if decl.kind() == DeclKind::Resource {
-        let names = ["id", "arn"].iter().chain(listed(GENERATED, type_name));
-        fields.extend(
-            names
-                .filter(|name| decl.value(name).is_none())
-                .map(|name| (*name, generated(Value::anything()))),
-        );
+        Value::unknown(Type::Mapping, Facts { fields, ..Facts::never_null() })
+            .marked(marks)
+            .made_at(decl.span, OriginKind::Resource)
     }
-    let sensitive =
-        listed(SENSITIVE, type_name).iter().filter(|_| decl.kind() != DeclKind::Ephemeral);
-    for name in sensitive {
-        let value =
-            fields.iter().find(|it| it.0 == *name).map_or_else(Value::anything, |it| it.1.clone());
-        fields.push((name, value.marked(Marks::SECRET)));
-    }
-    let fields = fields.into_iter().map(|(name, value)| (name.into(), value)).collect();
-    let marks = if decl.kind() == DeclKind::Ephemeral {
-        Marks::EPHEMERAL | Marks::HIDDEN
-    } else {
-        Marks::empty()
-    };
-    Value::unknown(Type::Mapping, Facts { fields, ..Facts::never_null() })
-        .marked(marks)
-        .made_at(decl.span, OriginKind::Resource)
 }

@@ -3,8 +3,9 @@
 //! Terraform validates a block's body once even if it has no instances, with every variable
 //! unknown. A failure that shows at that stage is certain wherever it stands.
 
-use super::{Evaluator, Fault, FaultKind, Function};
-use crate::model::{DeclKind, Form, Module, Named};
+use super::{Evaluator, Fault, FaultKind};
+use crate::language::{DeclKind, Function};
+use crate::model::{Form, Module, Named};
 use crate::syntax::{Expr, ExprKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +86,9 @@ impl<'a> Evaluator<'a, '_> {
         let context = &fault.context;
         let is_here = context.site.map(|site| site.module) == self.frame.module
             && context.template_call.is_none();
-        if !is_here || !context.guards.iter().all(|guard| self.stage(guard) == Stage::Constant) {
+        if !is_here
+            || !context.guards.iter().all(|guard| self.stage(guard.expr()) == Stage::Constant)
+        {
             return false;
         }
         let latest =
@@ -101,7 +104,7 @@ impl<'a> Evaluator<'a, '_> {
             FaultKind::Index => {
                 fault.operands[0].value.ty().is_set() || fault.operands[0].value.ty().is_primitive()
             }
-            FaultKind::Call { class, .. } => *class == super::Class::Parameter,
+            FaultKind::Call { class, .. } => *class == crate::language::Class::Parameter,
             _ => false,
         };
         let is_constant = latest == Stage::Constant

@@ -1,70 +1,9 @@
 //! String templates.
 
-use super::{Evaluator, Reach, Usage};
+use super::{Evaluator, Guard, Reach, Usage};
 use crate::limits::Limit;
-use crate::source::Span;
 use crate::syntax::{Expr, Part};
-use crate::value::{Bounds, Constraint, Facts, Marks, Type, Value};
-
-/// A string being put together.
-#[derive(Default)]
-pub(super) struct Rendering {
-    /// The text up to the first piece that is not known.
-    text: String,
-    /// Whether `text` is an absolute path standing for one built on `path.module`.
-    is_path: bool,
-    has_gap: bool,
-    is_too_long: bool,
-    has_failed: bool,
-    marks: Marks,
-    cause: Option<Span>,
-}
-
-impl Rendering {
-    pub fn push_text(&mut self, text: &str) {
-        self.is_too_long |= Limit::StringBytes.admit(self.text.len() + text.len()).is_err();
-        self.has_gap |= self.is_too_long;
-        if !self.has_gap {
-            self.text.push_str(text);
-        }
-    }
-
-    pub fn push(&mut self, value: &Value) {
-        self.inherit(value);
-        match value.facts().map(|facts| &facts.path) {
-            Some(Some(path)) if self.text.is_empty() && !self.has_gap => {
-                self.is_path = true;
-                self.push_text(path);
-            }
-            Some(_) => {
-                self.push_text(value.prefix());
-                self.has_gap = true;
-            }
-            None => self.push_text(value.prefix()),
-        }
-    }
-
-    fn inherit(&mut self, value: &Value) {
-        self.marks |= value.marks();
-        self.has_failed |= value.is_failed();
-        self.cause = self.cause.or(value.awaits_apply());
-    }
-
-    pub fn finish(self) -> Value {
-        let facts = match (self.is_path, self.has_gap) {
-            _ if self.has_failed => return Value::failed(Type::String),
-            (false, false) => return Value::string(self.text).marked(self.marks),
-            (true, false) => Facts { path: Some(self.text.into()), ..Facts::never_null() },
-            (true, true) => Facts::never_null(),
-            // What follows could combine with a last character that is not ASCII.
-            (false, true) => Facts {
-                prefix: self.text.trim_end_matches(|it: char| !it.is_ascii()).into(),
-                ..Facts::never_null()
-            },
-        };
-        Value::unknown(Type::String, facts).awaiting(self.cause).marked(self.marks)
-    }
-}
+use crate::value::{Bounds, Constraint, Marks, Rendering, Type, Value};
 
 impl<'a> Evaluator<'a, '_> {
     pub(super) fn template(&mut self, expr: &'a Expr, parts: &'a [Part]) -> Value {
@@ -75,10 +14,11 @@ impl<'a> Evaluator<'a, '_> {
             _ => {
                 let mut rendering = Rendering::default();
                 self.render(expr, parts, &mut rendering);
-                self.spend(rendering.text.len() / 256);
-                if rendering.is_too_long {
-                    self.exceed(Limit::StringBytes, expr.span);
-                }
+                let length = rendering.length().unwrap_or_else(|limit| {
+                    self.exceed(limit, expr.span);
+                    limit.value()
+                });
+                self.spend(length / 256);
                 rendering.finish()
             }
         }
@@ -105,12 +45,16 @@ impl<'a> Evaluator<'a, '_> {
                                 out.marks |= self.trial(|this| this.marks_of(expr, arm)).value
                                     - Marks::VOLATILE;
                             }
-                            Some(_) => self.guarded(Reach::Always, condition, |this| {
-                                this.render(expr, arm, out);
-                            }),
-                            None => self.guarded(Reach::Maybe, condition, |this| {
-                                this.render_unsure(expr, arm, out);
-                            }),
+                            Some(_) => {
+                                self.guarded(Reach::Always, Guard::Condition(condition), |this| {
+                                    this.render(expr, arm, out);
+                                });
+                            }
+                            None => {
+                                self.guarded(Reach::Maybe, Guard::Condition(condition), |this| {
+                                    this.render_unsure(expr, arm, out);
+                                });
+                            }
                         }
                     }
                 }

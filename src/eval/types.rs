@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a, '_> {
             constraint,
             optional: !ty.is(&item.value),
             default,
-            span: item.key.span.to(item.value.span),
+            span: Some(item.key.span.to(item.value.span)),
         })
     }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::types::BadDefault;
-use super::{Evaluator, FaultKind, Operand, Program, Reach, Usage};
+use super::{Evaluator, FaultKind, Guard, Operand, Program, Reach, Usage};
 use crate::model::{Decl, DeclId};
 use crate::syntax::{Block, Expr};
 use crate::value::{Constraint, Marks, Mismatch, Nullable, Order, OriginKind, Type, Value};
@@ -102,7 +102,7 @@ impl<'a> Evaluator<'a, '_> {
         let operand = Operand { expr: test, value: self.evaluate(test) };
         let holds = self.require(test, &operand, &Constraint::Bool, Usage::Condition);
         if let Some(message) = block.value("error_message") {
-            self.guarded(Reach::Maybe, test, |this| this.evaluate(message));
+            self.guarded(Reach::Maybe, Guard::Condition(test), |this| this.evaluate(message));
         }
         (holds.as_bool() == Some(false) && *holds.ty() == Type::Bool).then_some(test)
     }

@@ -49,9 +49,9 @@ pub enum Loss {
 #[derive(Clone, Debug)]
 pub struct Assignment<'a> {
     pub name: Name,
-    /// The name as written. [`Span::NOWHERE`] for tfsift's own environment and flags.
-    pub span: Span,
-    pub value_span: Span,
+    /// Where the name is written. `None` for tfsift's own environment and flags.
+    pub span: Option<Span>,
+    pub value_span: Option<Span>,
     /// Other assignments' values, from which this one was put together.
     pub parts: Vec<Span>,
     pub content: Content<'a>,
@@ -64,8 +64,13 @@ pub struct Assignment<'a> {
 }
 
 impl Assignment<'_> {
-    pub(super) fn text(name: &str, channel: Channel, spans: (Span, Span), text: String) -> Self {
-        let (span, value_span) = spans;
+    pub(super) fn text(
+        name: &str,
+        channel: Channel,
+        spans: impl Into<Option<(Span, Span)>>,
+        text: String,
+    ) -> Self {
+        let (span, value_span) = spans.into().unzip();
         Self {
             name: name.into(),
             span,
@@ -80,7 +85,11 @@ impl Assignment<'_> {
     }
 
     /// `None` unless `key` is meant for Terraform.
-    pub(super) fn from_environment(key: &str, spans: (Span, Span), text: String) -> Option<Self> {
+    pub(super) fn from_environment(
+        key: &str,
+        spans: impl Into<Option<(Span, Span)>>,
+        text: String,
+    ) -> Option<Self> {
         let (prefix, name) = key
             .split_at_checked(PREFIX.len())
             .filter(|it| it.0.eq_ignore_ascii_case(PREFIX))
@@ -96,7 +105,7 @@ impl Assignment<'_> {
 
     /// Everywhere that a part of the value is written.
     pub fn places(&self) -> impl Iterator<Item = Span> {
-        self.parts.iter().copied().chain([self.value_span]).filter(|span| *span != Span::NOWHERE)
+        self.parts.iter().copied().chain(self.value_span)
     }
 
     /// Whether Terraform gets the value as text, which it parses only for some types.

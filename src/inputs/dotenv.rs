@@ -79,7 +79,6 @@ pub(super) fn load(
 }
 
 /// Reads a file that nothing in sight loads, and so keeps only what every loader agrees on.
-
 pub(super) fn read(reader: &mut Reader, file: &SourceFile) {
     let mut variables = Variables::default();
     load(file, &mut variables, |text| {

@@ -1,10 +1,10 @@
 //! The ways in which each root module is run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Assignment, Channel};
 use crate::model::ModuleId;
-use crate::source::{FileId, Span};
+use crate::source::{FileId, paths};
 
 /// How sure it is that some values are meant for a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,12 +84,18 @@ impl<'a> Environment<'a> {
             is_deployment: false,
         }
     }
+    /// How users know it: by its file, as seen from the project's `root`.
+    pub fn name(&self, root: &Path) -> String {
+        match &self.source {
+            Some(path) => paths::relative(path, root),
+            None if self.kind == Kind::Flags => "--var".to_owned(),
+            None => "the environment".to_owned(),
+        }
+    }
+
     /// The file of each of its assignments.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        self.assignments
-            .iter()
-            .filter(|assignment| assignment.span != Span::NOWHERE)
-            .map(|assignment| assignment.span.file)
+        self.assignments.iter().filter_map(|assignment| Some(assignment.span?.file))
     }
 
     /// The assignment from which the variable `name` gets its value.
@@ -115,9 +121,8 @@ impl<'a> Environment<'a> {
 
 impl Given {
     pub(super) fn inherited(&self) -> Vec<Assignment<'static>> {
-        let read = |(key, text): &(String, String)| {
-            Assignment::from_environment(key, (Span::NOWHERE, Span::NOWHERE), text.clone())
-        };
+        let read =
+            |(key, text): &(String, String)| Assignment::from_environment(key, None, text.clone());
         let all =
             self.environment.iter().filter_map(read).filter(|assignment| assignment.loss.is_none());
         all.map(|assignment| Assignment { is_secret: true, ..assignment }).collect()
@@ -126,7 +131,7 @@ impl Given {
     pub(super) fn flags<'a>(&self) -> impl Iterator<Item = Assignment<'a>> {
         self.variables.iter().map(|(name, text)| Assignment {
             is_secret: true,
-            ..Assignment::text(name, Channel::Flag, (Span::NOWHERE, Span::NOWHERE), text.clone())
+            ..Assignment::text(name, Channel::Flag, None, text.clone())
         })
     }
 }

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::Inputs;
 use super::spelling::words;
-use crate::model::{Address, DeclKind, ModuleId};
+use crate::language::DeclKind;
+use crate::model::{Address, ModuleId};
 use crate::source::{FileId, Name, SourceFile, is_configuration, kind};
 use crate::value::is_identifier;
 

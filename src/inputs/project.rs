@@ -127,7 +127,8 @@ impl<'a> Inputs<'a> {
 
     /// Whether Terraform may be run in the module's own directory.
     pub fn is_root(&self, project: &Project, id: ModuleId) -> bool {
-        !project.is_library(id) || self.tied_to(id).any(|environment| environment.source.is_some())
+        !project.is_library(id)
+            || self.tied_to(id).any(|environment| environment.kind != Kind::Inherited)
     }
 
     /// Whether Terraform always loads a variable file for `root` that is encrypted or broken.

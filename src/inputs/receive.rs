@@ -58,14 +58,14 @@ fn open_holes(value: &Value) -> Value {
 }
 
 impl<'a> Assignment<'a> {
-    /// The value as it would be if it were parsed, whatever the variable's type.
-    pub fn parsed(&self, program: &Program<'a>) -> Result<Value, Refusal> {
+    /// The value as it would be if the variable at `site` had a type for which it is parsed.
+    pub fn parsed(&self, program: &Program<'a>, site: Site) -> Result<Value, Refusal> {
         match (&self.content, self.as_text()) {
             (Content::Expr(expr), _) => constant(program, expr),
             (Content::Value(value, _), None) if *value.ty() != Type::String => Ok(value.clone()),
             (_, None) => Ok(Value::anything()),
             (_, Some(text)) => {
-                let parsed = parse_expression(Text::derived(text, self.value_span));
+                let parsed = parse_expression(Text::derived(text, self.place(program, site)));
                 let value = match parsed {
                     Err(error) if error.is_limit() => return Ok(Value::anything()),
                     Err(_) => Err(Refusal::Syntax),
@@ -79,6 +79,11 @@ impl<'a> Assignment<'a> {
                 }
             }
         }
+    }
+
+    /// Where the value is written, or else the variable that gets it.
+    fn place(&self, program: &Program, site: Site) -> Span {
+        self.value_span.unwrap_or_else(|| program.project.decl(site).span)
     }
 
     /// The value that the variable at `site` ends up with.
@@ -97,10 +102,10 @@ impl<'a> Assignment<'a> {
             (Content::Value(value, _), None) if stays_text => value
                 .convert(&crate::value::Constraint::String)
                 .unwrap_or_else(|_| Value::some(Type::String)),
-            _ => self.parsed(program)?,
+            _ => self.parsed(program, site)?,
         };
         let value = if self.is_text() && value.origin().is_none() {
-            value.made_at(self.value_span, OriginKind::Expression)
+            value.made_at(self.place(program, site), OriginKind::Expression)
         } else {
             value
         };

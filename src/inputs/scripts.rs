@@ -28,7 +28,7 @@ fn may_matter(text: &str) -> bool {
         ["TF_VAR", "TF_var", "tf_var", "TF_Var", "TFVAR_", "-var", "TF_CLI_ARGS"];
     const LOADERS: [&str; 5] = [".env", "env_file", "source ", "\n. ", "include "];
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    has(&SETTERS) || (has(&["terraform", "tofu"]) && has(&LOADERS))
+    has(&SETTERS) || (has(&["terraform", "tofu"]) && (has(&LOADERS) || text.starts_with(". ")))
 }
 
 fn follow(mut reader: Reader, runner: Runner, file: &SourceFile) -> Found {

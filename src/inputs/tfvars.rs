@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::{Assignment, Channel, Content};
 use crate::diag::{Reason, Unchecked};
+use crate::language::BACKEND_ARGUMENTS;
 use crate::model::{ModuleId, Project};
 use crate::source::{FileKind, ReadError, paths};
-use crate::syntax::Document;
+use crate::syntax::{Attribute, Document};
 
 /// The first words of files that hold what several environments share.
 const SHARED_NAMES: [&str; 7] =
@@ -80,6 +81,18 @@ impl<'a> VariableFile<'a> {
         declared.count() * 2 >= attributes.len().max(1)
     }
 
+    /// Whether it is for `-backend-config`: the module does not declare all of its names, and those
+    /// that it does not are all a backend's.
+    fn is_for_backend(&self, project: &Project, id: ModuleId) -> bool {
+        let names = || self.document.body.attributes.iter().map(Attribute::name);
+        let is_backend_argument = |name| BACKEND_ARGUMENTS.contains(&name);
+        let undeclared = || names().filter(|name| project.variable(id, name).is_none());
+        // Asking for variables takes parsing the module, so it comes last.
+        names().any(is_backend_argument)
+            && undeclared().next().is_some()
+            && undeclared().all(is_backend_argument)
+    }
+
     pub fn is_shared_layer(&self) -> bool {
         paths::file_name(&self.path)
             .split(['.', '-', '_'])
@@ -111,16 +124,14 @@ impl<'a> VariableFiles<'a> {
             found.all.push(file.clone());
             let dir = paths::parent(&file.path);
             let nearest = project.module_around(dir);
-            let Some(id) = nearest.filter(|id| !project.folder(*id).is_fragment) else { continue };
+            let Some(id) = nearest.filter(|id| !project.folder(*id).is_fragment()) else {
+                continue;
+            };
             let module = project.folder(id);
 
-            let is_for_backend = file
-                .path
-                .strip_prefix(&module.dir)
-                .is_ok_and(|it| it.to_string_lossy().contains("backend"));
             if *module.dir == *dir && FileKind::of(&file.path).is_automatic() {
                 found.automatic.entry(id).or_default().push(file);
-            } else if !is_for_backend {
+            } else if !file.is_for_backend(project, id) {
                 found.nearby.entry(id).or_default().push(file);
             }
         }

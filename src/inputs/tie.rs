@@ -14,7 +14,7 @@ use crate::source::{Extent, FileId, FileSystem, Span, paths};
 use crate::syntax::Document;
 
 /// What tells two assignments apart: the place, the text, and whether it is lost.
-type Fingerprint = (Span, Option<String>, bool);
+type Fingerprint = (Option<Span>, Option<String>, bool);
 
 pub(super) struct Builder<'b, 'a> {
     project: &'b Project<'a>,
@@ -244,7 +244,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             if !self
                 .environments
                 .iter()
-                .any(|it| it.root == root && it.tie > Tie::Candidate && it.source.is_some())
+                .any(|it| it.root == root && it.tie > Tie::Candidate && it.kind != Kind::Inherited)
             {
                 self.add(Environment::new(root, Kind::Automatic, source, Vec::new(), Tie::Sure));
             }
@@ -302,8 +302,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             named
         };
         for &root in targets.iter().filter(|_| !passed.is_empty()) {
-            let source =
-                Some(files.last().map_or_else(|| PathBuf::from("--var"), |it| it.path.clone()));
+            let source = files.last().map(|file| file.path.clone());
             let assignments = inherited.iter().chain(&passed).cloned().collect();
             self.add(Environment::new(root, Kind::Flags, source, assignments, Tie::Sure));
         }

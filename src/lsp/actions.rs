@@ -82,8 +82,10 @@ impl Server {
             fixes.extend(
                 finding.fix.as_ref().map(|fix| action(finding, fix, fix.safety == Safety::Safe)),
             );
-            comments
-                .extend(engine::silencer(sources, finding).map(|fix| action(finding, &fix, false)));
+            comments.extend(
+                engine::silencer(sources, self.workspace.rules(), finding)
+                    .map(|fix| action(finding, &fix, false)),
+            );
         }
         [fixes, comments].concat()
     }

@@ -245,8 +245,11 @@ impl Server {
         };
         let message = crate::report::printable(&format!("{}{help}", finding.message));
         Diagnostic {
-            code: Some(finding.rule.to_owned().into()),
-            tags: Rule::find(finding.rule)
+            code: Some(finding.rule.to_string().into()),
+            tags: self
+                .workspace
+                .rules()
+                .find(&finding.rule)
                 .is_some_and(Rule::finds_dead_code)
                 .then(|| vec![DiagnosticTag::Unnecessary]),
             related_information: Some(finding.related.iter().filter_map(related).collect()),

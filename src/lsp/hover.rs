@@ -8,7 +8,7 @@ use super::editor::{offset, path_of, range};
 use super::server::Server;
 use crate::engine::Description;
 use crate::report::printable;
-use crate::source::{Sources, Span};
+use crate::source::Sources;
 use crate::value::Value;
 
 const MAX_LINES: usize = 40;
@@ -32,12 +32,9 @@ fn markdown(sources: &Sources, Description { value, usual_value, .. }: &Descript
     let mut text = code(&format!("type: {}\nvalue: {}", value.type_text(), value.pretty(0)));
     if let Some(set) = value.order().set() {
         text += "\n\nIts order comes from a set, which is sorted and has no duplicates.";
-        if set.at != Span::NOWHERE {
-            let file = sources.file(set.at.file);
-            let name = printable(file.name()).replace(['`', '\n'], " ");
-            let _ =
-                write!(text, " It becomes one at `{name}:{}`.", file.position(set.at.start()).line);
-        }
+        let file = sources.file(set.at.file);
+        let name = printable(file.name()).replace(['`', '\n'], " ");
+        let _ = write!(text, " It becomes one at `{name}:{}`.", file.position(set.at.start()).line);
     }
     if let Some(usual) = usual_value.as_ref().filter(|it| is_news(it, value)) {
         let _ = write!(

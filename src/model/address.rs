@@ -1,77 +1,7 @@
 use std::fmt;
 
+use crate::language::{Builtin, DeclKind};
 use crate::syntax::Expr;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum DeclKind {
-    Variable,
-    Local,
-    Output,
-    Resource,
-    Data,
-    Ephemeral,
-    Action,
-    Module,
-    Provider,
-    Check,
-    Import,
-    Moved,
-    Removed,
-    Settings,
-}
-
-/// Each top-level block type, and the labels that it takes.
-const BLOCKS: [(&str, DeclKind, &[&str]); 15] = [
-    ("variable", DeclKind::Variable, &["name"]),
-    ("locals", DeclKind::Local, &[]),
-    ("output", DeclKind::Output, &["name"]),
-    ("resource", DeclKind::Resource, &["type", "name"]),
-    ("data", DeclKind::Data, &["type", "name"]),
-    ("ephemeral", DeclKind::Ephemeral, &["type", "name"]),
-    ("action", DeclKind::Action, &["type", "name"]),
-    ("module", DeclKind::Module, &["name"]),
-    ("provider", DeclKind::Provider, &["name"]),
-    ("check", DeclKind::Check, &["name"]),
-    ("import", DeclKind::Import, &[]),
-    ("moved", DeclKind::Moved, &[]),
-    ("removed", DeclKind::Removed, &[]),
-    ("terraform", DeclKind::Settings, &[]),
-    ("language", DeclKind::Settings, &[]),
-];
-
-impl DeclKind {
-    pub fn of_block(block_type: &str) -> Option<Self> {
-        BLOCKS.iter().find(|it| it.0 == block_type).map(|it| it.1)
-    }
-
-    /// The block type that an unknown one was most likely meant to be.
-    pub fn meant_by(block_type: &str) -> Option<&'static str> {
-        let short = match block_type {
-            "var" | "vars" | "input" => Some("variable"),
-            "datasource" | "data_source" => Some("data"),
-            _ => None,
-        };
-        short.or_else(|| crate::diag::wording::nearest(block_type, BLOCKS.map(|it| it.0)))
-    }
-
-    pub fn labels(self) -> &'static [&'static str] {
-        BLOCKS.iter().find(|it| it.1 == self).map_or(&[], |it| it.2)
-    }
-
-    pub fn is_resource(self) -> bool {
-        matches!(self, Self::Resource | Self::Data | Self::Ephemeral | Self::Action)
-    }
-
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Local => "local value",
-            Self::Data => "data source",
-            Self::Ephemeral => "ephemeral resource",
-            Self::Module => "module call",
-            _ => BLOCKS.iter().find(|it| it.1 == self).map_or("block", |it| it.0),
-        }
-    }
-}
 
 /// The name of a declaration within its module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -142,7 +72,7 @@ impl<'a> Named<'a> {
             "var" => Address::new(DeclKind::Variable, name),
             "local" => Address::new(DeclKind::Local, name),
             "module" => Address::new(DeclKind::Module, name),
-            "each" | "count" | "path" | "terraform" | "tofu" => {
+            _ if Builtin::find(root).is_some() => {
                 return Some(Self::Builtin(root, name));
             }
             "self" | "caller" | "data" | "ephemeral" | "resource" | "action" => return None,
@@ -159,16 +89,5 @@ impl<'a> Named<'a> {
             _ => return None,
         };
         Some(Self::Decl(Address { kind, type_name, name }))
-    }
-
-    /// The attributes that a built-in object has.
-    pub fn attributes_of(builtin: &str) -> &'static [&'static str] {
-        match builtin {
-            "each" => &["key", "value"],
-            "count" => &["index"],
-            "path" => &["module", "root", "cwd"],
-            "terraform" | "tofu" => &["workspace", "applying"],
-            _ => &[],
-        }
     }
 }

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::graph::components;
-use super::{DeclId, DeclKind, ModuleId, Place, Project, Site, Use};
+use super::{DeclId, ModuleId, Project, Site, Use};
+use crate::language::DeclKind;
 use crate::source::Span;
 
 /// Each step of a cycle: where it is written, who reads, and what is read.
@@ -99,7 +100,7 @@ impl<'a> Project<'a> {
         };
         match node {
             Node::Decl(decl) if module.decl(decl).kind() == DeclKind::Module => {
-                read_by(decl, &|name| Place::ModuleCall.is_meta_argument(name))
+                read_by(decl, &|name| DeclKind::Module.block_type().is_meta_argument(name))
             }
             Node::Decl(decl) => read_by(decl, &|_| true),
             Node::Argument(call, argument) => read_by(call, &|name| name == argument),

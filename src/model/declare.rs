@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{Address, Decl, DeclId, DeclKind, Form, Generated, Module, ModuleFile, overrides};
+use super::{Address, Decl, DeclId, Form, Generated, Module, ModuleFile, overrides};
+use crate::diag::Gap;
+use crate::language::{BlockType, DeclKind};
 use crate::source::{FileKind, Span};
 use crate::syntax::{Block, Documents};
 
@@ -13,8 +15,7 @@ impl<'a> Module<'a> {
         generated: &'a Generated,
         documents: &'a Documents,
     ) -> Self {
-        let is_partial = files.iter().any(|file| file.document.lost_blocks);
-        let mut module = Self { dir, is_partial, ..Self::default() };
+        let mut module = Self { dir, ..Self::default() };
         let (overriding, primary): (Vec<_>, Vec<_>) = files.iter().partition(|it| {
             matches!(FileKind::of(&it.path), FileKind::Configuration { is_override: true, .. })
         });
@@ -36,12 +37,20 @@ impl<'a> Module<'a> {
             || generated.words.contains("required_version");
         module.has_overrides = !overriding.is_empty();
         module.files = files;
-        let mut documents = module.files.iter().map(|it| it.document);
-        module.is_understood = documents
-            .all(|it| it.errors.is_empty() && it.body.attributes.is_empty())
-            && module.top_level_blocks().all(|block| DeclKind::of_block(block.kind()).is_some());
+        module.gap = module.find_gap();
         module.link();
         module
+    }
+
+    fn find_gap(&self) -> Option<Gap> {
+        let mut documents = self.files.iter().map(|file| file.document);
+        if documents.clone().any(|document| document.lost_blocks) {
+            return Some(Gap::UnreadFile);
+        }
+        let is_read = documents
+            .all(|document| document.errors.is_empty() && document.body.attributes.is_empty())
+            && self.top_level_blocks().all(|block| BlockType::top_level(block.kind()).is_some());
+        (!is_read).then_some(Gap::UnreadBlock)
     }
 
     fn declare(&mut self, address: Address<'a>, span: Span, form: Form<'a>) {
@@ -88,11 +97,11 @@ fn is_unique(kind: DeclKind) -> bool {
 
 /// What a top-level block declares. A misspelt block type counts as meant, to spare its readers.
 fn declarations(block: &Block) -> impl Iterator<Item = (Address<'_>, Span, Form<'_>)> {
-    let known = DeclKind::of_block(block.kind());
-    let kind = known.or_else(|| DeclKind::of_block(DeclKind::meant_by(block.kind())?));
+    let known = BlockType::top_level(block.kind());
+    let block_type = known.or_else(|| BlockType::meant_by(block.kind()));
     let mut found = Vec::new();
-    match kind {
-        Some(DeclKind::Local) => {
+    match block_type.and_then(|block_type| Some((block_type, block_type.declares?))) {
+        Some((_, DeclKind::Local)) => {
             let local = |name| Address::new(DeclKind::Local, name);
             found.extend(
                 block
@@ -106,7 +115,7 @@ fn declarations(block: &Block) -> impl Iterator<Item = (Address<'_>, Span, Form<
                 block.broken.iter().flatten().chain(block.body.blocks.iter().map(|it| &it.kind));
             found.extend(guesses.map(|it| (local(&it.name), it.span, Form::Broken)));
         }
-        Some(kind) => {
+        Some((block_type, kind)) => {
             let label = |index| block.label(index).unwrap_or_default();
             let address = match kind {
                 DeclKind::Provider => {
@@ -116,14 +125,15 @@ fn declarations(block: &Block) -> impl Iterator<Item = (Address<'_>, Span, Form<
                 _ if kind.is_resource() => Address { kind, type_name: label(0), name: label(1) },
                 _ => Address::new(kind, label(0)),
             };
-            let is_readable = block.broken.is_none() && block.labels.len() == kind.labels().len();
+            let is_readable =
+                block.broken.is_none() && block.labels.len() == block_type.labels.len();
             let form =
                 if is_readable && known.is_some() { Form::Block(block) } else { Form::Broken };
             found.push((address, block.header(), form));
-            if kind == DeclKind::Check {
-                found.extend(
-                    block.nested("data").flat_map(|it| declarations(it).collect::<Vec<_>>()),
-                );
+            for inner in &block.body.blocks {
+                if block_type.block(inner.kind()).is_some_and(|inner| inner.declares.is_some()) {
+                    found.extend(declarations(inner));
+                }
             }
         }
         None => {}

@@ -6,18 +6,11 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Decl, DeclId, Generated, Module, ModuleFile};
-use crate::diag::contain;
+use crate::diag::{Gap, contain};
+use crate::language::Dialect;
 use crate::source::SourceFile;
 use crate::syntax::skim::{self, Outline, Word};
 use crate::syntax::{Block, Documents};
-
-/// The tool that runs a module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Dialect {
-    Terraform,
-    OpenTofu,
-}
 
 #[derive(Clone)]
 pub struct FolderFile<'a> {
@@ -36,10 +29,8 @@ pub struct Folder<'a> {
     pub files: Vec<FolderFile<'a>>,
     /// `None` if it may be either.
     pub dialect: Option<Dialect>,
-    /// Whether a tool adds files to it before Terraform runs.
-    pub is_partial: bool,
-    /// Whether it only holds files that other modules link to.
-    pub is_fragment: bool,
+    /// What can be told without parsing.
+    pub gap: Option<Gap>,
     pub has_examples: bool,
     /// The directories of all modules that it calls, and perhaps of others.
     pub may_call: Vec<PathBuf>,
@@ -50,7 +41,7 @@ impl<'a> Folder<'a> {
     pub fn parse(&self, documents: &'a Documents, generated: &'a Generated) -> Module<'a> {
         contain(&self.dir, || self.declare(documents, generated)).unwrap_or_else(|bug| Module {
             dir: self.dir.to_path_buf(),
-            is_partial: true,
+            gap: Some(Gap::UnreadFile),
             bug: Some(bug),
             ..Module::default()
         })
@@ -62,9 +53,13 @@ impl<'a> Folder<'a> {
             document: documents.parse(it.source),
         });
         let mut module = Module::new(self.dir.to_path_buf(), files.collect(), generated, documents);
-        module.is_partial |= self.is_partial;
-        (module.is_fragment, module.dialect) = (self.is_fragment, self.dialect);
+        (module.gap, module.dialect) = (self.gap.or(module.gap), self.dialect);
         module
+    }
+
+    /// Whether it only holds files that other modules take in.
+    pub fn is_fragment(&self) -> bool {
+        self.gap == Some(Gap::Fragment)
     }
 
     pub fn may_name(&self, word: &Word) -> bool {

@@ -1,10 +1,11 @@
 //! Which declaration refers to which, and so the order in which to evaluate them.
 
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashSet;
 
-use super::{
-    Address, Decl, DeclId, DeclKind, Module, Place, Reference, Role, Scope, Target, Visitor,
-};
+use super::{Address, Decl, DeclId, Module, Reference, Scope, Target, Visitor};
+use crate::language::{DeclKind, Place, Role};
 use crate::source::Span;
 use crate::syntax::{Attribute, Expr, ExprKind};
 
@@ -139,41 +140,21 @@ impl<'a> Module<'a> {
 
 /// The strongly connected components, each after those that it has edges to.
 pub(super) fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
-    const DONE: usize = usize::MAX;
-    // For each visited node, the lowest stack position that it reaches, counted from 1.
-    let mut lowest = vec![0; edges.len()];
-    let (mut found, mut stack, mut path) = (Vec::new(), Vec::new(), Vec::new());
-    for start in 0..edges.len() {
-        let mut entering = Some(start).filter(|&node| lowest[node] == 0);
-        loop {
-            if let Some(node) = entering.take() {
-                stack.push(node);
-                lowest[node] = stack.len();
-                path.push((node, stack.len(), edges[node].iter()));
-            }
-            let Some((node, position, remaining)) = path.last_mut() else { break };
-            let (node, position) = (*node, *position);
-            match remaining.next() {
-                Some(&next) if lowest[next] == 0 => entering = Some(next),
-                Some(&next) => lowest[node] = lowest[node].min(lowest[next]),
-                None => {
-                    path.pop();
-                    if let Some(&(parent, ..)) = path.last() {
-                        lowest[parent] = lowest[parent].min(lowest[node]);
-                    }
-                    if lowest[node] == position {
-                        let mut component = stack.split_off(position - 1);
-                        for &member in &component {
-                            lowest[member] = DONE;
-                        }
-                        component.reverse();
-                        found.push(component);
-                    }
-                }
-            }
-        }
+    // Nodes are numbered from the end, so that those without edges keep their order.
+    let flip = |node: usize| edges.len() - 1 - node;
+    let mut graph = DiGraph::<(), (), usize>::with_capacity(edges.len(), 0);
+    for _ in edges {
+        graph.add_node(());
     }
-    found
+    let pairs = edges
+        .iter()
+        .enumerate()
+        .flat_map(|(from, targets)| targets.iter().map(move |&to| (flip(from), flip(to))));
+    graph.extend_with_edges(pairs);
+    let indexes =
+        |nodes: Vec<NodeIndex<usize>>| nodes.into_iter().map(|node| flip(node.index())).collect();
+    // Unlike `tarjan_scc`, it does not recurse.
+    kosaraju_scc(&graph).into_iter().map(indexes).collect()
 }
 
 #[cfg(test)]
@@ -181,6 +162,8 @@ mod tests {
     #[test]
     fn components_come_after_what_they_read() {
         let edges = [vec![1], vec![2, 3], vec![1], vec![], vec![0]];
-        assert_eq!(super::components(&edges), [vec![3], vec![2, 1], vec![0], vec![4]]);
+        let mut components = super::components(&edges);
+        components.iter_mut().for_each(|component| component.sort_unstable());
+        assert_eq!(components, [vec![3], vec![1, 2], vec![0], vec![4]]);
     }
 }

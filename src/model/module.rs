@@ -3,8 +3,9 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Address, DeclKind, ModuleSource, Named, Place, Use};
-use crate::diag::Unchecked;
+use super::{Address, ModuleSource, Named, Use};
+use crate::diag::{Gap, Unchecked};
+use crate::language::{DeclKind, Dialect, Versions};
 use crate::source::{FileId, Name, Span};
 use crate::syntax::{Attribute, Block, Document, Expr};
 use crate::value::Repetition;
@@ -57,7 +58,7 @@ pub struct Generated {
 
 /// The configuration in one directory.
 #[derive(Debug, Default)]
-#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
+
 pub struct Module<'a> {
     pub dir: PathBuf,
     pub files: Vec<ModuleFile<'a>>,
@@ -65,10 +66,8 @@ pub struct Module<'a> {
     pub decls: Vec<Decl<'a>>,
     /// Each repeated declaration, with the first of that address.
     pub duplicates: Vec<(DeclId, Span)>,
-    /// Whether files or blocks are missing from view, so that any name may be declared.
-    pub is_partial: bool,
-    /// Whether it only holds files that other modules link to.
-    pub is_fragment: bool,
+    /// Asked for through [`super::Project::completeness`], which knows of more.
+    pub(super) gap: Option<Gap>,
 
     pub has_overrides: bool,
     /// Set if tfsift failed to put it together.
@@ -76,7 +75,7 @@ pub struct Module<'a> {
     /// Whether terragrunt may write a `terraform` block into it.
     pub may_get_settings: bool,
     /// `None` if it may be either.
-    pub dialect: Option<super::Dialect>,
+    pub dialect: Option<Dialect>,
     /// How many different addresses it refers to without declaring them.
     pub undeclared: usize,
     /// What each declaration refers to.
@@ -86,9 +85,9 @@ pub struct Module<'a> {
     /// Groups of declarations that refer to each other, each after the groups that it reads.
     pub(super) components: Vec<Vec<DeclId>>,
     pub(super) provider_needs: OnceLock<Vec<(&'a str, Span)>>,
+    pub(super) versions: OnceLock<Versions>,
     pub(super) by_kind: FxHashMap<DeclKind, Vec<DeclId>>,
-    /// Whether each of its files parsed, and holds only blocks of known types.
-    pub(super) is_understood: bool,
+
     pub(super) resource_types: FxHashSet<&'a str>,
     pub(super) by_address: FxHashMap<Address<'a>, DeclId>,
 }
@@ -132,9 +131,11 @@ impl<'a> Decl<'a> {
 
     /// The `for_each` or `count` of a block, with its expression.
     pub fn repetition(&self) -> Option<(Repetition, &'a Expr)> {
-        let find = |by: Repetition| Some((by, self.value(by.argument())?));
-        let repeats = Place::of(self.kind()).is_meta_argument("count");
-        find(Repetition::ForEach).or_else(|| find(Repetition::Count)).filter(|_| repeats)
+        let find = |by: Repetition| {
+            let written = self.value(by.argument())?;
+            self.kind().block_type().is_meta_argument(by.argument()).then_some((by, written))
+        };
+        find(Repetition::ForEach).or_else(|| find(Repetition::Count))
     }
 
     /// The arguments that a module call passes on to the module's variables.
@@ -144,7 +145,7 @@ impl<'a> Decl<'a> {
                 .body
                 .attributes
                 .iter()
-                .filter(|it| !Place::ModuleCall.is_meta_argument(it.name()));
+                .filter(|it| !DeclKind::Module.block_type().is_meta_argument(it.name()));
             plain.chain(block.nested("_").flat_map(|escape| &escape.body.attributes))
         })
     }
@@ -217,10 +218,5 @@ impl<'a> Module<'a> {
 
     pub fn top_level_block_at(&self, span: Span) -> Option<&'a Block> {
         self.files.iter().find(|it| it.document.file == span.file)?.document.body.block_at(span)
-    }
-
-    /// Whether every reference in the module is in view.
-    pub fn is_fully_read(&self) -> bool {
-        !self.is_partial && self.is_understood
     }
 }

@@ -8,15 +8,11 @@ pub(super) fn merge(base: &Block, over: &Block) -> Block {
     merged.body.attributes.retain(|it| over.attribute(it.name()).is_none());
     merged.body.attributes.extend(over.body.attributes.iter().cloned());
     merged.body.blocks.retain(|old| {
-        over.body.blocks.iter().all(|new| generated_type(new) != generated_type(old))
+        over.body.blocks.iter().all(|new| new.generated_type() != old.generated_type())
     });
     merged.body.blocks.extend(over.body.blocks.iter().map(|new| {
         let old = base.nested("lifecycle").next().filter(|_| new.kind() == "lifecycle");
         old.map_or_else(|| new.clone(), |old| merge(old, new))
     }));
     merged
-}
-
-fn generated_type(block: &Block) -> &str {
-    block.label(0).filter(|_| block.kind() == "dynamic").unwrap_or(block.kind())
 }

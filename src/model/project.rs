@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::components;
-use super::{Decl, DeclId, DeclKind, Folder, Generated, Module, Origin, Resolver, git_ignores};
-use crate::source::{FileId, Sources, paths};
+use super::{Completeness, Decl, DeclId, Folder, Generated, Module, Origin, Resolver, git_ignores};
+use crate::language::DeclKind;
+use crate::source::{FileId, FileSystem, Sources, paths};
 use crate::syntax::Documents;
 use crate::syntax::skim::{Outline, Word};
 
@@ -45,6 +46,7 @@ struct Slot<'a> {
     callers: OnceLock<Vec<Site>>,
     has_backend: OnceLock<bool>,
     is_library: OnceLock<bool>,
+    completeness: OnceLock<Completeness>,
     may_be_called_by: Vec<ModuleId>,
     /// Shared by modules that call each other.
     group: usize,
@@ -87,7 +89,10 @@ impl<'a> Project<'a> {
         };
         for (index, folder) in folders.iter().enumerate() {
             project.by_dir.entry(folder.dir.as_os_str()).or_default().push(ModuleId(index));
-            for file in folder.files.iter().filter(|_| !folder.is_fragment) {
+            if folder.is_fragment() {
+                continue;
+            }
+            for file in &folder.files {
                 project.by_file.entry(file.source.id).or_default().push(ModuleId(index));
             }
         }
@@ -134,11 +139,21 @@ impl<'a> Project<'a> {
 
     /// Whether git would leave a file at `path` out, so that a checkout may lack it for now.
     pub fn is_ignored(&self, path: &Path) -> bool {
-        path.ancestors().take_while(|it| *it != self.root).any(|part| {
-            let above =
-                self.ignore_files.iter().filter(|it| paths::parent(part).starts_with(it.path()));
+        path.ancestors().take_while(|part| *part != self.root).any(|part| {
+            let above = self
+                .ignore_files
+                .iter()
+                .filter(|file| paths::parent(part).starts_with(file.path()));
             git_ignores(above, part, part != path)
         })
+    }
+
+    /// Whether git ignores `path`, as it does what a build writes, or it lies in a submodule that
+    /// is not checked out.
+    pub fn is_outside_checkout(&self, path: &Path) -> bool {
+        !path.starts_with(&self.root)
+            || self.is_ignored(path)
+            || self.sources().fs().is_in_empty_dir(path)
     }
 
     pub fn module_ids(&self) -> impl ExactSizeIterator<Item = ModuleId> + Clone + use<> {
@@ -255,16 +270,20 @@ impl<'a> Project<'a> {
         *self.slots[id.0].has_backend.get_or_init(|| self.folder(id).has_backend(self.documents))
     }
 
+    pub fn completeness(&self, id: ModuleId) -> Completeness {
+        *self.slots[id.0].completeness.get_or_init(|| self.find_completeness(id))
+    }
+
     /// Whether the module is meant to be called, rather than run.
     pub fn is_library(&self, id: ModuleId) -> bool {
         *self.slots[id.0].is_library.get_or_init(|| {
-            let Folder { dir, is_fragment, has_examples, .. } = self.folder(id);
+            let Folder { dir, has_examples, .. } = self.folder(id);
             let inside = dir.strip_prefix(&self.root).unwrap_or(Path::new(""));
             let folder = inside.iter().rev().filter_map(|it| it.to_str()).find(|it| {
                 it.ends_with("modules")
                     || matches!(*it, "module" | "examples" | "example" | "test" | "tests")
             });
-            let looks_like_one = *is_fragment
+            let looks_like_one = self.folder(id).is_fragment()
                 || folder.is_some_and(|it| it.contains("module"))
                 || *has_examples
                 || self.calling_modules(id).next().is_some();

@@ -1,6 +1,7 @@
 //! Which providers a module requires, configures and uses.
 
-use super::{Decl, DeclKind, Module};
+use super::{Decl, Module};
+use crate::language::DeclKind;
 use crate::source::Span;
 use crate::syntax::{Attribute, Expr, ExprKind};
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use elsa::sync::FrozenMap;
 use serde::Deserialize;
 
-use super::{Decl, Module, ModuleSource, Repository, version};
+use super::{Decl, Module, ModuleSource, Repository};
+use crate::language::{Version, Versions};
 use crate::source::{Extent, FileSystem, Reads, Sources, Tracked, paths};
 
 /// Where `terraform init` records the modules that it downloaded.
@@ -128,8 +129,10 @@ impl<'r> Resolver<'r> {
         }
         let download = self.manifest(dir).modules.iter().find(|entry| entry.key == call.name())?;
         let is_same_version = call.value("version").is_none_or(|wanted| {
-            let wanted = wanted.as_text().zip(version::parse(&download.version));
-            wanted.and_then(|(wanted, found)| version::admits(wanted, found)) == Some(true)
+            let wanted = wanted.as_text().and_then(Versions::parse);
+            wanted
+                .zip(Version::parse(&download.version))
+                .is_some_and(|(wanted, found)| wanted.contains(found))
         });
         if !is_same_version || !source.is_recorded_as(ModuleSource::parse(&download.source)) {
             return None;

@@ -1,6 +1,7 @@
 //! The walk over a module's expressions, and what each name in them means.
 
-use super::{Address, Decl, DeclId, Form, Module, Named, Place, Role, iterator_name};
+use super::{Address, Decl, DeclId, Form, Module, Named};
+use crate::language::{BlockType, Others, Place, Role};
 use crate::syntax::{Attribute, Block, Expr, Ident, Loop};
 
 /// A name that a `for` or a `dynamic` block binds.
@@ -14,8 +15,25 @@ impl<'a> Symbol<'a> {
     pub fn name(self) -> &'a str {
         match self {
             Self::Loop(_, name) => &name.name,
-            Self::Iterator(dynamic) => iterator_name(dynamic).unwrap_or_default(),
+            Self::Iterator(dynamic) => dynamic.iterator_name().unwrap_or_default(),
         }
+    }
+}
+
+/// A block, with what the language makes of it there.
+#[derive(Clone, Copy)]
+pub struct Enclosing<'a> {
+    pub block_type: &'static BlockType,
+    pub block: &'a Block,
+}
+
+impl<'a> Enclosing<'a> {
+    pub fn place(self) -> Place {
+        self.block_type.place
+    }
+
+    pub fn as_dynamic(self) -> Option<&'a Block> {
+        (self.place() == Place::Dynamic).then_some(self.block)
     }
 }
 
@@ -24,16 +42,16 @@ impl<'a> Symbol<'a> {
 pub struct BlockScope<'s, 'a> {
     pub decl: &'s Decl<'a>,
     pub block: &'a Block,
-    pub place: Place,
+    pub block_type: &'static BlockType,
     /// The blocks around it, outermost first.
-    pub outer: &'s [(Place, &'a Block)],
+    pub outer: &'s [Enclosing<'a>],
 }
 
 /// Where an expression stands.
 pub struct Scope<'s, 'a> {
     pub decl: &'s Decl<'a>,
     /// The blocks around it, outermost first. Empty for a local value.
-    pub blocks: &'s [(Place, &'a Block)],
+    pub blocks: &'s [Enclosing<'a>],
     pub attribute: &'a Attribute,
     pub role: Role,
     /// The expressions around it, outermost first.
@@ -69,13 +87,38 @@ pub trait Visitor<'a> {
     fn reference(&mut self, _scope: &Scope<'_, 'a>, _reference: Reference<'a>) {}
 }
 
+impl<'a> BlockScope<'_, 'a> {
+    pub fn place(self) -> Place {
+        self.block_type.place
+    }
+
+    /// The `dynamic` blocks around it, outermost first.
+    pub fn dynamics(self) -> impl Iterator<Item = &'a Block> {
+        self.outer.iter().filter_map(|outer| outer.as_dynamic())
+    }
+}
+
 impl<'a> Scope<'_, 'a> {
     pub fn place(&self) -> Option<Place> {
-        self.blocks.last().map(|(place, _)| *place)
+        self.blocks.last().map(|innermost| innermost.place())
     }
 
     pub fn within(&self, place: Place) -> Option<&'a Block> {
-        self.blocks.iter().rev().find(|it| it.0 == place).map(|it| it.1)
+        self.blocks.iter().rfind(|outer| outer.place() == place).map(|outer| outer.block)
+    }
+
+    /// The `dynamic` blocks around it, outermost first.
+    pub fn dynamics(&self) -> impl Iterator<Item = &'a Block> {
+        self.blocks.iter().filter_map(|outer| outer.as_dynamic())
+    }
+
+    /// Whether it takes a provider's schema to tell if the argument is one, in a file that spells
+    /// nested blocks as it does objects.
+    pub fn may_be_block(&self) -> bool {
+        self.blocks.last().is_some_and(|Enclosing { block_type, .. }| {
+            block_type.others == Others::Provided
+                && block_type.argument(self.attribute.name()).is_none()
+        })
     }
 
     /// Whether this stands inside a `try` or `can`.
@@ -112,9 +155,9 @@ impl<'a> Scope<'_, 'a> {
                 is_removed || (self.decl.value("for_each").is_some() && !self.is_repetition())
             }
             "count" => is_removed || (self.decl.value("count").is_some() && !self.is_repetition()),
-            "self" => self.blocks.iter().any(|(place, block)| {
-                matches!(place, Place::Provisioner | Place::Connection | Place::ActionTrigger)
-                    || (*place == Place::Condition && block.kind() == "postcondition")
+            "self" => self.blocks.iter().any(|outer| match outer.place() {
+                Place::Provisioner | Place::Connection | Place::ActionTrigger => true,
+                _ => outer.block_type.name == "postcondition",
             }),
             _ => true,
         }
@@ -151,7 +194,9 @@ impl<'a> Module<'a> {
     pub fn walk(&self, decl: &Decl<'a>, visitor: &mut impl Visitor<'a>) {
         let mut walk = Walk { module: self, decl, visitor };
         match decl.form {
-            Form::Block(block) => walk.block(block, Place::of(decl.kind()), &mut Vec::new()),
+            Form::Block(block) => {
+                walk.block(block, BlockType::FILE.inner(block.kind()), &mut Vec::new());
+            }
             Form::Local(attribute) => walk.attribute(attribute, Role::Value, &[]),
             Form::Broken | Form::Generated => {}
         }
@@ -159,26 +204,33 @@ impl<'a> Module<'a> {
 }
 
 impl<'a, V: Visitor<'a>> Walk<'_, 'a, V> {
-    fn block(&mut self, block: &'a Block, place: Place, blocks: &mut Vec<(Place, &'a Block)>) {
-        self.visitor.block(BlockScope { decl: self.decl, block, place, outer: blocks });
-        blocks.push((place, block));
+    fn block(
+        &mut self,
+        block: &'a Block,
+        block_type: &'static BlockType,
+        blocks: &mut Vec<Enclosing<'a>>,
+    ) {
+        self.visitor.block(BlockScope { decl: self.decl, block, block_type, outer: blocks });
+        blocks.push(Enclosing { block_type, block });
         for attribute in &block.body.attributes {
-            self.attribute(attribute, place.role(attribute.name()), blocks);
+            self.attribute(attribute, block_type.role(attribute.name()), blocks);
         }
-        // A check's data source is a declaration of its own.
-        for inner in
-            block.body.blocks.iter().filter(|it| place != Place::Check || it.kind() != "data")
-        {
-            self.block(inner, place.inner(inner.kind()), blocks);
+        for inner in &block.body.blocks {
+            let inner_type = block_type.inner(inner.kind());
+            // A check's data source is a declaration of its own.
+            if inner_type.declares.is_none() {
+                self.block(inner, inner_type, blocks);
+            }
         }
         blocks.pop();
     }
 
-    fn attribute(&mut self, attribute: &'a Attribute, role: Role, blocks: &[(Place, &'a Block)]) {
+    fn attribute(&mut self, attribute: &'a Attribute, role: Role, blocks: &[Enclosing<'a>]) {
         // A dynamic block's own `for_each` is outside its iterator.
         let outside = usize::from(attribute.name() == "for_each" && !blocks.is_empty());
-        let dynamics = blocks[..blocks.len() - outside].iter().filter(|it| it.0 == Place::Dynamic);
-        let symbols = dynamics.map(|it| Symbol::Iterator(it.1)).collect();
+        let dynamics =
+            blocks[..blocks.len() - outside].iter().filter_map(|outer| outer.as_dynamic());
+        let symbols = dynamics.map(Symbol::Iterator).collect();
         let mut scope =
             Scope { decl: self.decl, blocks, attribute, role, ancestors: Vec::new(), symbols };
         self.expression(&mut scope, &attribute.value);

@@ -13,7 +13,7 @@ pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> 
     let issue = |(finding, fingerprint): (&Diagnostic, String)| {
         let span = finding.primary.span;
         json!({
-            "check_name": finding.rule,
+            "check_name": finding.rule.as_str(),
             "description": finding.message,
             "fingerprint": fingerprint,
             "severity": match finding.severity {

@@ -24,6 +24,7 @@ struct Finding<'r> {
     #[serde(flatten)]
     place: Place,
     related: Vec<Related<'r>>,
+    environments: &'r [String],
     help: Option<&'r str>,
     fix: Option<Fix<'r>>,
 }
@@ -91,7 +92,7 @@ fn finding<'r>(printer: &Printer, aligner: &mut Aligner, it: &'r Diagnostic) -> 
         end: printer.end(span),
     };
     Finding {
-        rule: it.rule,
+        rule: &it.rule,
         severity: it.severity,
         message: &it.message,
         place: place(it.primary.span),
@@ -100,6 +101,7 @@ fn finding<'r>(printer: &Printer, aligner: &mut Aligner, it: &'r Diagnostic) -> 
             .iter()
             .map(|label| Related { place: place(label.span), message: &label.message })
             .collect(),
+        environments: &it.environments,
         help: it.help.as_deref(),
         fix: it.fix.as_ref().map(|fix| {
             let edits = aligner

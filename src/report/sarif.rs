@@ -19,8 +19,8 @@ const SCHEMA: &str =
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let names: BTreeSet<_> = report.findings.iter().map(|it| it.rule).collect();
-    let rules: Vec<_> = names.into_iter().filter_map(Rule::find).collect();
+    let names: BTreeSet<_> = report.findings.iter().map(|it| &it.rule).collect();
+    let rules: Vec<_> = names.into_iter().filter_map(|name| report.rules.find(name)).collect();
     let mut aligner = Aligner::new(printer.sources());
     let findings = report.findings.iter().zip(printer.fingerprints(report));
     let results = findings.map(|(finding, fingerprint)| {
@@ -66,7 +66,7 @@ fn message(text: &str) -> Json {
 
 fn descriptor(rule: &Rule) -> Json {
     json!({
-        "id": rule.name,
+        "id": rule.name.as_str(),
         "shortDescription": { "text": rule.summary() },
         "fullDescription": { "text": rule.summary() },
         "help": { "text": rule.page, "markdown": rule.page },
@@ -91,7 +91,7 @@ fn result(printer: &Printer, finding: &Diagnostic) -> Json {
     });
     let help = finding.help.as_ref().map(|it| format!("\n{it}")).unwrap_or_default();
     json!({
-        "ruleId": finding.rule,
+        "ruleId": finding.rule.as_str(),
         "level": level(finding.severity),
         "message": message(&format!("{}{help}", finding.message)),
         "locations": [{ "physicalLocation": location(finding.primary.span) }],

@@ -32,7 +32,7 @@ pub(super) fn closing_line(report: &Report) -> String {
 pub fn statistics(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut by_rule = BTreeMap::<_, (usize, usize)>::new();
     for finding in &report.findings {
-        let (all, fixable) = by_rule.entry(finding.rule).or_default();
+        let (all, fixable) = by_rule.entry(&finding.rule).or_default();
         *all += 1;
         *fixable += usize::from(report.applicable(finding, Safety::Unsafe).is_some());
     }

@@ -8,15 +8,15 @@ macro_rules! rule {
         $name:literal, $group:ident, $severity:ident, [$($hook:ident($check:expr)),+ $(,)?]
         $(, options = $options:ty)? $(, tflint = $tflint:literal)? $(,)?
     ) => {
-        inventory::submit!($crate::rules::Rule {
-            name: $name,
+        inventory::submit!($crate::rules::set::Builtin(|| $crate::rules::Rule {
+            name: $crate::source::Name::new_static($name),
             group: $crate::rules::Group::$group,
             severity: $crate::diag::Severity::$severity,
-            page: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $name, ".md")),
+            page: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $name, ".md")).into(),
             options: optional!($($crate::rules::OptionsType::of::<$options>())?),
             tflint: optional!($($tflint)?),
-            hooks: &[$($crate::rules::Hook::$hook($check)),+],
-        });
+            hooks: vec![$($crate::rules::Hook::$hook($check)),+],
+        }));
     };
 }
 
@@ -31,12 +31,10 @@ macro_rules! optional {
 
 mod context;
 mod dispatch;
-mod edit;
-mod evidence;
-mod options;
+mod finding;
 mod rule;
 mod selector;
-mod vet;
+mod set;
 
 mod comments;
 mod files;
@@ -48,23 +46,10 @@ mod slips;
 mod style;
 mod values;
 
-pub use context::Finding;
-use context::{Ctx, Reporter};
-pub use dispatch::{Checker, watched_functions};
-pub use options::Options;
-use options::{OptionsOf, OptionsType};
-use rule::Hook;
-pub use rule::{Group, Rule};
-pub use selector::{Selector, UnknownRule};
-
-// Lets the engine's tests bring about a panic.
-#[cfg(test)]
-inventory::submit!(Rule {
-    name: "panics",
-    group: Group::Correctness,
-    severity: crate::diag::Severity::Error,
-    page: "",
-    options: None,
-    tflint: None,
-    hooks: &[Hook::Module(|cx| assert!(!cx.module.has_resource_type("tfsift_panic")))],
-});
+use context::{Ctx, OptionsType, Written, edit, evidence};
+pub use context::{Options, Reporter};
+pub use dispatch::Checker;
+pub use finding::{Finding, Occasion};
+pub use rule::{Group, Hook, Rule};
+pub use selector::Selector;
+pub use set::{RuleSet, UnknownRule};

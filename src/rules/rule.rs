@@ -1,12 +1,12 @@
-use std::sync::LazyLock;
+use std::borrow::Cow;
 
 use super::{Ctx, OptionsType, Reporter};
 use crate::diag::Severity;
-use crate::eval::{Fault, Sighting};
+use crate::eval::{Fault, Instance, Sighting};
 use crate::inputs::{Assignment, Environment};
 use crate::model::{BlockScope, Reference, Scope};
-use crate::source::Span;
-use crate::syntax::{Expr, Ignore};
+use crate::source::{Name, Span};
+use crate::syntax::{Document, Expr, Ignore};
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +39,8 @@ impl Group {
 
 type CheckCall = for<'a> fn(&Ctx<'_, 'a>, &Sighting<'a>, &[Value]);
 
+type CheckInstance = Box<dyn for<'a> Fn(&Reporter<'_, 'a>, &Instance<'a>) + Send + Sync>;
+
 /// When a rule is asked.
 pub enum Hook {
     /// Once for each module.
@@ -51,49 +53,41 @@ pub enum Hook {
     /// For each of tfsift's ignore comments, with the names in it that silence nothing.
     Ignore(for<'a> fn(&Reporter<'_, 'a>, &Ignore, &[Span])),
     Reference(for<'a> fn(&Ctx<'_, 'a>, &Scope<'_, 'a>, Reference<'a>)),
-    /// For each failure. The finding's severity and the inputs behind it are added for the rule.
-    Fault(for<'a> fn(&Ctx<'_, 'a>, &Fault<'a>)),
-    /// For each failure that `try` or `can` swallows whatever the inputs.
-    Caught(for<'a> fn(&Ctx<'_, 'a>, &Fault<'a>)),
+    /// For each failure that `dispatch::claims` gives to the rule. Its doubts, and the inputs behind
+    /// it, are added for the rule.
+    Fault(for<'a> fn(&Reporter<'_, 'a>, &Fault<'a>)),
+    /// The same for one that `try` or `can` swallows whatever the inputs.
+    Caught(for<'a> fn(&Reporter<'_, 'a>, &Fault<'a>)),
+    /// For each failure of either kind, whichever rule has it, to name the mistake behind it.
+    Cause(for<'a> fn(&Reporter<'_, 'a>, &Fault<'a>)),
+    /// For each instance of a block as it is evaluated, in each world. It may carry data, and so
+    /// serves a rule that is made at run time too.
+    Instance(CheckInstance),
     /// For each evaluation of a call of this function, with the values of its arguments.
     Call((&'static str, CheckCall)),
     Sighting(for<'a> fn(&Ctx<'_, 'a>, &Sighting<'a>)),
     /// For each value from outside, with the environments that it is part of.
     Assignment(for<'a> fn(&Reporter<'_, 'a>, &Assignment<'a>, &[&Environment<'a>])),
+    /// For each configuration or variable file, however many modules use it.
+    Document(for<'a> fn(&Reporter<'_, 'a>, &'a Document)),
     /// Once for the whole project.
     Project(for<'a> fn(&Reporter<'_, 'a>)),
 }
 
 pub struct Rule {
-    pub name: &'static str,
+    pub name: Name,
     pub group: Group,
-    /// The highest that its findings usually have.
+    /// That of a finding of which nothing is in doubt.
     pub severity: Severity,
     /// Its manual page, in Markdown.
-    pub page: &'static str,
+    pub page: Cow<'static, str>,
     pub options: Option<OptionsType>,
     /// The name of the TFLint rule that it stands in for.
     pub tflint: Option<&'static str>,
-    pub(super) hooks: &'static [Hook],
+    pub hooks: Vec<Hook>,
 }
 
-inventory::collect!(Rule);
-
 impl Rule {
-    /// Every rule, sorted by name.
-    pub fn all() -> &'static [&'static Self] {
-        static ALL: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
-            let mut all: Vec<_> = inventory::iter::<Rule>().collect();
-            all.sort_by_key(|rule| rule.name);
-            all
-        });
-        &ALL
-    }
-
-    pub fn find(name: &str) -> Option<&'static Self> {
-        Some(Self::all()[Self::all().binary_search_by_key(&name, |rule| rule.name).ok()?])
-    }
-
     /// Whether it runs after all others, on the comments that silence those.
     pub fn judges_comments(&self) -> bool {
         self.hooks.iter().any(|hook| matches!(hook, Hook::Ignore(_)))
@@ -105,7 +99,7 @@ impl Rule {
     }
 
     /// The line under its page's title.
-    pub fn summary(&self) -> &'static str {
+    pub fn summary(&self) -> &str {
         self.page.lines().filter(|line| !line.is_empty()).nth(1).unwrap_or_default()
     }
 }

@@ -11,6 +11,8 @@ mod store;
 
 pub use file::{INVALID_BYTE, Position, SourceFile};
 pub use fs::{Disk, FileSystem, MAX_FILE_BYTES, ReadError};
+#[cfg(test)]
+pub use fs::{Node, Visit};
 pub use kind::{FileKind, SETTINGS_FILE, UNIT_FILE, is_configuration};
 pub use reads::{Extent, Reads, Tracked};
 pub use redactions::{Masked, Redactions, values_around};

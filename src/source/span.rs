@@ -12,8 +12,6 @@ pub struct Span {
 }
 
 impl Span {
-    /// For what happens at no place that could be shown.
-    pub const NOWHERE: Self = Self { file: FileId(u32::MAX), start: 0, end: 0 };
     pub fn new(file: FileId, range: Range<usize>) -> Self {
         let narrow = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
         Self { file, start: narrow(range.start), end: narrow(range.end.max(range.start)) }

@@ -40,6 +40,16 @@ impl Block {
         &self.kind.name
     }
 
+    /// The type of the blocks that it stands for, which for a `dynamic` one is its label.
+    pub fn generated_type(&self) -> &str {
+        if self.kind() == "dynamic" { self.label(0).unwrap_or(self.kind()) } else { self.kind() }
+    }
+
+    /// The name by which a `dynamic` block's content reads the current element.
+    pub fn iterator_name(&self) -> Option<&str> {
+        self.value("iterator").map_or(self.label(0), Expr::as_keyword)
+    }
+
     pub fn label(&self, index: usize) -> Option<&str> {
         self.labels.get(index).map(|label| label.name.as_str())
     }

@@ -32,7 +32,7 @@ impl Expr {
 
     /// Whether the two have the same [`ExprForm`].
     pub fn is_like(&self, other: &Self) -> bool {
-        discriminant(&self.kind) == discriminant(&other.kind) && self.form() == other.form()
+        self.form() == other.form()
     }
 }
 
@@ -49,6 +49,12 @@ impl<'a> ExprForm<'a> {
     }
 
     fn add(&mut self, expr: &'a Expr) {
+        // A lone interpolation passes its value through.
+        if let ExprKind::Template(parts) = &expr.kind
+            && let [Part::Interpolation(inner)] = &**parts
+        {
+            return self.add(inner);
+        }
         self.0.push(Piece::Expr(discriminant(&expr.kind)));
         match &expr.kind {
             ExprKind::Null | ExprKind::SplatItem => {}
@@ -56,12 +62,12 @@ impl<'a> ExprForm<'a> {
             ExprKind::Number(Some(number)) => self.0.push(Piece::Number(number.to_string())),
             ExprKind::Number(None) => self.0.push(Piece::Unique(expr.id())),
             ExprKind::String(word) | ExprKind::Word(word) | ExprKind::Name(word) => {
-                self.0.push(Piece::Word(word))
+                self.0.push(Piece::Word(word));
             }
             ExprKind::Template(parts) => self.add_parts(parts),
             ExprKind::Tuple(items) => self.add_all(items),
             ExprKind::Object(items) => {
-                self.add_all(items.iter().flat_map(|item| [&item.key, &item.value]))
+                self.add_all(items.iter().flat_map(|item| [&item.key, &item.value]));
             }
             ExprKind::Attr(base, name) => {
                 self.0.push(Piece::Word(&name.name));

@@ -1,4 +1,7 @@
 //! Terraform's JSON syntax, in which only the names tell blocks from attributes.
+//!
+//! The language's table settles its own blocks. What only a provider's schema could settle is kept
+//! as an attribute, unless it holds a `dynamic` block.
 
 use jsonc_parser::ast::{Object, ObjectProp, StringLit, Value as Json};
 use jsonc_parser::common::Ranged;
@@ -9,6 +12,7 @@ use super::{
     Attribute, Block, Body, Document, Expr, ExprKind, Ident, Item, Problem, SyntaxError, Text,
     lower, parse_expression, parse_template,
 };
+use crate::language::{BlockType, Others, Strings};
 use crate::limits::Limit;
 use crate::source::{SourceFile, Span};
 
@@ -26,28 +30,21 @@ const STRICT: ParseOptions = ParseOptions {
 };
 const COMMENT_KEY: &str = "//";
 
-/// What the strings in a value are.
-#[derive(Clone, Copy, PartialEq)]
-enum Strings {
-    Literal,
-    Templates,
-    Expressions,
-}
-
 struct Reader<'f> {
     file: &'f SourceFile,
     errors: Vec<SyntaxError>,
 }
 
 pub(super) fn parse_configuration(file: &SourceFile) -> Document {
-    parse(file, "")
+    parse(file, Some(BlockType::FILE))
 }
 
 pub(super) fn parse_variables(file: &SourceFile) -> Document {
-    parse(file, "tfvars")
+    parse(file, None)
 }
 
-fn parse(file: &SourceFile, kind: &str) -> Document {
+/// Without a type, the file holds only literal values.
+fn parse(file: &SourceFile, kind: Option<&BlockType>) -> Document {
     let mut reader = Reader { file, errors: Vec::new() };
     let mut body = Body::default();
     let text = &file.text[file.content_start()..];
@@ -92,44 +89,14 @@ fn holds_dynamic(value: &Json) -> bool {
         .any(|it| is_dynamic(it) || holds_dynamic(&it.value))
 }
 
-/// How many labels `property` takes as a block inside `parent`, or `None` for an attribute.
-fn label_count(parent: &str, property: &ObjectProp) -> Option<usize> {
-    match (parent, property.name.as_str()) {
-        ("" | "check", "data") | ("", "resource" | "ephemeral" | "action") => Some(2),
-        ("", "variable" | "output" | "module" | "provider" | "check")
-        | ("terraform", "backend" | "provider_meta")
-        | ("resource" | "removed", "provisioner") => Some(1),
-        ("", _)
-        | ("terraform", "required_providers" | "cloud" | "encryption")
-        | ("resource" | "data" | "ephemeral" | "removed" | "module", "lifecycle")
-        | ("resource" | "provisioner" | "removed", "connection")
-        | ("lifecycle" | "output", "precondition" | "postcondition" | "action_trigger")
-        | ("variable", "validation")
-        | ("check", "assert")
-        | ("dynamic", "content") => Some(0),
-        (
-            "tfvars" | "locals" | "required_providers" | "variable" | "output" | "module"
-            | "dynamic",
-            _,
-        ) => None,
-        _ if is_dynamic(property) => Some(1),
-        _ => holds_dynamic(&property.value).then_some(0),
-    }
-}
-
-fn strings_of(parent: &str, name: &str) -> Strings {
-    match (parent, name) {
-        ("variable" | "output", "type")
-        | ("resource" | "data" | "ephemeral" | "module" | "output", "depends_on")
-        | ("resource" | "data" | "ephemeral" | "import", "provider")
-        | ("lifecycle", "ignore_changes" | "replace_triggered_by")
-        | ("action_trigger", "events" | "actions")
-        | ("dynamic", "iterator")
-        | ("import" | "moved" | "removed", "to" | "from") => Strings::Expressions,
-        ("tfvars" | "variable" | "terraform" | "backend" | "required_providers", _)
-        | ("output", "description") => Strings::Literal,
-        _ => Strings::Templates,
-    }
+/// The type of `property` as a block inside `parent`, or `None` for an attribute.
+fn block_type(parent: &BlockType, property: &ObjectProp) -> Option<&'static BlockType> {
+    let name = property.name.as_str();
+    let is_block = parent.block(name).is_some()
+        || parent.others == Others::Blocks
+        || (parent.others == Others::Provided
+            && (is_dynamic(property) || holds_dynamic(&property.value)));
+    is_block.then(|| parent.inner(name))
 }
 
 impl Reader<'_> {
@@ -142,13 +109,15 @@ impl Reader<'_> {
         Ident { name: property.name.as_str().into(), span: self.span(&property.name) }
     }
 
-    fn fill(&mut self, body: &mut Body, kind: &str, object: &Object) {
+    fn fill(&mut self, body: &mut Body, parent: Option<&BlockType>, object: &Object) {
         for property in object.properties.iter().filter(|it| it.name.as_str() != COMMENT_KEY) {
             let key = self.key(property);
-            if let Some(labels) = label_count(kind, property) {
-                self.add_blocks(body, &key, &mut Vec::new(), labels, &property.value);
+            if let Some(block_type) = parent.and_then(|parent| block_type(parent, property)) {
+                self.add_blocks(body, &key, &mut Vec::new(), block_type, &property.value);
             } else {
-                let value = self.expression(&property.value, strings_of(kind, &key.name));
+                let strings =
+                    parent.map_or(Strings::Literal, |parent| parent.strings_of(&key.name));
+                let value = self.expression(&property.value, strings);
                 body.attributes.push(Attribute { key, value });
             }
         }
@@ -159,7 +128,7 @@ impl Reader<'_> {
         body: &mut Body,
         kind: &Ident,
         labels: &mut Vec<Ident>,
-        wanted: usize,
+        block_type: &BlockType,
         value: &Json,
     ) {
         if !matches!(value, Json::Object(_) | Json::Array(_) | Json::NullKeyword(_)) {
@@ -169,10 +138,10 @@ impl Reader<'_> {
             });
         }
         for object in objects(value) {
-            if labels.len() < wanted {
+            if labels.len() < block_type.labels.len() {
                 for property in &object.properties {
                     labels.push(self.key(property));
-                    self.add_blocks(body, kind, labels, wanted, &property.value);
+                    self.add_blocks(body, kind, labels, block_type, &property.value);
                     labels.pop();
                 }
                 continue;
@@ -186,7 +155,7 @@ impl Reader<'_> {
                 span: header.to(self.span(object)),
                 broken: None,
             };
-            self.fill(&mut block.body, &kind.name, object);
+            self.fill(&mut block.body, Some(block_type), object);
             body.blocks.push(block);
         }
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::prepass::identifier_length;
+use super::lexemes::{comment_length, heredoc_end, heredoc_marker};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Mark {
@@ -54,7 +54,11 @@ impl<'t> Marks<'t> {
                 ([b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..], _) => 3,
                 ([b'$' | b'%', b'{', ..], _) => {
                     self.at += 2;
-                    return self.templates.last_mut().into_iter().for_each(|it| it.1 = 1);
+                    return self
+                        .templates
+                        .last_mut()
+                        .into_iter()
+                        .for_each(|(_, braces)| *braces = 1);
                 }
                 ([b'\\', _, ..], Template::Quoted) => 2,
                 ([b'"', ..], Template::Quoted) => break self.at += 1,
@@ -62,8 +66,8 @@ impl<'t> Marks<'t> {
                 ([b'\n', ..], Template::Heredoc { marker }) => {
                     self.at += 1;
                     let line = &self.text[self.at..self.at + self.line_length()];
-                    if line.trim() == marker {
-                        break self.at += line.trim_end().len();
+                    if let Some(end) = heredoc_end(line, marker) {
+                        break self.at += end;
                     }
                     0
                 }
@@ -77,21 +81,15 @@ impl<'t> Marks<'t> {
     fn code(&mut self) -> (Option<Mark>, usize) {
         let rest = self.rest();
         match rest {
-            [b'#', ..] | [b'/', b'/', ..] => {
-                let line = &rest[..self.line_length()];
-                (Some(Mark::Comment), line.strip_suffix(b"\r").unwrap_or(line).len())
-            }
-            [b'/', b'*', body @ ..] => {
-                let end = memchr::memmem::find(body, b"*/");
-                (Some(Mark::Comment), end.map_or(rest.len(), |length| length + 4))
+            [b'#', ..] | [b'/', b'/' | b'*', ..] => {
+                (Some(Mark::Comment), comment_length(rest).unwrap_or(rest.len()))
             }
             [b'"', ..] => {
                 self.templates.push((Template::Quoted, 0));
                 (None, 1)
             }
             [b'<', b'<', ..] => {
-                let header = self.text[self.at + 2..].trim_start_matches('-');
-                let marker = &header[..identifier_length(header)];
+                let marker = &self.text[heredoc_marker(self.text, self.at)];
                 self.templates.push((Template::Heredoc { marker }, 0));
                 (None, 2)
             }
@@ -137,12 +135,12 @@ impl Iterator for Marks<'_> {
 /// The comments in a part of `text`, without their line endings.
 pub fn comments(text: &str, part: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let marks = Marks::new(text.get(..part.end).unwrap_or_default(), part.start);
-    marks.filter(|it| it.0 == Mark::Comment).map(|it| it.1)
+    marks.filter_map(|(mark, range)| (mark == Mark::Comment).then_some(range))
 }
 
 /// The white space that HCL refuses, outside strings and comments.
 pub fn odd_blanks(text: &str) -> impl Iterator<Item = Range<usize>> {
-    Marks::new(text, 0).filter(|it| it.0 == Mark::OddBlank).map(|it| it.1)
+    Marks::new(text, 0).filter_map(|(mark, range)| (mark == Mark::OddBlank).then_some(range))
 }
 
 /// Where the argument, block or element that starts at `start` ends, with any parentheses.
@@ -158,7 +156,7 @@ pub fn item_end(text: &str, start: usize) -> usize {
         }
         false
     });
-    text[..end.map_or(text.len(), |it| it.1.start)].trim_end().len().max(start)
+    text[..end.map_or(text.len(), |(_, range)| range.start)].trim_end().len().max(start)
 }
 
 /// A line, which for a heredoc or a long comment takes in all of that.
@@ -221,7 +219,7 @@ pub fn columns(text: &str) -> Vec<Vec<Gap>> {
     let mut columns = Vec::new();
     for cell in [|it: &Line| it.equals, |it: &Line| it.comment] {
         let cells: Vec<_> = lines.iter().map(cell).enumerate().collect();
-        for run in cells.split(|it| it.1.is_none()).filter(|it| !it.is_empty()) {
+        for run in cells.split(|(_, start)| start.is_none()).filter(|run| !run.is_empty()) {
             let measure = |&(at, start): &(usize, Option<usize>)| {
                 let before = text.get(lines[at].range.start..start?)?;
                 let code = before.trim_end_matches([' ', '\t']);
@@ -229,7 +227,7 @@ pub fn columns(text: &str) -> Vec<Vec<Gap>> {
                 Some((at, lines[at].range.start + code.len()..start?, width))
             };
             let measured: Vec<_> = run.iter().filter_map(measure).collect();
-            let column = measured.iter().map(|it| it.2 + 1).max().unwrap_or(0);
+            let column = measured.iter().map(|(.., width)| width + 1).max().unwrap_or(0);
             let gaps = measured.into_iter().map(|(at, range, width)| {
                 shifts[at] = (column - width).cast_signed() - range.len().cast_signed();
                 Gap { range, wanted: column - width }

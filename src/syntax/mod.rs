@@ -8,6 +8,7 @@ mod form;
 mod ignores;
 mod json;
 pub mod layout;
+mod lexemes;
 mod lower;
 mod parse;
 mod prepass;

@@ -1,7 +1,51 @@
-use super::{Bounds, Fields, Shape, Truth, Type, Value};
+use std::mem::discriminant;
 
-fn both<T>(a: Option<&T>, b: Option<&T>, agree: impl Fn(&T, &T) -> bool) -> bool {
-    a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| agree(a, b))
+use super::{Bounds, Facts, Fields, Shape, Truth, Type, Value};
+
+/// How far one value is from another, for what evaluation makes of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Change {
+    None,
+    /// They were only written or made at other places, which no more than labels show.
+    Places,
+    Content,
+}
+
+impl Change {
+    fn unless(is_same: bool, change: Self) -> Self {
+        if is_same { Self::None } else { change }
+    }
+
+    fn of_all<'v>(pairs: impl IntoIterator<Item = (&'v Value, &'v Value)>) -> Self {
+        let mut most = Self::None;
+        for (a, b) in pairs {
+            most = most.max(a.change_from(b));
+            if most == Self::Content {
+                break;
+            }
+        }
+        most
+    }
+
+    fn of_fields(a: &Fields<Value>, b: &Fields<Value>) -> Self {
+        if a.has_names_of(b) { Self::of_all(a.values().zip(b.values())) } else { Self::Content }
+    }
+
+    fn of_options<T>(a: Option<&T>, b: Option<&T>, change: impl Fn(&T, &T) -> Self) -> Self {
+        a.zip(b)
+            .map_or(Self::unless(a.is_none() && b.is_none(), Self::Content), |(a, b)| change(a, b))
+    }
+
+    fn of_facts(a: &Facts, b: &Facts) -> Self {
+        let content = |facts: &Facts| (discriminant(&facts.why), facts.null, facts.length);
+        if content(a) != content(b) || a.prefix != b.prefix || a.path != b.path {
+            return Self::Content;
+        }
+        Self::unless(a.why == b.why, Self::Places)
+            .max(Self::of_fields(&a.fields, &b.fields))
+            .max(Self::of_options(a.possible.as_ref(), b.possible.as_ref(), Self::of_fields))
+            .max(Self::of_options(a.element.as_ref(), b.element.as_ref(), Value::change_from))
+    }
 }
 
 impl Value {
@@ -20,32 +64,32 @@ impl Value {
         }
     }
 
-    /// Whether nothing at all tells the two apart, tags and facts included.
-    pub fn is_identical(&self, other: &Self) -> bool {
-        let all = |a: &Fields<Self>, b: &Fields<Self>| {
-            a.has_names_of(b) && a.values().zip(b.values()).all(|(a, b)| a.is_identical(b))
+    /// Compares all that there is to the two, tags and facts included. Where a set is made counts
+    /// as content, as that is its identity.
+    pub fn change_from(&self, other: &Self) -> Change {
+        if self.is_same_node(other) {
+            return Change::None;
+        }
+        let summary = |value: &Self| {
+            (value.size(), value.length(), value.marks(), value.order(), value.origin_kind())
         };
-        let has_same_shape = || match (self.shape(), other.shape()) {
-            (Shape::Null, Shape::Null) => true,
-            (Shape::Seq(a), Shape::Seq(b)) => {
-                a.iter().zip(b.iter()).all(|(a, b)| a.is_identical(b))
-            }
-            (Shape::Map(a), Shape::Map(b)) => all(a, b),
-            (Shape::Unknown(a), Shape::Unknown(b)) => {
-                (a.why, a.null, a.length, &a.prefix, &a.path)
-                    == (b.why, b.null, b.length, &b.prefix, &b.path)
-                    && all(&a.fields, &b.fields)
-                    && both(a.possible.as_ref(), b.possible.as_ref(), all)
-                    && both(a.element.as_ref(), b.element.as_ref(), Self::is_identical)
-            }
+        if summary(self) != summary(other) {
+            return Change::Content;
+        }
+        let inside = match (self.shape(), other.shape()) {
+            (Shape::Null, Shape::Null) => Change::None,
+            (Shape::Seq(a), Shape::Seq(b)) => Change::of_all(a.iter().zip(b.iter())),
+            (Shape::Map(a), Shape::Map(b)) => Change::of_fields(a, b),
+            (Shape::Unknown(a), Shape::Unknown(b)) => Change::of_facts(a, b),
             (Shape::Bool(_) | Shape::Number(_) | Shape::String(_), _) => {
-                self.equals(other) == Truth::Yes
+                Change::unless(self.equals(other) == Truth::Yes, Change::Content)
             }
-            _ => false,
+            _ => Change::Content,
         };
-        let summary = |it: &Self| (it.size(), it.length(), it.marks(), it.order(), it.origin());
-        self.is_same_node(other)
-            || (summary(self) == summary(other) && has_same_shape() && self.ty() == other.ty())
+        if inside == Change::Content || self.ty() != other.ty() {
+            return Change::Content;
+        }
+        inside.max(Change::unless(self.origin() == other.origin(), Change::Places))
     }
 
     /// The limits on a number that is known to be whole and not negative, such as a length.

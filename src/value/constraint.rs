@@ -1,6 +1,6 @@
 //! What a `type` argument says, and so what values convert to.
 
-use super::{Facts, Fields, Nullable, Order, OriginKind, SetOrigin, Type, Value};
+use super::{Facts, Fields, Nullable, Order, OriginKind, Type, Value};
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -11,7 +11,7 @@ pub enum Constraint {
     String,
     List(Box<Constraint>),
     /// Values become sets at this place.
-    Set(Box<Constraint>, Span),
+    Set(Box<Constraint>, Option<Span>),
     Map(Box<Constraint>),
     Tuple(Vec<Constraint>),
     Object(Fields<Field>),
@@ -24,7 +24,8 @@ pub struct Field {
     pub optional: bool,
     /// Stands in for null or a missing attribute. Already converted.
     pub default: Option<Value>,
-    pub span: Span,
+    /// Where it is declared, unless the constraint was derived from a type.
+    pub span: Option<Span>,
 }
 
 impl Constraint {
@@ -32,8 +33,8 @@ impl Constraint {
         Self::List(Box::new(element))
     }
 
-    pub fn set(element: Self, at: Span) -> Self {
-        Self::Set(Box::new(element), at)
+    pub fn set(element: Self, at: impl Into<Option<Span>>) -> Self {
+        Self::Set(Box::new(element), at.into())
     }
 
     pub fn map(element: Self) -> Self {
@@ -41,7 +42,7 @@ impl Constraint {
     }
 
     /// The constraint that converts to `ty`, for a conversion that happens at `at`.
-    pub fn of(ty: &Type, at: Span) -> Self {
+    pub fn of(ty: &Type, at: Option<Span>) -> Self {
         let inner = |ty| Self::of(ty, at);
         match ty {
             Type::Top | Type::Sequence | Type::Mapping | Type::Dynamic => Self::Any,
@@ -126,7 +127,7 @@ impl Constraint {
             facts.element = Some(element.open_value(lists));
         }
         let order = match self {
-            Self::Set(_, at) => Order::FromSet(SetOrigin::at(*at)),
+            Self::Set(_, at) => Order::of_set(*at),
             Self::List(_) | Self::Tuple(_) => lists,
             _ => Order::Untracked,
         };
@@ -142,13 +143,17 @@ impl Field {
             _ => Nullable::Possible,
         };
         let value = self.constraint.open_value(lists).refined(|facts| facts.null = null);
-        value.made_at(self.span, OriginKind::Input)
+        self.stamp(value, OriginKind::Input)
+    }
+
+    fn stamp(&self, value: Value, kind: OriginKind) -> Value {
+        if let Some(span) = self.span { value.made_at(span, kind) } else { value }
     }
 
     /// The value of this attribute when it is left out.
     pub(super) fn omitted(&self) -> Value {
         self.default.clone().unwrap_or_else(|| {
-            Value::null(self.constraint.ty(&Type::Dynamic)).made_at(self.span, OriginKind::Omitted)
+            self.stamp(Value::null(self.constraint.ty(&Type::Dynamic)), OriginKind::Omitted)
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use super::mismatch::{common_type, require_length};
 use super::{
-    Bounds, Constraint, Facts, Field, Fields, Mismatch, Nullable, Number, Order, Reason, SetOrigin,
-    Shape, Step, Type, Unified, Value,
+    Bounds, Constraint, Facts, Field, Fields, Mismatch, Nullable, Number, Order, Reason, Shape,
+    Step, Type, Unified, Value,
 };
 use crate::source::Span;
 
@@ -33,10 +33,10 @@ impl Value {
     }
 
     /// Converts to the outcome of a unification that happens at `at`.
-    pub fn convert_to_common(&self, common: &Unified, at: Span) -> Converted {
+    pub fn convert_to_common(&self, common: &Unified, at: impl Into<Option<Span>>) -> Converted {
         match common {
             Unified::Exact(ty) if ty == self.ty() => Ok(self.clone()),
-            Unified::Exact(ty) => self.convert(&Constraint::of(ty, at)),
+            Unified::Exact(ty) => self.convert(&Constraint::of(ty, at.into())),
             Unified::Roughly(ty) => Ok(self.blurred(ty)),
             Unified::Never => Err(Mismatch::new(Reason::MixedElements)),
         }
@@ -149,7 +149,7 @@ impl Value {
         let types: Vec<_> = members.iter().map(Self::ty).collect();
         let is_list = !matches!(to, Constraint::Map(_));
         let common = common_type(&types, is_list)?;
-        let at = self.origin().map_or(Span::NOWHERE, |origin| origin.span);
+        let at = self.origin().map(|origin| origin.span);
         let members = members.iter().map(|member| member.convert_to_common(&common, at));
         let members = members.collect::<Result<Vec<_>, _>>()?;
         match common {
@@ -221,7 +221,7 @@ impl Value {
                 });
                 if let Constraint::Set(_, at) = to {
                     kept.length = kept.length.deduplicated();
-                    order = Order::FromSet(SetOrigin::at(*at));
+                    order = Order::of_set(*at);
                 }
             }
             _ => {}

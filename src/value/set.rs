@@ -8,7 +8,8 @@ use crate::source::Span;
 
 impl Value {
     /// The set of `items`, made at `at`. With an unknown item only its length is bounded.
-    pub fn set(element: Type, items: Vec<Self>, at: Span) -> Self {
+    pub fn set(element: Type, items: Vec<Self>, at: impl Into<Option<Span>>) -> Self {
+        let at = at.into();
         // A set holds no marks on its members.
         let marks = items.iter().map(Self::deep_marks).collect();
         let written = items.len();
@@ -17,7 +18,7 @@ impl Value {
             let facts =
                 Facts::collection(Bounds::exactly(written).deduplicated(), Self::join_all(items));
             let set = Self::unknown(Type::set(element), facts).awaiting(cause);
-            return set.marked(marks).ordered(Order::FromSet(SetOrigin::at(at)));
+            return set.marked(marks).ordered(Order::of_set(at));
         }
         let mut keyed: Vec<_> = items.into_iter().map(|item| (sort_key(&item), item)).collect();
         let kept_order = keyed.is_sorted_by(|a, b| compare(a, b).is_lt());
@@ -26,7 +27,9 @@ impl Value {
         let dropped = u32::try_from(written - keyed.len()).unwrap_or(u32::MAX);
         Self::new(Type::set(element), Shape::Seq(keyed.into_iter().map(|it| it.1).collect()))
             .marked(marks)
-            .ordered(Order::FromSet(SetOrigin { at, dropped, kept_order }))
+            .ordered(at.map_or(Order::Untracked, |at| {
+                Order::FromSet(SetOrigin { at, dropped, kept_order })
+            }))
     }
 }
 

@@ -40,6 +40,11 @@ pub enum Order {
 }
 
 impl Order {
+    /// That of a set which comes into being `at` some place, if that is known.
+    pub fn of_set(at: Option<Span>) -> Self {
+        at.map_or(Self::Untracked, |at| Self::FromSet(SetOrigin::at(at)))
+    }
+
     pub fn set(self) -> Option<SetOrigin> {
         match self {
             Self::FromSet(set) => Some(set),

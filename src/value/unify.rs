@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::{Constraint, Kind, Type};
-use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unified {
@@ -115,7 +114,7 @@ fn generality(a: &Type, b: &Type) -> Ordering {
 }
 
 fn all_convert(types: &[&Type], target: &Type) -> bool {
-    let target = Constraint::of(target, Span::NOWHERE);
+    let target = Constraint::of(target, None);
     types.iter().all(|ty| target.admit(ty).is_ok())
 }
 

@@ -27,6 +27,7 @@ pub struct Finding {
     pub message: String,
     pub path: String,
     pub start: Position,
+    pub environments: Vec<String>,
     pub help: Option<String>,
     pub fix: Option<Fix>,
 }

@@ -13,8 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::baseline::surroundings;
 use super::{Error, Report, Workspace};
 use crate::config::Settings;
-use crate::diag::{Diagnostic, Edit, Fix, Safety, Severity};
-use crate::source::{FileId, Sources, Span, paths};
+use crate::diag::{Diagnostic, Edit, Fix, Safety, Severity, Subject};
+use crate::source::{FileId, Name, Sources, Span, paths};
 
 /// Removing one unused declaration may leave the next unused, so this is generous.
 pub const MAX_ROUNDS: usize = 100;
@@ -28,28 +28,47 @@ pub struct Change {
     pub fixes: usize,
 }
 
-/// What tells a finding from others while the text around it moves.
+/// A finding's identity while the text around it moves: what is written there stands for its place.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Trace {
-    pub file: FileId,
-    rule: &'static str,
-    message: String,
+    file: FileId,
+    rule: Name,
+    subject: Subject,
+    /// Left out where the subject has the expression that fails.
+    written: Option<String>,
     is_certain: bool,
 }
 
 impl Trace {
-    pub fn of(finding: &Diagnostic) -> Self {
+    pub fn of(sources: &Sources, finding: &Diagnostic) -> Self {
+        let span = finding.primary.span;
+        let written = || {
+            sources
+                .file(span.file)
+                .text
+                .get(span.range())
+                .unwrap_or_default()
+                .split_whitespace()
+                .collect()
+        };
         Self {
-            file: finding.primary.span.file,
-            rule: finding.rule,
-            message: finding.message.clone(),
+            file: span.file,
+            rule: finding.rule.clone(),
+            subject: finding.subject.clone(),
+            written: finding.subject.failure.is_none().then(written),
             is_certain: finding.severity == Severity::Error,
         }
     }
 }
 
-/// The places of each error, and of each warning that the code may fail.
-pub(super) type Failures = FxHashMap<Trace, FxHashSet<Span>>;
+/// An error, or a warning that the code may fail.
+#[derive(Default)]
+pub(super) struct Failure {
+    pub places: FxHashSet<Span>,
+    pub message: String,
+}
+
+pub(super) type Failures = FxHashMap<Trace, Failure>;
 
 #[derive(Clone, Copy)]
 struct Candidate<'r> {
@@ -150,7 +169,7 @@ impl Fixer<'_> {
         let (span, documents) = (finding.primary.span, self.workspace.documents());
         let file = self.sources().file(span.file);
         let place = surroundings(documents, span) + file.line_text(file.line_of(span.start()));
-        (Trace::of(finding), place, fix.title.clone())
+        (Trace::of(self.sources(), finding), place, fix.title.clone())
     }
 
     fn error_from(&self, finding: &Diagnostic) -> Option<&String> {
@@ -196,7 +215,8 @@ impl Fixer<'_> {
             Attempt::Undone(added) => added,
         };
         if let [only] = batch {
-            let error = added.keys().map(|it| it.message.clone()).min().unwrap_or_default();
+            let error =
+                added.into_values().map(|failure| failure.message).min().unwrap_or_default();
             self.undone.insert(self.key(only.finding, only.fix), error);
             return Ok(FxHashSet::default());
         }
@@ -228,8 +248,8 @@ impl Fixer<'_> {
             let edited = earlier.keys().map(|id| self.sources().file(*id).path.clone());
             let edited: Vec<_> = edited.collect::<BTreeSet<_>>().into_iter().collect();
             added = self.workspace.failures(self.settings, &edited)?;
-            added.retain(|error, places| {
-                places.len() > self.known.get(error).map_or(0, FxHashSet::len)
+            added.retain(|trace, failure| {
+                failure.places.len() > self.known.get(trace).map_or(0, |known| known.places.len())
             });
             // A mere chance of failure counts against a fix only on a line that it wrote.
             let is_rewritten = |span: &Span| {
@@ -238,9 +258,9 @@ impl Fixer<'_> {
                 earlier.get(&span.file).is_some_and(|it| !it.0.contains(line))
             };
             let tolerated: Failures;
-            (added, tolerated) = added
-                .into_iter()
-                .partition(|(error, places)| error.is_certain || places.iter().any(is_rewritten));
+            (added, tolerated) = added.into_iter().partition(|(trace, failure)| {
+                trace.is_certain || failure.places.iter().any(is_rewritten)
+            });
             if added.is_empty() {
                 self.known.extend(tolerated);
                 return Ok(Attempt::Kept(earlier.into_keys().collect()));
@@ -249,7 +269,8 @@ impl Fixer<'_> {
             let named = failing.filter(|path| self.targets.iter().any(|it| path.starts_with(it)));
             let paths: Vec<_> = named.cloned().chain(edited).collect();
             let report = self.workspace.check(self.settings, &paths)?;
-            let further = self.choose(&report, |it| added.contains_key(&Trace::of(it)));
+            let further =
+                self.choose(&report, |it| added.contains_key(&Trace::of(self.sources(), it)));
             if further.is_empty() {
                 break;
             }

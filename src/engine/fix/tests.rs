@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use crate::config::Settings;
 use crate::diag::Safety;
 use crate::engine::Workspace;
-use crate::eval::{Bindings, Run, SightingKind};
+use crate::eval::{Bindings, Run};
 use crate::model::ModuleId;
 
 const KINDS: [&str; 4] = ["env", "var", "each", "local"];
@@ -47,16 +47,23 @@ fn arguments(workspace: &mut Workspace, settings: &Settings) -> Vec<String> {
     let dir = &settings.working_dir;
     let listed = workspace.run(|this| {
         this.with_project(settings, dir, &[], |loaded| {
-            let mut program = loaded.program(&[]);
-            program.watches_all_arguments = true;
-            let found = program.run(&Run::whole(ModuleId(0), &Bindings::default(), None));
-            let describe = |kind| match kind {
-                SightingKind::Argument(_, it, value) => {
-                    Some(format!("{}: {} = {}", it.name(), value.type_text(), value.pretty(0)))
-                }
-                _ => None,
-            };
-            found.sightings.into_iter().filter_map(|it| describe(it.kind)).collect()
+            let (program, mut listed) = (loaded.program(&[]), Vec::new());
+            program.run_observed(
+                &Run::whole(ModuleId(0), &Bindings::default(), None),
+                &mut |instance| {
+                    for argument in instance.block.all_arguments() {
+                        let value = argument.value(&program);
+                        listed.push(format!(
+                            "{}: {} = {}",
+                            argument.attribute.name(),
+                            value.type_text(),
+                            value.pretty(0)
+                        ));
+                    }
+                    true
+                },
+            );
+            listed
         })
     });
     listed.unwrap()

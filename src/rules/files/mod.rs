@@ -6,27 +6,27 @@ mod secret_in_command;
 mod template_variable_missing;
 mod unescaped_shell_in_template;
 
-use super::Ctx;
+use super::{Reporter, Written};
 use crate::syntax::Expr;
 
+/// Variables that any shell has.
+const PRESET: [&str; 8] = ["HOME", "PATH", "USER", "PWD", "HOSTNAME", "SHELL", "RANDOM", "UID"];
+
 /// Whether the name that a template reads looks like a variable of the script that it is.
-fn is_shell_variable(cx: &Ctx, read: &Expr) -> bool {
-    let name = read.as_name().unwrap_or_default();
-    let script = &cx.project.sources().file(read.span.file).text;
-    script.get(read.span.end()..).is_some_and(|it| it.starts_with('}')) && is_set_for(script, name)
+pub(super) fn is_shell_variable(cx: &Reporter, read: &Expr) -> bool {
+    let written = cx.written(read.span);
+    written.after().starts_with("}")
+        && is_set_for(written.whole_file(), read.as_name().unwrap_or_default())
 }
 
 /// Whether `script` sets the variable `name`, or any shell has it.
-fn is_set_for(script: &str, name: &str) -> bool {
-    let is_assigned = script.lines().any(|line| {
-        let line = line.trim_start().trim_start_matches("export ").trim_start_matches("local ");
-        line.strip_prefix(name)
-            .is_some_and(|it| it.starts_with('=') && !it.contains(&format!("${{{name}}}")))
-            || line.starts_with(&format!("for {name} in"))
-    });
-    is_assigned
-        || matches!(
-            name,
-            "HOME" | "PATH" | "USER" | "PWD" | "HOSTNAME" | "SHELL" | "RANDOM" | "UID"
-        )
+fn is_set_for(script: Written, name: &str) -> bool {
+    let (assignment, read, head) =
+        (format!("{name}="), format!("${{{name}}}"), format!("for {name} in"));
+    let sets = |line: Written| {
+        let line = line.trim_start();
+        let line = line.strip_prefix("export ").or(line.strip_prefix("local ")).unwrap_or(line);
+        (line.starts_with(&assignment) && !line.contains(&read)) || line.starts_with(&head)
+    };
+    PRESET.contains(&name) || script.lines().any(sets)
 }

@@ -1,4 +1,5 @@
-use crate::model::{DeclKind, Form, Named, Place, Scope};
+use crate::language::Place;
+use crate::model::Scope;
 use crate::rules::Ctx;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::Marks;
@@ -33,10 +34,10 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         "which Terraform prints to its log"
     };
     let code = cx.code(secret);
-    let passed = if read.span.contains(secret.span) { cx.snippet(read) } else { code.clone() };
+    let passed = if read.span.contains(secret.span) { cx.snippet(read) } else { cx.code(secret) };
     let name = secret
         .as_attr()
-        .map_or("SECRET".to_owned(), |it| it.1.name.to_uppercase().replace('-', "_"));
+        .map_or("SECRET".to_owned(), |(_, last)| last.name.to_uppercase().replace('-', "_"));
     cx.report(read.span, format!("`{code}` is put into a command line, {exposure}"))
         .label(secret.span, if is_marked { "sensitive" } else { "looks like a secret, and is not marked sensitive" })
         .help(format!("pass it beside the command, and write `${name}` in it:\nenvironment = {{\n  {name} = {passed}\n}}"));
@@ -48,24 +49,24 @@ fn find_secret<'a>(cx: &Ctx<'_, 'a>, expr: &'a Expr, depth: usize) -> Option<(&'
     if matches!(value.ty(), crate::value::Type::Bool | crate::value::Type::Number) {
         return None;
     }
-    match (&expr.kind, Named::of(expr)) {
-        (_, Some(Named::Decl(address))) if address.kind == DeclKind::Local && depth < MAX_DEPTH => {
-            let Form::Local(local) = cx.module.find(address)?.form else { return None };
-            find_secret(cx, &local.value, depth + 1).map(|(_, secret)| (expr, secret))
-        }
-        (ExprKind::Attr(..) | ExprKind::Index(..), _) => {
-            let name = expr.as_attr().map(|it| it.1.name.to_lowercase()).unwrap_or_default();
-            let is_named_so = SECRET_ENDINGS.iter().any(|it| {
-                name.strip_suffix(it)
+    if let Some(local) = cx.module.local_behind(expr) {
+        let inner = (depth < MAX_DEPTH).then(|| find_secret(cx, local, depth + 1))?;
+        return inner.map(|(_, secret)| (expr, secret));
+    }
+    match &expr.kind {
+        ExprKind::Attr(..) | ExprKind::Index(..) => {
+            let name = expr.as_attr().map(|(_, last)| last.name.to_lowercase()).unwrap_or_default();
+            let is_named_so = SECRET_ENDINGS.iter().any(|ending| {
+                name.strip_suffix(ending)
                     .is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', '-']))
             });
             (value.marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL) || is_named_so)
                 .then_some((expr, expr))
         }
-        (ExprKind::Conditional(parts), _) => {
+        ExprKind::Conditional(parts) => {
             parts[1..].iter().find_map(|arm| find_secret(cx, arm, depth))
         }
-        (ExprKind::Call(call), _)
+        ExprKind::Call(call)
             if call.name() == "md5"
                 || call.name().contains("sha")
                 || call.name().starts_with("file") =>

@@ -1,14 +1,14 @@
 use crate::diag::wording::{did_you_mean, nearest, slip_for};
 use crate::eval::{Fault, FaultKind};
-use crate::rules::Ctx;
+use crate::rules::Reporter;
 
 rule!("template-variable-missing", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::TemplateVariable(read), [variables]) = (&fault.kind, &*fault.operands) else {
         return;
     };
-    let Some(name) = read.as_name().filter(|_| !super::is_shell_variable(cx, read)) else { return };
+    let Some(name) = read.as_name() else { return };
     let meant = nearest(name, cx.keys(&variables.value));
     let help = match meant {
         _ if matches!(name, "var" | "local" | "module" | "data" | "each" | "count" | "path") => {
@@ -23,8 +23,11 @@ fn check(cx: &Ctx, fault: &Fault) {
     };
     let mut finding =
         cx.report(read.span, format!("the template reads `{name}`, which it is not given"));
-    finding.cause = Some(read.span);
-    finding.label(variables.expr.span, format!("no `{name}` here")).help(help);
+    finding
+        .about(name)
+        .caused_by(read.span)
+        .label(variables.expr.span, format!("no `{name}` here"))
+        .help(help);
     finding.fix(
         slip_for(name, cx.keys(&variables.value))
             .and_then(|meant| cx.rename(read.span, name, meant)),

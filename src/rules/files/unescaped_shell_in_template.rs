@@ -1,16 +1,16 @@
-use crate::diag::Severity;
+use crate::diag::Doubt;
 use crate::eval::{Fault, FaultKind, Sighting, SightingKind};
-use crate::rules::Ctx;
-use crate::source::Span;
+use crate::rules::{Ctx, Reporter};
+use crate::source::{Span, kind};
 use crate::syntax::{ExprKind, Part, Problem, SyntaxError};
 
 rule!("unescaped-shell-in-template", Correctness, Error, [Fault(check), Sighting(check_doubled)]);
 
 const RENDERED: &str = "the file is read as a template here, comments included";
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (span, message, help) = match &fault.kind {
-        FaultKind::TemplateVariable(read) if super::is_shell_variable(cx, read) => {
+        FaultKind::TemplateVariable(read) => {
             let name = cx.code(read);
             (
                 read.span,
@@ -29,8 +29,9 @@ fn check(cx: &Ctx, fault: &Fault) {
         _ => return,
     };
     let mut finding = cx.report(span, message);
-    finding.cause = Some(span);
     finding
+        .about("shell")
+        .caused_by(span)
         .label(fault.expr.as_call().map_or(fault.expr.span, |it| it.function.span), RENDERED)
         .help(help);
     // Any other mistake in a template is more likely Terraform's business.
@@ -44,20 +45,26 @@ fn check(cx: &Ctx, fault: &Fault) {
 }
 
 /// Whether `span` lies in a form of the shell's own, such as `${#list[@]}` or `${name%.*}`.
-fn is_expansion(cx: &Ctx, span: Span) -> bool {
-    let text = cx.opener(span).and_then(|at| cx.file(span).text[at..].strip_prefix("${"));
-    let is_name_part = |it: char| it.is_ascii_alphanumeric() || it == '_';
-    text.is_some_and(|it| it.trim_start_matches(is_name_part).starts_with(['#', '%', ',', '/']))
+fn is_expansion(cx: &Reporter, span: Span) -> bool {
+    let inside = cx
+        .opener(span)
+        .and_then(|at| cx.written(span.with_range(at..at)).after().strip_prefix("${"));
+    inside.is_some_and(|inside| {
+        inside.skip_while(is_name_part).first_is(|next| "#%,/".contains(next))
+    })
+}
+
+fn is_name_part(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }
 
 /// `$$` is an escape only before a brace. A shell expands it to its process id.
 fn check_doubled(cx: &Ctx, sighting: &Sighting) {
     let SightingKind::Template(template) = sighting.kind else { return };
-    let file = cx.project.sources().file(template.span.file);
-    let first_line = file.text[file.content_start()..].lines().next().unwrap_or_default();
-    let is_script = (first_line.starts_with("#!") && first_line.contains("sh"))
-        || crate::source::kind::is_for_shell(&file.path);
-    if !is_script {
+    let script = cx.written(template.span).whole_file();
+    let has_shebang =
+        script.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"));
+    if !has_shebang && !kind::is_for_shell(cx.path_of(template.span)) {
         return;
     }
     let texts = match &template.kind {
@@ -67,28 +74,24 @@ fn check_doubled(cx: &Ctx, sighting: &Sighting) {
             .collect(),
         _ => vec![template.span],
     };
-    for span in texts {
-        let text = cx.text(span);
-        for (at, _) in text.match_indices("$$") {
-            let name: String = text[at + 2..]
-                .chars()
-                .take_while(|it| it.is_ascii_alphanumeric() || *it == '_')
-                .collect();
-            // Only a variable that the script sets; otherwise it may be for make, compose or systemd.
-            if !name.is_empty() && super::is_set_for(&file.text, &name) {
-                let place =
-                    Span::new(span.file, span.start() + at..span.start() + at + 2 + name.len());
-                let mut finding = cx.report(
-                    place,
-                    format!("`$${name}` reaches the shell as it is, where `$$` is the process id"),
-                );
-                finding.cause = Some(place);
-                finding
-                    .ignoring_callers()
-                    .severity(Severity::Warning)
-                    .help(format!("write `${name}`; only `${{` needs doubling"))
-                    .fix(cx.rename(place, "$$", "$"));
-            }
+    for signs in texts.into_iter().flat_map(|text| cx.written(text).matches("$$")) {
+        let word = signs.after().take_while(is_name_part).span();
+        // Only a variable that the script sets; otherwise it may be for make, compose or systemd.
+        if let Some(name) = cx.copy(word)
+            && !name.is_empty()
+            && super::is_set_for(script, name)
+        {
+            let place = signs.span().to(word);
+            cx.report(
+                place,
+                format!("`$${name}` reaches the shell as it is, where `$$` is the process id"),
+            )
+            .about(name)
+            .caused_by(place)
+            .ignoring_callers()
+            .doubt([Doubt::Accepted])
+            .help(format!("write `${name}`; only `${{` needs doubling"))
+            .fix(cx.rename(place, "$$", "$"));
         }
     }
 }

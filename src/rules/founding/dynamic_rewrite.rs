@@ -5,11 +5,11 @@
 use std::fmt::Write;
 
 use crate::diag::{Edit, Fix};
-use crate::model::{BlockScope, Named, Place, iterator_name};
+use crate::model::{BlockScope, Named};
 use crate::rules::Ctx;
 use crate::rules::edit::INDENT;
 use crate::source::Span;
-use crate::syntax::{Attribute, Block};
+use crate::syntax::{Attribute, Block, Expr};
 
 /// Longer rows get a line for each attribute.
 const MAX_ROW_WIDTH: usize = 100;
@@ -34,21 +34,19 @@ struct Row<'r> {
 impl<'r, 'c, 'a> Rewrite<'r, 'c, 'a> {
     /// `None` if the blocks are all the same.
     pub fn new(cx: &'r Ctx<'c, 'a>, scope: BlockScope, blocks: &[&'r Block]) -> Option<Self> {
-        let written = |block: &Block, name| {
-            block.value(name).map(|it| &cx.file(it.span).text[it.span.range()])
+        let differs = |block: &Block, name| {
+            block.value(name).map(Expr::form) != blocks[0].value(name).map(Expr::form)
         };
         let names = blocks[0].body.attributes.iter().map(Attribute::name);
-        let varies =
-            |name: &&'r str| blocks.iter().any(|it| written(it, name) != written(blocks[0], name));
+        let varies = |name: &&'r str| blocks.iter().any(|block| differs(block, name));
         let varying: Vec<_> = names.filter(varies).collect();
-        let text = &cx.file(blocks[0].span).text;
         let around = if scope.block.span.contains(blocks[0].span) {
-            scope.block.span.range()
+            scope.block.span
         } else {
-            0..text.len()
+            cx.written(blocks[0].span).whole_file().span()
         };
-        let comments: Vec<_> = cx.comments_in(blocks[0].span.with_range(around)).collect();
-        let mut rows: Vec<_> = blocks.iter().map(|it| Row::new(text, it, &comments)).collect();
+        let comments: Vec<_> = cx.comments_in(around).collect();
+        let mut rows: Vec<_> = blocks.iter().map(|block| Row::new(cx, block, &comments)).collect();
         // A comment above only the first block is about them all, and stays where it is.
         if rows[1..].iter().all(|it| it.extent.start() == it.block.span.start()) {
             let extent = blocks[0].span.to(rows[0].extent);
@@ -83,7 +81,7 @@ impl<'r, 'c, 'a> Rewrite<'r, 'c, 'a> {
             let value = if is_varying {
                 format!("{iterator}.value.{name}")
             } else {
-                self.cx.text(value.span)
+                self.cx.quote(value.span).to_string()
             };
             lines.push((2, format!("{name:width$} = {value}")));
         }
@@ -103,7 +101,7 @@ impl<'r, 'c, 'a> Rewrite<'r, 'c, 'a> {
             self.text(cx.indentation(self.rows[0].extent)),
         )];
         for Row { extent, .. } in &self.rows[1..] {
-            let start = cx.file(*extent).text[..extent.start()].trim_end().len();
+            let start = cx.written(*extent).before().trim_end().span().end();
             edits.push(Edit::delete(extent.with_range(start..extent.end())));
         }
         Some(Fix::safe("rewrite as one `dynamic` block", edits))
@@ -117,34 +115,40 @@ impl<'r, 'c, 'a> Rewrite<'r, 'c, 'a> {
     }
 
     fn one_line(&self, row: &Row<'r>) -> String {
-        let fields =
-            self.fields(row).map(|(key, it)| format!("{key} = {}", self.cx.text(it.value.span)));
+        let fields = self
+            .fields(row)
+            .map(|(key, field)| format!("{key} = {}", self.cx.quote(field.value.span)));
         format!("{{ {} }},", fields.collect::<Vec<_>>().join(", "))
     }
 
     /// Each comment stays with its argument, or else goes above the row.
     fn add_row(&self, row: &Row<'r>, is_short: bool, lines: &mut Vec<(usize, String)>) {
-        let (cx, file) = (self.cx, self.cx.file(row.extent));
+        let cx = self.cx;
+        let line_of = |comment: Span| cx.written(comment).first_line();
         let mut comments = row.comments.clone();
         let mut take = |is_wanted: &dyn Fn(Span) -> bool| -> Vec<_> {
-            comments.extract_if(.., |it| is_wanted(*it)).map(|it| cx.text(it)).collect()
+            comments
+                .extract_if(.., |it| is_wanted(*it))
+                .map(|comment| cx.quote(comment).to_string())
+                .collect()
         };
         let last = take(&|it| it.start() >= row.block.span.end());
         let mut body = Vec::new();
-        let width = self.fields(row).map(|it| it.0.chars().count()).max().unwrap_or(0);
-        for (key, attribute) in self.fields(row).filter(|_| !is_short) {
-            let line = file.line_of(attribute.value.span.end());
+        let width = self.fields(row).map(|(key, _)| key.chars().count()).max().unwrap_or(0);
+        let own_lines = if is_short { Vec::new() } else { self.fields(row).collect() };
+        for (key, attribute) in own_lines {
+            let line = cx.written(attribute.value.span).last_line();
             let earlier =
                 row.block.body.attributes.iter().take_while(|it| it.name() != attribute.name());
             let previous = earlier.last().map_or(row.block.header(), |it| it.value.span);
-            let above = file.line_of(previous.end()) + 1..line;
+            let above = cx.written(previous).last_line() + 1..line;
             body.extend(
-                take(&|it| above.contains(&file.line_of(it.start()))).into_iter().map(|it| (3, it)),
+                take(&|comment| above.contains(&line_of(comment))).into_iter().map(|it| (3, it)),
             );
-            let field = format!("{key:width$} = {}", cx.text(attribute.value.span));
+            let field = format!("{key:width$} = {}", cx.quote(attribute.value.span));
             body.push((
                 3,
-                [vec![field], take(&|it| file.line_of(it.start()) == line)].concat().join(" "),
+                [vec![field], take(&|comment| line_of(comment) == line)].concat().join(" "),
             ));
         }
         lines.extend(take(&|_| true).into_iter().map(|it| (2, it)));
@@ -157,17 +161,15 @@ impl<'r, 'c, 'a> Rewrite<'r, 'c, 'a> {
 
 impl<'r> Row<'r> {
     /// `comments` are sorted, and take in all that are near `block`.
-    fn new(text: &str, block: &'r Block, comments: &[Span]) -> Self {
+    fn new(cx: &Ctx, block: &'r Block, comments: &[Span]) -> Self {
         let is_gap = |start: usize, end: usize, line_breaks: usize| {
-            text[start..end].trim().is_empty()
-                && text[start..end].matches('\n').count() <= line_breaks
+            let gap = cx.written(block.span.with_range(start..end));
+            gap.is_blank() && gap.line_breaks() <= line_breaks
         };
-        let starts_line =
-            |span: Span| text[..span.start()].trim_end_matches([' ', '\t']).ends_with('\n');
         let mut extent = block.span;
         let mut first = comments.partition_point(|it| it.start() < extent.start());
         while let Some(&above) = comments[..first].last()
-            && starts_line(above)
+            && cx.written(above).starts_line()
             && is_gap(above.end(), extent.start(), 1)
         {
             (extent, first) = (above.to(extent), first - 1);
@@ -187,8 +189,7 @@ impl<'r> Row<'r> {
 
 /// The block's type, unless that name already means something here.
 fn iterator(cx: &Ctx, scope: BlockScope, block: &Block) -> String {
-    let around = scope.outer.iter().filter(|it| it.0 == Place::Dynamic);
-    let outer: Vec<_> = around.filter_map(|it| iterator_name(it.1)).collect();
+    let outer: Vec<_> = scope.dynamics().filter_map(Block::iterator_name).collect();
     let read: Vec<_> = block.body.attributes.iter().flat_map(|it| it.value.free_names()).collect();
     let is_taken = |name: &str| {
         Named::is_reserved(name)

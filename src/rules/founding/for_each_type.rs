@@ -1,6 +1,6 @@
 use crate::diag::Fix;
 use crate::eval::{Fault, FaultKind, Operand, Usage};
-use crate::rules::Ctx;
+use crate::rules::Reporter;
 use crate::value::{Nullable, OriginKind, Repetition, Type, Value};
 
 rule!("for-each-type", Correctness, Error, [Fault(check)]);
@@ -8,7 +8,7 @@ rule!("for-each-type", Correctness, Error, [Fault(check)]);
 /// Attributes that usually tell objects apart.
 const NAMING: [&str; 3] = ["key", "name", "id"];
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::Operand(Usage::Repetition(Repetition::ForEach)), [operand]) =
         (&fault.kind, &*fault.operands)
     else {
@@ -24,11 +24,11 @@ fn check(cx: &Ctx, fault: &Fault) {
     )
     .labels(cx.evidence(operand))
     .help(remedy(cx, fault, operand, holds_null))
-    .fix(fix(cx, operand).filter(|_| !holds_null));
+    .fix(if holds_null { None } else { fix(cx, operand) });
 }
 
 /// Only strings and the like are keys as they stand.
-fn fix(cx: &Ctx, Operand { expr, value }: &Operand) -> Option<Fix> {
+fn fix(cx: &Reporter, Operand { expr, value }: &Operand) -> Option<Fix> {
     let element = value.element().unwrap_or_else(|| Value::some(Type::String));
     if !value.ty().is_collection() || element.awaits_apply().is_some() {
         return None;
@@ -42,13 +42,13 @@ fn fix(cx: &Ctx, Operand { expr, value }: &Operand) -> Option<Fix> {
     Some(Fix::risky("make it a set of strings", edits?))
 }
 
-fn remedy(cx: &Ctx, fault: &Fault, operand: &Operand, holds_null: bool) -> String {
-    let module = cx.project.module(fault.context.site.map_or(cx.id, |it| it.module));
+fn remedy(cx: &Reporter, fault: &Fault, operand: &Operand, holds_null: bool) -> String {
+    let module = fault.context.site.map(|site| cx.project.module(site.module));
     let source = operand.expr.args_of("toset").and_then(<[_]>::first).unwrap_or(operand.expr);
     let code = source
         .as_name()
-        .and_then(|name| module.meant_by(name))
-        .map_or_else(|| cx.snippet(source), |it| it.address.to_string());
+        .and_then(|name| module?.meant_by(name))
+        .map_or_else(|| cx.snippet(source).to_string(), |meant| meant.address.to_string());
     let element = operand.value.element().unwrap_or_else(|| Value::some(Type::String));
     match element.ty() {
         _ if holds_null => format!("drop the nulls: `toset(compact({code}))`"),
@@ -83,7 +83,7 @@ fn remedy(cx: &Ctx, fault: &Fault, operand: &Operand, holds_null: bool) -> Strin
 }
 
 /// A key made of the attributes that are likeliest to differ from one object to the next.
-fn key(cx: &Ctx, object: &Value) -> String {
+fn key(cx: &Reporter, object: &Value) -> String {
     let varies = |name: &&str| {
         object.field(name).is_some_and(|it| {
             it.ty().is_primitive()

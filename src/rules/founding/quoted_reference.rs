@@ -1,6 +1,7 @@
 use crate::diag::{Edit, Fix};
-use crate::model::{DeclKind, Named, Scope, Symbol};
-use crate::rules::Ctx;
+use crate::language::{Builtin, DeclKind};
+use crate::model::{Named, Scope, Symbol};
+use crate::rules::{Ctx, Written};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Part};
 
@@ -33,7 +34,7 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
         ExprKind::String(text) if is_reference(cx, scope, text, true) && !is_prose_or_key() => {
             cx.report(expr.span, format!("`{text}` is in quotes, so it is plain text"))
                 .label(expr.span, "not a reference")
-                .help(if cx.file(expr.span).is_json() {
+                .help(if cx.is_json(expr.span) {
                     format!("write `\"${{{text}}}\"`")
                 } else {
                     format!("remove the quotes: `{text}`")
@@ -76,23 +77,30 @@ fn check_braces(cx: &Ctx, scope: &Scope, text: &str, span: Span) {
 }
 
 fn report_part(cx: &Ctx, text: Span, path: &str, closer: &str) {
-    let start = cx.text(text).find(&format!("{path}{closer}")).map(|at| text.start() + at);
-    let place = start.map_or(text, |start| Span::new(text.file, start..start + path.len()));
-    cx.report(place, format!("`{path}` stands in a string without `${{`, so it is plain text"))
-        .help(format!("write `${{{path}}}`"))
-        .fix(start.map(|_| interpolation(cx, place, path, closer)));
+    let found = cx
+        .written(text)
+        .matches(path)
+        .find(|found| found.after().starts_with(closer))
+        .map(Written::span);
+    cx.report(
+        found.unwrap_or(text),
+        format!("`{path}` stands in a string without `${{`, so it is plain text"),
+    )
+    .about(path)
+    .help(format!("write `${{{path}}}`"))
+    .fix(found.map(|place| interpolation(cx, place, path, closer)));
 }
 
 /// Puts `${` and `}` around the reference at `place`, instead of whatever is left of them.
 fn interpolation(cx: &Ctx, place: Span, path: &str, closer: &str) -> Fix {
-    let text = &cx.file(place).text;
+    let before = cx.written(place).before();
     let openers: &[_] = if closer.is_empty() { &[] } else { &["$(", "{$", "{", "$"] };
-    let opener = openers.iter().find(|it| text[..place.start()].ends_with(**it)).unwrap_or(&"");
+    let opener = openers.iter().find(|opener| before.ends_with(opener)).unwrap_or(&"");
     let (start, end) = (place.start() - opener.len(), place.end() + closer.len());
     // `terraform fmt` unwraps a string that holds nothing else.
-    let is_alone = text[..start].ends_with('"')
-        && text[end..].starts_with('"')
-        && text[..start - 1].trim_end().ends_with('=');
+    let whole = cx.written(place.with_range(start..end));
+    let is_alone = whole.after().starts_with("\"")
+        && whole.before().strip_suffix("\"").is_some_and(|lead| lead.trim_end().ends_with("="));
     let edit = if is_alone {
         Edit::replace(place.with_range(start - 1..end + 1), path)
     } else {
@@ -115,7 +123,7 @@ fn is_reference(cx: &Ctx, scope: &Scope, text: &str, is_whole: bool) -> bool {
     }
     match Named::of_words(&words) {
         Some((Named::Builtin(root, name), taken)) => {
-            Named::attributes_of(root).contains(&name)
+            Builtin::attributes_of(root).contains(&name)
                 && scope.defines(root)
                 && (words.len() == taken || name == "value")
         }

@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use super::dynamic_rewrite::Rewrite;
-use crate::model::{BlockScope, Place};
+use crate::language::{Others, Place};
+use crate::model::BlockScope;
 use crate::rules::Ctx;
 use crate::syntax::{Attribute, Block};
 
@@ -25,20 +26,17 @@ const POLICY_BLOCKS: [&str; 4] = ["statement", "binding", "condition", "principa
 
 fn check(cx: &Ctx, scope: BlockScope) {
     let blocks = &scope.block.body.blocks;
-    if blocks.len() < 2 || cx.file(scope.block.span).is_json() {
+    if blocks.len() < 2 || cx.is_json(scope.block.span) {
         return;
     }
     let mut by_type = BTreeMap::<_, Vec<_>>::new();
     for block in blocks {
-        by_type
-            .entry(block.label(0).filter(|_| block.kind() == "dynamic").unwrap_or(block.kind()))
-            .or_default()
-            .push(block);
+        by_type.entry(block.generated_type()).or_default().push(block);
     }
     for (kind, siblings) in by_type {
         let first = siblings[0];
-        let can_be_dynamic = scope.place.inner(kind) == Place::Nested
-            && scope.place.inner("dynamic") == Place::Dynamic;
+        let can_be_dynamic = scope.block_type.others == Others::Provided
+            && scope.block_type.inner(kind).place == Place::Nested;
         if !can_be_dynamic
             || POLICY_BLOCKS.contains(&kind)
             || scope.decl.address.type_name.ends_with("policy_document")
@@ -68,7 +66,7 @@ fn has_shape_of(cx: &Ctx, block: &Block, first: &Block) -> bool {
     let fits = |it: &Attribute| {
         first.attribute(it.name()).is_some()
             && it.name() != "for_each"
-            && !cx.text(it.value.span).contains('\n')
+            && cx.written(it.value.span).line_breaks() == 0
     };
     block.labels.is_empty()
         && block.body.blocks.is_empty()

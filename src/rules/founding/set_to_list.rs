@@ -1,7 +1,8 @@
 //! Turns a variable's `set(...)` into `list(...)`, where no use of the value needs a set.
 
 use crate::diag::{Edit, Fix};
-use crate::model::{DeclKind, Place, Scope};
+use crate::language::{DeclKind, Place};
+use crate::model::{Completeness, Scope};
 use crate::rules::Ctx;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
@@ -41,7 +42,7 @@ pub(super) fn fix<'a>(cx: &Ctx<'_, 'a>, sets: &[Span]) -> Option<Fix> {
             Some(_) => !is_read_by_position(scope, expr),
         }
     };
-    (cx.module.is_fully_read() && cx.all_expressions(allows_list))
+    (cx.completeness() == Completeness::Whole && cx.all_expressions(allows_list))
         .then(|| Fix::risky("declare a list instead of the set", edits))
 }
 

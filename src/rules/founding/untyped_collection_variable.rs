@@ -1,5 +1,5 @@
 use super::declared_type::{declare_type, type_to_declare};
-use crate::model::DeclKind;
+use crate::language::DeclKind;
 use crate::rules::Ctx;
 
 rule!("untyped-collection-variable", Suspicious, Notice, [Module(check)]);

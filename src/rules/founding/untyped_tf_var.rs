@@ -1,24 +1,27 @@
+use std::cmp::Reverse;
+
 use super::declared_type::{declare_type, type_to_declare};
 use crate::analysis::CollectionUse;
-use crate::diag::Severity;
+use crate::diag::Doubt;
 use crate::inputs::{Assignment, Environment, Tie};
-use crate::model::{Decl, DeclKind};
+use crate::language::DeclKind;
+use crate::model::Decl;
 use crate::rules::Ctx;
-use crate::source::Span;
 use crate::value::Type;
 
 rule!("untyped-tf-var", Correctness, Error, [Module(check)]);
 
 fn check(cx: &Ctx) {
-    for decl in cx.module.all(DeclKind::Variable).filter(|it| it.is_untyped() && cx.is_root()) {
-        let mut settings: Vec<_> = cx
-            .inputs
-            .of(cx.id)
-            .flat_map(|it| text_settings(it, decl))
-            .filter(|it| is_for_this_root(cx, it.0, it.1))
-            .collect();
-        settings
-            .sort_by_key(|(environment, it)| (std::cmp::Reverse(environment.tie), !it.is_certain));
+    if !cx.is_root() {
+        return;
+    }
+    for decl in cx.module.all(DeclKind::Variable).filter(|decl| decl.is_untyped()) {
+        let mut settings: Vec<_> =
+            cx.inputs.of(cx.id).flat_map(|environment| text_settings(environment, decl)).collect();
+        settings.retain(|(environment, assignment)| is_for_this_root(cx, environment, assignment));
+        settings.sort_by_key(|(environment, assignment)| {
+            (Reverse(environment.tie), !assignment.is_certain)
+        });
         settings
             .into_iter()
             .find(|(environment, assignment)| report(cx, decl, environment, assignment));
@@ -58,7 +61,9 @@ fn report<'a>(
     environment: &Environment,
     assignment: &Assignment<'a>,
 ) -> bool {
-    let sample = assignment.parsed(cx.program).ok().filter(|it| it.ty().is_collection());
+    let parsed = assignment.parsed(cx.program, cx.site(decl));
+    let is_malformed = parsed.is_err();
+    let sample = parsed.ok().filter(|it| it.ty().is_collection());
     let sample = sample.map(|it| {
         if assignment.is_secret || decl.is_secret() {
             it.marked(crate::value::Marks::HIDDEN)
@@ -78,32 +83,30 @@ fn report<'a>(
     }
     let sample = sample.as_ref().or(default.as_ref());
     let ty = type_to_declare(sample, &uses);
-    let is_certain = environment.surely_uses(assignment) && uses.iter().any(|it| it.is_fatal);
+
     let message = format!(
         "`{}` has no type, so {} reaches it as one string",
         decl.address,
         assignment.noun()
     );
     let mut finding = cx.report(decl.span, message);
-    finding.explains(decl.span).severity(if is_certain {
-        Severity::Error
-    } else {
-        Severity::Warning
-    });
+    finding
+        .explains(decl.span)
+        .doubt_if(!environment.surely_uses(assignment), Doubt::InputsNotSure)
+        .doubt_if(!uses.iter().any(|usage| usage.is_fatal), Doubt::Accepted);
     finding.label(
         decl.span,
-        if assignment.span == Span::NOWHERE {
+        if assignment.span.is_none() {
             "no `type`, and set where tfsift was started"
         } else {
             "no `type`"
         },
     );
     finding.label(assignment.span, "set here, and never parsed");
-    for it in uses.iter().take(3) {
-        finding.label(it.expr.span, it.consequence);
+    for usage in uses.iter().take(3) {
+        finding.label(usage.expr.span, usage.consequence);
     }
-    let is_unparsable =
-        ty.is_collection() && !looks_like_collection && assignment.parsed(cx.program).is_err();
+    let is_unparsable = ty.is_collection() && !looks_like_collection && is_malformed;
     let effect = match () {
         () if ty == Type::Dynamic => ", or a more exact type",
         () if is_unparsable => ", and write the value in Terraform's notation",
@@ -112,6 +115,8 @@ fn report<'a>(
     finding.help(format!(
         "add `type = {ty}`{effect}; Terraform parses such a value only for a variable with a type"
     ));
-    finding.fix(declare_type(cx, decl, &ty, sample).filter(|_| !is_unparsable));
+    if !is_unparsable {
+        finding.fix(declare_type(cx, decl, &ty, sample));
+    }
     true
 }

@@ -1,6 +1,6 @@
 use crate::diag::Label;
 use crate::eval::{Sighting, SightingKind};
-use crate::model::DeclKind;
+use crate::language::DeclKind;
 use crate::rules::Ctx;
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{Order, SetOrigin, Truth, Value};
@@ -25,7 +25,7 @@ fn check(cx: &Ctx, call: &Sighting, args: &[Value]) {
     };
     let has_duplicates = args.iter().any(|it| it.order().set().is_some_and(|set| set.dropped > 0));
     let is_trivial =
-        keys.length().max < 2 || values.length().max < 2 || is_constant(cx, value_expr, values);
+        keys.length().max < 2 || values.length().max < 2 || is_constant(value_expr, values);
     if (is_trivial && !has_duplicates) || keys.equals(values) == Truth::Yes {
         return;
     }
@@ -47,7 +47,11 @@ fn check(cx: &Ctx, call: &Sighting, args: &[Value]) {
                 "it becomes a set here"
             },
         );
-        declared.extend(cx.text(set.at).strip_prefix("set(").map(|rest| format!("list({rest}")));
+        declared.extend(
+            cx.written(set.at)
+                .strip_prefix("set(")
+                .map(|rest| format!("list({}", cx.quote(rest.span()))),
+        );
     }
     let keep_order = declared.first().map_or("keep both sides as lists".to_owned(), |ty| {
         format!("declare `{ty}` instead of the set, so that order and duplicates are kept")
@@ -58,13 +62,11 @@ fn check(cx: &Ctx, call: &Sighting, args: &[Value]) {
     finding.fix(super::set_to_list::fix(cx, &sets));
 }
 
-/// Two conversions of the same text give the same set.
+/// Two conversions of the same expression give the same set.
 fn is_same_set(cx: &Ctx, a: SetOrigin, b: SetOrigin) -> bool {
-    a.at == b.at
-        || (a.at != crate::source::Span::NOWHERE
-            && b.at != crate::source::Span::NOWHERE
-            && cx.text(a.at) == cx.text(b.at)
-            && !cx.text(a.at).starts_with("set("))
+    let conversion =
+        |set: SetOrigin| cx.expr_at(set.at).filter(|expr| expr.args_of("set").is_none());
+    a.at == b.at || conversion(a).zip(conversion(b)).is_some_and(|(a, b)| a.is_like(b))
 }
 
 fn reorders(side: &Value, set: SetOrigin) -> bool {
@@ -72,9 +74,8 @@ fn reorders(side: &Value, set: SetOrigin) -> bool {
 }
 
 /// Whether every value is the same, so that no pairing can be wrong.
-fn is_constant(cx: &Ctx, expr: &Expr, values: &Value) -> bool {
-    let is_repeated =
-        |items: &[Expr]| items.iter().all(|it| cx.text(it.span) == cx.text(items[0].span));
+fn is_constant(expr: &Expr, values: &Value) -> bool {
+    let is_repeated = |items: &[Expr]| items.iter().all(|item| item.is_like(&items[0]));
     values.element().is_some_and(|it| it.is_known())
         || matches!(&expr.kind, ExprKind::Tuple(items) if is_repeated(items))
 }

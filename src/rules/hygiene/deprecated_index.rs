@@ -22,8 +22,7 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
 }
 
 fn is_legacy_item(cx: &Ctx, item: &Expr) -> bool {
-    matches!(item.kind, ExprKind::SplatItem)
-        && cx.file(item.span).text[item.span.range()].ends_with(".*")
+    matches!(item.kind, ExprKind::SplatItem) && cx.written(item.span).ends_with(".*")
 }
 
 fn check_index(cx: &Ctx, base: &Expr, key: &Expr) {
@@ -34,7 +33,7 @@ fn check_index(cx: &Ctx, base: &Expr, key: &Expr) {
     let fix = Fix::safe("use brackets", [Edit::replace(key.span, format!("[{digits}]"))]);
     cx.report(key.span, format!("`.{digits}` is the old way to write an index"))
         .help(format!("write `[{digits}]`"))
-        .fix(Some(fix).filter(|_| !is_legacy_item(cx, base.root())));
+        .fix((!is_legacy_item(cx, base.root())).then_some(fix));
 }
 
 fn check_splat(cx: &Ctx, scope: &Scope, splat: &Expr, item: &Expr) {
@@ -50,5 +49,5 @@ fn check_splat(cx: &Ctx, scope: &Scope, splat: &Expr, item: &Expr) {
         } else {
             "write `[*]`"
         })
-        .fix(Some(Fix::safe("use `[*]`", edits)).filter(|_| !(is_followed && is_inside_splat)));
+        .fix((!(is_followed && is_inside_splat)).then(|| Fix::safe("use `[*]`", edits)));
 }

@@ -14,8 +14,8 @@ rule!(
 
 fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
     let ExprKind::Template(parts) = &expr.kind else { return };
-    let ([Part::Interpolation(inner)], file) = (&**parts, cx.file(expr.span)) else { return };
-    if file.is_json() || !file.text[expr.span.range()].starts_with('"') {
+    let [Part::Interpolation(inner)] = &**parts else { return };
+    if cx.is_json(expr.span) || !cx.written(expr.span).starts_with("\"") {
         return;
     }
     cx.report(expr.span, "this string holds nothing but one interpolation")
@@ -24,8 +24,9 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
 }
 
 fn unwrap(cx: &Ctx, scope: &Scope, expr: &Expr, inner: &Expr) -> Option<Fix> {
-    let (outer, text) = (expr.span, &cx.file(expr.span).text);
-    let spans_lines = text[inner.span.range()].contains('\n');
+    let (outer, written) = (expr.span, cx.written(expr.span));
+    let line_breaks = cx.written(inner.span).line_breaks();
+    let spans_lines = line_breaks > 0;
     let is_bracketed = matches!(
         inner.kind,
         ExprKind::Call(_) | ExprKind::Tuple(_) | ExprKind::Object(_) | ExprKind::For(_)
@@ -40,14 +41,14 @@ fn unwrap(cx: &Ctx, scope: &Scope, expr: &Expr, inner: &Expr) -> Option<Fix> {
     });
     let is_enclosed = cx.with_parentheses(expr) != outer;
     let is_name_part = |it: char| it.is_alphanumeric() || matches!(it, '_' | '-');
-    let would_join = text[..outer.start()].ends_with(is_name_part)
-        || text[outer.end()..].starts_with(is_name_part);
+    let would_join =
+        written.before().last_is(is_name_part) || written.after().first_is(is_name_part);
     let is_bare =
         is_enclosed || !(needs_parentheses || would_join || (spans_lines && !is_bracketed));
     let (open, close) = if is_bare { ("", "") } else { ("(", ")") };
     let (before, after) = (outer.start()..inner.span.start(), inner.span.end()..outer.end());
     // Lines that are indented from the `${` would be left too far in, and a heredoc needs its line.
-    let is_offset = text[before.clone()].contains('\n') || text[after.clone()].contains('\n');
+    let is_offset = written.line_breaks() > line_breaks;
     let edits = [
         Edit::replace(outer.with_range(before), open),
         Edit::replace(outer.with_range(after), close),

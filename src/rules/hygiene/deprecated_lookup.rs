@@ -50,6 +50,6 @@ fn index<'a>(
         && (is_instance_key || is_settled(key))
         && !cx.value(key).is_hidden();
     let safety = if is_same { Safety::Safe } else { Safety::Unsafe };
-    let is_one_line = !cx.file(call.span).text[call.span.range()].contains('\n');
+    let is_one_line = cx.written(call.span).line_breaks() == 0;
     is_one_line.then(|| Fix::new(safety, "use an index", edits))
 }

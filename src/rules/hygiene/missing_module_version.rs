@@ -1,4 +1,5 @@
-use crate::model::{DeclKind, ModuleSource, version};
+use crate::language::{DeclKind, Version};
+use crate::model::ModuleSource;
 use crate::rules::Ctx;
 
 rule!(
@@ -22,8 +23,7 @@ fn check(cx: &Ctx) {
         if !matches!(call.source(), Some(ModuleSource::Registry(_))) {
             continue;
         }
-        let is_range =
-            |text: &str| !version::is_semantic(text.trim().trim_start_matches('=').trim_start());
+        let is_range = |text: &str| Version::parse(text.trim().trim_start_matches('=')).is_none();
         match call.value("version") {
             None => {
                 _ = cx

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::diag::wording::names;
-use crate::model::DeclKind;
+use crate::language::DeclKind;
 use crate::rules::Ctx;
 use crate::syntax::Attribute;
 
@@ -35,16 +35,15 @@ fn check(cx: &Ctx) {
             .help("move it to `required_providers`");
     }
     let mut seen = FxHashSet::from_iter(["terraform"]);
-    for &(name, span) in cx.module.provider_needs().iter().filter(|it| seen.insert(it.0)) {
-        match cx.module.provider_requirements().find(|it| it.name() == name) {
-            Some(entry) => check_entry(cx, entry),
-            None if cx.module.is_fully_read() && !cx.module.may_get_settings => {
-                cx.report(span, format!("`required_providers` has no entry for `{name}`")).help(
-                    format!("add `{name} = {{ source = \"...\", version = \"...\" }}` to it"),
-                );
-            }
-            None => {}
+    for &(name, span) in cx.module.provider_needs().iter().filter(|(name, _)| seen.insert(name)) {
+        if let Some(entry) = cx.module.provider_requirements().find(|entry| entry.name() == name) {
+            check_entry(cx, entry);
+            continue;
         }
+        cx.report(span, format!("`required_providers` has no entry for `{name}`"))
+            .about(name)
+            .doubt(cx.doubt_of_settings())
+            .help(format!("add `{name} = {{ source = \"...\", version = \"...\" }}` to it"));
     }
 }
 
@@ -64,10 +63,13 @@ fn check_entry(cx: &Ctx, entry: &Attribute) {
         value("source").and_then(|it| it.as_text()).is_some_and(|it| it.contains("/builtin/"));
     let options = cx.options::<Options>(span);
     let wanted = [("source", options.source), ("version", options.version && !is_built_in)];
-    let missing: Vec<_> =
-        wanted.into_iter().filter(|it| it.1 && value(it.0).is_none()).map(|it| it.0).collect();
+    let missing: Vec<_> = wanted
+        .into_iter()
+        .filter_map(|(key, is_wanted)| (is_wanted && value(key).is_none()).then_some(key))
+        .collect();
     if !missing.is_empty() {
         cx.report(span, format!("the entry for `{name}` lacks {}", names(&missing)))
+            .about_each(missing.iter().copied())
             .help(format!("add `{} = \"...\"`", missing[0]));
     }
 }

@@ -1,4 +1,4 @@
-use crate::model::DeclKind;
+use crate::language::DeclKind;
 use crate::rules::Ctx;
 
 rule!(
@@ -12,11 +12,16 @@ rule!(
 fn check(cx: &Ctx) {
     let mut settings = cx.module.all(DeclKind::Settings);
     let has_version = settings.clone().any(|it| it.value("required_version").is_some());
-    if has_version || !cx.module.is_fully_read() || cx.module.may_get_settings {
+    if has_version {
         return;
     }
     if let Some(span) = settings.next().map(|it| it.span).or_else(|| cx.module_start()) {
         cx.report(span, format!("{} has no `required_version`", cx.module_name(cx.id)))
-            .help("add `terraform { required_version = \">= ...\" }` with the oldest release that it runs on");
+            .about(cx.module_path(cx.id))
+            .doubt(cx.doubt_of_settings())
+            .help(
+                "add `terraform { required_version = \">= ...\" }` \
+ with the oldest release that it runs on",
+            );
     }
 }

@@ -1,4 +1,5 @@
-use crate::model::{Decl, DeclKind, Reference, Scope, Target};
+use crate::language::{DeclKind, features};
+use crate::model::{Decl, Reference, Scope, Target};
 use crate::rules::Ctx;
 
 rule!(
@@ -14,16 +15,14 @@ fn check(cx: &Ctx, _: &Scope, reference: Reference) {
     let settings = cx.module.all(DeclKind::Settings).filter_map(Decl::block);
     let backend =
         settings.flat_map(|it| it.nested("backend")).find(|it| it.label(0) == Some("remote"));
-    let is_old = || (0..=11).any(|patch| cx.module.admits([1, 0, patch]));
-    if let Some((backend, (_, constraint))) =
-        backend.zip(cx.module.version_constraints().next()).filter(|_| is_old())
-    {
+    let since = features::REMOTE_WORKSPACE_NAME;
+    if let Some((backend, constraint)) = backend.zip(cx.module.admits_lack_of(since)) {
         cx.report(
             reference.expr.span,
-            "before Terraform 1.1 this is always \"default\" in a remote run",
+            format!("before Terraform {since} this is always \"default\" in a remote run"),
         )
         .label(backend.header(), "runs may be remote")
-        .label(constraint, "this admits 1.0")
-        .help("raise `required_version` to 1.1, or pass the name as a variable");
+        .label(constraint.span, "this admits older releases")
+        .help(format!("raise `required_version` to {since}, or pass the name as a variable"));
     }
 }

@@ -1,4 +1,5 @@
-use crate::model::{DeclKind, ModuleSource, Vcs, version};
+use crate::language::{DeclKind, Version};
+use crate::model::{ModuleSource, Vcs};
 use crate::rules::Ctx;
 
 rule!(
@@ -46,7 +47,7 @@ fn check(cx: &Ctx) {
         let problem = match checkout.revision() {
             None => "is not pinned".to_owned(),
             Some(name) if is_default(name) => format!("follows the branch `{name}`"),
-            Some(name) if options.style == PinStyle::Semver && !version::is_semantic(name) => {
+            Some(name) if options.style == PinStyle::Semver && Version::parse(name).is_none() => {
                 format!("is pinned to `{name}`, which is no version")
             }
             Some(_) => continue,

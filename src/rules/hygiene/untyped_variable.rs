@@ -1,4 +1,4 @@
-use crate::model::DeclKind;
+use crate::language::DeclKind;
 use crate::rules::Ctx;
 
 rule!("untyped-variable", Hygiene, Warning, [Module(check)], tflint = "terraform_typed_variables");

@@ -1,8 +1,8 @@
 use super::{conversions, holds_for, written_parts};
 use crate::diag::Remedy;
 use crate::diag::wording::names;
-use crate::inputs::{Assignment, Environment};
-use crate::model::{Decl, Form, Named};
+use crate::inputs::{Assignment, Channel, Environment};
+use crate::model::Decl;
 use crate::rules::{Ctx, Reporter};
 use crate::syntax::{Expr, Item};
 use crate::value::{Constraint, Field, Fields};
@@ -41,11 +41,10 @@ fn check_module(cx: &Ctx) {
 
 /// The expression of a local that only `expr` reads, so that nothing else can need its keys.
 fn sole_use<'a>(cx: &Ctx<'_, 'a>, expr: &Expr) -> Option<&'a Expr> {
-    let Named::Decl(address) = Named::of(expr)? else { return None };
-    let decl = cx.module.find(address)?;
-    let Form::Local(local) = decl.form else { return None };
-    (cx.module.uses_of(decl.id).count() == 1 && cx.project.modules_with(decl.span.file).len() == 1)
-        .then_some(&local.value)
+    let decl = cx.module.named_by(expr)?;
+    let is_sole = cx.module.uses_of(decl.id).count() == 1
+        && cx.project.modules_with(decl.span.file).len() == 1;
+    is_sole.then(|| decl.local())?
 }
 
 fn check_assignment<'a>(
@@ -53,11 +52,10 @@ fn check_assignment<'a>(
     assignment: &Assignment<'a>,
     environments: &[&Environment<'a>],
 ) {
-    let Some(expr) = assignment.as_expr().filter(|_| {
-        !matches!(assignment.channel, crate::inputs::Channel::Terragrunt { is_inherited: true })
-    }) else {
+    let Some(expr) = assignment.as_expr() else { return };
+    if assignment.channel == (Channel::Terragrunt { is_inherited: true }) {
         return;
-    };
+    }
     let constraint = |site| cx.program.variable(site).map(|it| &it.constraint);
     let Some((recipient, to)) = holds_for(cx, assignment, environments, |it| constraint(it.site))
     else {
@@ -68,7 +66,7 @@ fn check_assignment<'a>(
         let keeps = |it: super::Recipient| {
             dropped(expr, constraint(it.site)?)
                 .iter()
-                .all(|it| !it.0.key.is(&item.key))
+                .all(|(other, ..)| !other.key.is(&item.key))
                 .then_some(())
         };
         environments.iter().all(|it| holds_for(cx, assignment, &[it], keeps).is_none())
@@ -83,12 +81,13 @@ fn report(
     to: &Constraint,
     counts: impl Fn(&Item) -> bool,
 ) {
-    for (item, siblings, fields) in dropped(expr, to).into_iter().filter(|it| counts(it.0)) {
-        let key = cx.code(&item.key);
-        let key = key.trim_matches('"');
+    for (item, siblings, fields) in dropped(expr, to).into_iter().filter(|(item, ..)| counts(item))
+    {
+        let key = &cx.key(&item.key).to_string();
         let unset =
             fields.names().filter(|name| siblings.iter().all(|it| it.key.as_text() != Some(name)));
-        let holder = fields.iter().find(|(_, it)| matches!(&it.constraint, Constraint::Object(inner) if inner.get(key).is_some()));
+        let has_key = |field: &Field| matches!(&field.constraint, Constraint::Object(inner) if inner.get(key).is_some());
+        let holder = fields.iter().find(|(_, field)| has_key(field));
         let remedy = match (holder, cx.respelling(item.key.span, key, unset)) {
             (Some((holder, _)), _) => Remedy::advice(format!("move it inside `{holder}`")),
             (_, Some(respelling)) => respelling,

@@ -1,25 +1,28 @@
 use crate::diag::wording::abridge;
 use crate::eval::{Fault, FaultKind};
-use crate::rules::Ctx;
+use crate::rules::Reporter;
+use crate::syntax::Expr;
 
 rule!("failing-validation", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
-    let (FaultKind::Validation(validation), [operand], Some(site)) =
-        (&fault.kind, &*fault.operands, fault.context.site)
-    else {
-        return;
+/// Characters of an `error_message` that are shown.
+const EXPLANATION_WIDTH: usize = 300;
+
+fn check(cx: &Reporter, fault: &Fault) {
+    let Some(site) = fault.context.site else { return };
+    let (block, message) = match (&fault.kind, &*fault.operands) {
+        (FaultKind::Validation(block), [operand]) => {
+            let is_shown = operand.value.is_known() && !cx.is_secret(&operand.value);
+            let value = if is_shown { operand.value.brief() } else { "the value".to_owned() };
+            (block, format!("{value} fails the validation of `{}`", cx.project.decl(site).address))
+        }
+        (FaultKind::Precondition(block), _) => {
+            (block, format!("a precondition of `{}` fails", fault.context.address(cx.program)))
+        }
+        _ => return,
     };
-    let value = if operand.value.is_known() && !cx.is_secret(&operand.value) {
-        operand.value.brief()
-    } else {
-        "the value".to_owned()
-    };
-    let explanation = validation.value("error_message").and_then(|it| it.as_text());
-    cx.report(
-        fault.expr.span,
-        format!("{value} fails the validation of `{}`", cx.project.decl(site).address),
-    )
-    .label(fault.expr.span, "this is false")
-    .maybe_help(explanation.map(|text| abridge(text, 300)));
+    let explanation = block.value("error_message").and_then(Expr::as_text);
+    cx.report(fault.expr.span, message)
+        .label(fault.expr.span, "this is false")
+        .maybe_help(explanation.map(|text| abridge(text, EXPLANATION_WIDTH)));
 }

@@ -1,14 +1,14 @@
-use super::{describe, holds_for};
+use super::{describe, refused};
 use crate::inputs::{Assignment, Environment, Refusal};
-use crate::model::DeclKind;
+use crate::language::DeclKind;
 use crate::rules::{Ctx, Reporter};
-use crate::syntax::ExprKind;
+use crate::syntax::{Document, ExprKind};
 
 rule!(
     "invalid-variable-value",
     Correctness,
     Error,
-    [Module(check_defaults), Assignment(check_file), Project(check_blocks)]
+    [Module(check_defaults), Assignment(check_file), Document(check_blocks)]
 );
 
 const CONSTANT_HELP: &str =
@@ -21,7 +21,7 @@ fn check_defaults(cx: &Ctx) {
                 default.expr.span,
                 format!("a default of `{}` does not fit its type: {mismatch}", decl.address),
             );
-            mismatch.origin.map(|it| finding.label(it.span, "this part"));
+            finding.label(mismatch.origin.map(|origin| origin.span), "this part");
         }
         let Some(default) = decl.value("default") else { continue };
         if let Some(Refusal::Reference(span) | Refusal::Call(span)) = Refusal::of_constant(default)
@@ -38,14 +38,11 @@ fn check_defaults(cx: &Ctx) {
     }
 }
 
-fn check_blocks(cx: &Reporter) {
-    for block in cx
-        .inputs
-        .variable_files
-        .iter()
-        .flat_map(|it| &it.body.blocks)
-        .filter(|it| it.broken.is_none())
-    {
+fn check_blocks(cx: &Reporter, document: &Document) {
+    if !cx.is_variable_file(document) {
+        return;
+    }
+    for block in document.body.blocks.iter().filter(|block| block.broken.is_none()) {
         let help = if block.labels.is_empty() {
             format!("write `{} = {{`", block.kind())
         } else {
@@ -60,29 +57,25 @@ fn check_file<'a>(
     assignment: &Assignment<'a>,
     environments: &[&Environment<'a>],
 ) {
-    // Only the value that wins is converted.
-    let refusal = |it: super::Recipient| {
-        assignment
-            .received_by(cx.program, it.site)
-            .err()
-            .filter(|_| it.environment.overrides(assignment).is_none())
-    };
-    let Some((recipient, refusal)) =
-        holds_for(cx, assignment, environments, refusal).filter(|_| !assignment.is_text())
-    else {
+    let Some(span) = assignment.span else { return };
+    if assignment.is_text() {
         return;
-    };
+    }
+    let Some((recipient, refusal)) = refused(cx, assignment, environments) else { return };
     let mut finding = cx.report(
-        assignment.span,
+        span,
         format!("`{}` cannot take this value: {}", recipient.decl.address, describe(&refusal)),
     );
-    finding.severity(recipient.severity(cx, assignment));
+    finding.doubt(recipient.doubt(cx, assignment));
     match refusal {
         Refusal::Reference(span) | Refusal::Call(span) | Refusal::Fails(span) => {
             finding.label(span, "here").help(CONSTANT_HELP)
         }
         Refusal::Mismatch(mismatch) => finding
-            .label(mismatch.origin.map_or(assignment.value_span, |it| it.span), "this does not fit")
+            .label(
+                mismatch.origin.map(|origin| origin.span).or(assignment.value_span),
+                "this does not fit",
+            )
             .labels([recipient.label(cx)]),
         Refusal::Syntax | Refusal::Null => finding.labels([recipient.label(cx)]),
     };

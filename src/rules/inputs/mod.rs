@@ -14,10 +14,10 @@ mod tfvars_undeclared_variable;
 mod unknown_dependency_output;
 
 use super::{Ctx, Reporter};
-use crate::diag::{Label, Severity};
+use crate::diag::{Doubt, Label};
 use crate::inputs::{Assignment, Environment, Refusal, Tie};
-use crate::model::{Decl, DeclKind, Site};
-use crate::source::Span;
+use crate::language::DeclKind;
+use crate::model::{Decl, Site};
 use crate::syntax::Expr;
 use crate::value::Constraint;
 
@@ -54,19 +54,31 @@ fn holds_for<'r, 'a, T>(
     }
 }
 
+/// Who turns the value down, and why. Only the value that wins is converted.
+fn refused<'r, 'a>(
+    cx: &Reporter<'_, 'a>,
+    assignment: &Assignment<'a>,
+    environments: &[&'r Environment<'a>],
+) -> Option<(Recipient<'r, 'a>, Refusal)> {
+    holds_for(cx, assignment, environments, |Recipient { environment, site, .. }| {
+        let wins = environment.overrides(assignment).is_none();
+        wins.then(|| assignment.received_by(cx.program, site).err())?
+    })
+}
+
 impl Recipient<'_, '_> {
-    /// The severity of a value that Terraform refuses.
-    fn severity(&self, cx: &Reporter, assignment: &Assignment) -> Severity {
-        // An empty value is often a placeholder, and a variable may be changed out of sight.
-        let is_written_out = assignment.as_expr().is_some()
-            || assignment.value_span == Span::NOWHERE
-            || (assignment.as_text() != Some("")
-                && assignment.parts.is_empty()
-                && !cx.text(assignment.value_span).contains('$'));
-        if self.environment.surely_uses(assignment) && is_written_out {
-            Severity::Error
+    /// Why Terraform may not get the value that it would refuse.
+    fn doubt(&self, cx: &Reporter, assignment: &Assignment) -> Option<Doubt> {
+        let may_change = |value| {
+            assignment.as_text() == Some("")
+                || !assignment.parts.is_empty()
+                || cx.written(value).contains("$")
+        };
+        if self.environment.surely_uses(assignment) {
+            (assignment.as_expr().is_none() && assignment.value_span.is_some_and(may_change))
+                .then_some(Doubt::Placeholder)
         } else {
-            Severity::Warning
+            Some(Doubt::InputsNotSure)
         }
     }
 

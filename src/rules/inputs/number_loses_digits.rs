@@ -1,9 +1,10 @@
 use super::{conversions, holds_for, written_parts};
 use crate::diag::Fix;
 use crate::inputs::{Assignment, Environment};
-use crate::model::{Decl, DeclKind, Module, Scope};
+use crate::language::DeclKind;
+use crate::model::{Decl, Module, Scope};
 use crate::rules::{Ctx, Reporter};
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Expr, ExprKind, Part};
 use crate::value::{Constraint, OriginKind};
 
 rule!(
@@ -33,15 +34,19 @@ fn is_amount(name: &str) -> bool {
 /// Where the module puts the variable straight into a string.
 fn interpolation<'a>(module: &Module<'a>, variable: &Decl) -> Option<&'a Expr> {
     let mut uses = module.uses_of(variable.id);
-    let is_in = |outer: &Expr, read: &Expr| matches!(&outer.kind, ExprKind::Template(parts) if parts.len() > 1 && parts.iter().any(|it| matches!(it, crate::syntax::Part::Interpolation(it) if it.is(read))));
+    let is_in = |outer: &Expr, read: &Expr| match &outer.kind {
+        ExprKind::Template(parts) if parts.len() > 1 => {
+            parts.iter().any(|part| matches!(part, Part::Interpolation(inner) if inner.is(read)))
+        }
+        _ => false,
+    };
     uses.find(|read| read.attribute.value.descendants().iter().any(|it| is_in(it, read.expr)))
         .map(|it| it.expr)
 }
 
 fn report_number(cx: &Reporter, number: &Expr, reason: String, fix: Option<Fix>) {
     let ExprKind::Number(Some(value)) = &number.kind else { return };
-    let written = cx.text(number.span);
-    if loses_digits(&written) {
+    if let Some(written) = cx.copy(number.span).filter(|written| loses_digits(written)) {
         cx.report(
             number.span,
             format!("`{written}` is a number, so it becomes the string \"{value}\""),
@@ -60,7 +65,7 @@ fn check_written(cx: &Reporter, expr: &Expr, variable: &Decl, to: &Constraint) {
     };
     for (part, to) in written_parts(expr, to) {
         let is_lossy = matches!((&part.kind, to), (ExprKind::Number(_), Constraint::String))
-            && loses_digits(&cx.text(part.span));
+            && cx.copy(part.span).is_some_and(loses_digits);
         if is_lossy && !is_named_amount(part) {
             let fix = cx.wrap(part.span, "\"", "\"").map(|it| Fix::risky("put it in quotes", it));
             report_number(cx, part, format!("`{}` takes a string here", variable.address), fix);
@@ -73,10 +78,9 @@ fn check_module(cx: &Ctx) {
     for decl in cx.module.all(DeclKind::Variable).filter(|it| {
         it.value("type").is_none_or(|ty| matches!(ty.as_name(), Some("number" | "any")))
     }) {
-        let Some(default) = decl
-            .value("default")
-            .filter(|it| matches!(it.kind, ExprKind::Number(_)) && loses_digits(&cx.text(it.span)))
-        else {
+        let Some(default) = decl.value("default").filter(|it| {
+            matches!(it.kind, ExprKind::Number(_)) && cx.copy(it.span).is_some_and(loses_digits)
+        }) else {
             continue;
         };
         if interpolation(cx.module, decl).is_some() {
@@ -100,9 +104,7 @@ fn check_interpolation<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Ex
     }
     let value = cx.value(expr);
     if let Some((number, origin)) =
-        value.as_number().zip(value.origin().filter(|it| {
-            it.kind == OriginKind::Expression && it.span != crate::source::Span::NOWHERE
-        }))
+        value.as_number().zip(value.origin().filter(|it| it.kind == OriginKind::Expression))
     {
         report_number(
             cx,
@@ -120,23 +122,22 @@ fn check_assignment<'a>(
 ) {
     let Some((recipient, variable)) =
         holds_for(cx, assignment, environments, |it| cx.program.variable(it.site))
-            .filter(|_| assignment.loss.is_none())
     else {
         return;
     };
+    if assignment.loss.is_some() {
+        return;
+    }
     if let Some(expr) = assignment.as_expr() {
         check_written(cx, expr, recipient.decl, &variable.constraint);
     }
-    let written = assignment
-        .as_text()
-        .map(str::to_owned)
-        .or_else(|| assignment.as_expr().map(|it| cx.text(it.span)));
+    let written = assignment.as_text().or_else(|| cx.copy(assignment.as_expr()?.span));
     let is_number = matches!(variable.constraint, Constraint::Number)
         || (matches!(variable.constraint, Constraint::Any) && !assignment.is_text());
     let module = cx.project.module(recipient.site.module);
-    if let Some(read) = (is_number && written.is_some_and(|it| loses_digits(&it)))
-        .then(|| interpolation(module, recipient.decl))
-        .flatten()
+    if is_number
+        && written.is_some_and(loses_digits)
+        && let Some(read) = interpolation(module, recipient.decl)
     {
         cx.report(
             recipient.decl.span,

@@ -1,7 +1,8 @@
 use std::path::Path;
 
 use crate::inputs::{Environment, Tie};
-use crate::model::{Decl, DeclKind};
+use crate::language::DeclKind;
+use crate::model::Decl;
 use crate::rules::Ctx;
 use crate::source::paths;
 
@@ -28,28 +29,29 @@ fn check(cx: &Ctx) {
                 .any(|it| stem(it) == stem(environment) && it.effective(decl.name()).is_some())
         };
         let missing: Vec<_> =
-            given.iter().filter(|it| !is_set(it.0) && !is_in_companion(it.0)).collect();
+            given.iter().filter(|(decl, _)| !is_set(decl) && !is_in_companion(decl)).collect();
         // A file that shares little with its siblings is a layer, and no environment of its own.
         let is_sibling = |other: &&Environment| {
             shared(environment, other) * 2
                 >= other.assignments.len().min(environment.assignments.len()).max(1)
         };
-        let Some(own) = environment.assignments.last().filter(|_| siblings().any(is_sibling))
+        let places = environment.assignments.iter().filter_map(|assignment| assignment.span);
+        let file = places.clone().next_back().map(|last| last.file);
+        let Some(first) =
+            places.filter(|span| Some(span.file) == file).min_by_key(|span| span.start())
         else {
             continue;
         };
-        let first = environment
-            .assignments
-            .iter()
-            .filter(|it| it.span.file == own.span.file)
-            .map(|it| it.span)
-            .min_by_key(|it| it.start());
+        if !siblings().any(is_sibling) {
+            continue;
+        }
         for (decl, elsewhere) in missing {
             let source = environment.source.as_deref().map(|it| cx.path(it)).unwrap_or_default();
             cx.report(
-                first.unwrap_or(own.span),
+                first,
                 format!("{source} does not set `{}`, which has no default", decl.name()),
             )
+            .about_each([decl.name(), &source])
             .label(decl.span, "required")
             .label(elsewhere.span, "another environment sets it here")
             .help(format!("set `{}` here too, or give it a default", decl.name()));

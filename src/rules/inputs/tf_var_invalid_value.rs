@@ -1,10 +1,12 @@
-use super::{describe, holds_for};
+use super::{describe, refused};
 use crate::inputs::{Assignment, Channel, Environment, Refusal};
 use crate::rules::Reporter;
-use crate::source::Span;
 use crate::value::Constraint;
 
 rule!("tf-var-invalid-value", Correctness, Error, [Assignment(check)]);
+
+const BLANK_HELP: &str =
+    "remove the blank or line break beside it; in a Makefile, blanks before a comment count";
 
 fn check<'a>(
     cx: &Reporter<'_, 'a>,
@@ -14,17 +16,11 @@ fn check<'a>(
     if !assignment.is_text() || assignment.loss.is_some() {
         return;
     }
-    let refusal = |it: super::Recipient| {
-        assignment
-            .received_by(cx.program, it.site)
-            .err()
-            .filter(|_| it.environment.overrides(assignment).is_none())
-    };
-    let Some((recipient, refusal)) = holds_for(cx, assignment, environments, refusal) else {
+    let Some((recipient, refusal)) = refused(cx, assignment, environments) else {
         return;
     };
     let Some(variable) = cx.program.variable(recipient.site) else { return };
-    let span = if assignment.span == Span::NOWHERE { recipient.decl.span } else { assignment.span };
+    let span = assignment.span.unwrap_or(recipient.decl.span);
     let mut finding =
         cx.report(span, format!("Terraform refuses {}: {}", assignment.noun(), describe(&refusal)));
     let is_shown = |text: &&str| {
@@ -48,9 +44,18 @@ fn check<'a>(
     };
     let text = assignment.as_text().unwrap_or_default();
     let help = match refusal {
-        _ if variable.constraint.is_primitive() && text != text.trim() => Some("remove the blank or line break beside it; in a Makefile, blanks before a comment count".to_owned()),
-        Refusal::Syntax if text.contains("\\/") => Some("write `/` without the backslash, as the text is not read as JSON".to_owned()),
-        Refusal::Reference(_) | Refusal::Syntax if matches!((assignment.channel, &variable.constraint), (Channel::Terragrunt { .. }, Constraint::Any)) => {
+        _ if variable.constraint.is_primitive() && text != text.trim() => {
+            Some(BLANK_HELP.to_owned())
+        }
+        Refusal::Syntax if text.contains("\\/") => {
+            Some("write `/` without the backslash, as the text is not read as JSON".to_owned())
+        }
+        Refusal::Reference(_) | Refusal::Syntax
+            if matches!(
+                (assignment.channel, &variable.constraint),
+                (Channel::Terragrunt { .. }, Constraint::Any)
+            ) =>
+        {
             Some("terragrunt passes a string without quotes: wrap it in `jsonencode`".to_owned())
         }
         Refusal::Mismatch(mismatch)
@@ -68,8 +73,5 @@ fn check<'a>(
             "Terraform must get {example}; in a shell, put single quotes around the whole value"
         )),
     };
-    finding
-        .severity(recipient.severity(cx, assignment))
-        .labels([recipient.label(cx)])
-        .maybe_help(help);
+    finding.doubt(recipient.doubt(cx, assignment)).labels([recipient.label(cx)]).maybe_help(help);
 }

@@ -2,7 +2,6 @@ use super::holds_for;
 use crate::diag::{Edit, Fix};
 use crate::inputs::{Assignment, Channel, Environment};
 use crate::rules::Reporter;
-use crate::source::Span;
 use crate::value::Constraint;
 
 rule!("tf-var-literal-quotes", Suspicious, Warning, [Assignment(check)]);
@@ -21,8 +20,8 @@ fn check<'a>(
         })
     };
     let is_plain = matches!(assignment.channel, Channel::Environment | Channel::Flag)
-        && assignment.loss.is_none()
-        && assignment.span != Span::NOWHERE;
+        && assignment.loss.is_none();
+    let Some(span) = assignment.span else { return };
     if !is_plain || !assignment.as_text().is_some_and(is_enclosed) {
         return;
     }
@@ -33,7 +32,7 @@ fn check<'a>(
     };
     if let Some((recipient, ())) = holds_for(cx, assignment, environments, takes_text) {
         cx.report(
-            assignment.span,
+            span,
             format!("the quotes around {} become part of the string", assignment.noun()),
         )
         .label(assignment.value_span, "nothing removes these quotes")
@@ -45,10 +44,11 @@ fn check<'a>(
 
 /// Only where the source holds the value just as Terraform gets it, and needs no quotes itself.
 fn unquote(cx: &Reporter, assignment: &Assignment) -> Option<Fix> {
-    let span = assignment.value_span;
-    let written =
-        cx.file(span).text.get(span.range()).filter(|it| Some(*it) == assignment.as_text())?;
-    let inside = written.get(1..written.len() - 1).filter(|_| written.ends_with(['"', '\'']))?;
+    let (span, written) = assignment.value_span.zip(assignment.as_text())?;
+    if !cx.written(span).is(written) {
+        return None;
+    }
+    let inside = written.strip_suffix(['"', '\''])?.get(1..)?;
     let quotes = [span.start(), span.end() - 1].map(|at| Edit::delete(span.with_range(at..at + 1)));
     (!inside.contains(['#', ':', ' '])).then(|| Fix::risky("remove the quotes", quotes))
 }

@@ -11,7 +11,7 @@ fn check<'a>(
     assignment: &Assignment<'a>,
     environments: &[&Environment<'a>],
 ) {
-    let name = &assignment.name;
+    let (name, Some(span)) = (&assignment.name, assignment.span) else { return };
     let (reason, help) = match assignment.loss {
         Some(Loss::NotExported) => (
             "it is not exported",
@@ -44,25 +44,20 @@ fn check<'a>(
         .iter()
         .flat_map(|it| &it.assignments)
         .any(|it| it.span == assignment.span && it.loss.is_none());
-    if let Some((recipient, ())) =
-        holds_for(cx, assignment, environments, |_| Some(())).filter(|_| !arrives)
+    if !arrives && let Some((recipient, ())) = holds_for(cx, assignment, environments, |_| Some(()))
     {
-        cx.report(
-            assignment.span,
-            format!("Terraform never sees {}, as {reason}", assignment.noun()),
-        )
-        .label(recipient.decl.span, "this does not get the value")
-        .help(help)
-        .fix(export(cx, assignment));
+        cx.report(span, format!("Terraform never sees {}, as {reason}", assignment.noun()))
+            .label(recipient.decl.span, "this does not get the value")
+            .help(help)
+            .fix(export(cx, assignment));
     }
 }
 
 /// Only where the assignment starts a line of a script.
 fn export(cx: &Reporter, assignment: &Assignment) -> Option<Fix> {
-    let file = cx.file(assignment.span);
-    let line = file.line_range(file.line_of(assignment.span.start()))?;
-    let starts_line = file.text.get(line.start..assignment.span.start())?.trim().is_empty();
-    let is_script = !kind::is_dotenv(&file.path) || file.kind == FileKind::Runner(Runner::Envrc);
-    (assignment.loss == Some(Loss::NotExported) && starts_line && is_script)
-        .then(|| Fix::risky("add `export`", [Edit::before(assignment.span, "export ")]))
+    let span = assignment.span?;
+    let path = cx.path_of(span);
+    let is_script = !kind::is_dotenv(path) || FileKind::of(path) == FileKind::Runner(Runner::Envrc);
+    (assignment.loss == Some(Loss::NotExported) && cx.written(span).starts_line() && is_script)
+        .then(|| Fix::risky("add `export`", [Edit::before(span, "export ")]))
 }

@@ -1,7 +1,7 @@
 use super::holds_for;
 use crate::inputs::{Assignment, Channel, Environment};
 use crate::rules::Reporter;
-use crate::source::Span;
+use crate::source::paths;
 
 rule!("tf-var-shadowed", Suspicious, Warning, [Assignment(check)]);
 
@@ -14,19 +14,17 @@ fn check<'a>(
         assignment.channel,
         Channel::Environment | Channel::Terragrunt { is_inherited: false }
     );
-    if !is_weak || assignment.loss.is_some() || assignment.span == Span::NOWHERE {
-        return;
-    }
+    let (true, None, Some(span)) = (is_weak, assignment.loss, assignment.span) else { return };
     let winner = |it: super::Recipient| {
         it.environment
             .overrides(assignment)
-            .filter(|it| it.channel == Channel::File { is_automatic: true })
-            .map(|it| it.span)
+            .filter(|it| it.channel == Channel::File { is_automatic: true })?
+            .span
     };
     if let Some((_, winner)) = holds_for(cx, assignment, environments, winner) {
-        let file = cx.file_name(winner);
+        let file = paths::file_name(cx.path_of(winner));
         cx.report(
-            assignment.span,
+            span,
             format!("{} has no effect, as `{file}` sets the variable too", assignment.noun()),
         )
         .label(winner, "this value wins")

@@ -1,93 +1,82 @@
 use crate::diag::wording::{nearest, slip_for};
-use crate::diag::{Fix, Severity};
+use crate::diag::{Doubt, Fix};
 use crate::inputs::{Assignment, Channel, Environment, Loss, Tie};
-use crate::model::{Decl, DeclKind, ModuleId};
+use crate::language::DeclKind;
+use crate::model::{Decl, ModuleId, Site};
 use crate::rules::Reporter;
 use crate::source::Span;
 
-rule!("tf-var-unknown-name", Suspicious, Warning, [Assignment(check)]);
+rule!("tf-var-unknown-name", Suspicious, Error, [Assignment(check)]);
 
 fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) {
-    let name = assignment.name.as_str();
-    let declares = |id| cx.project.variable(id, name).is_some();
-    let is_partial = |id| cx.project.module(id).is_partial;
-    let is_own = !matches!(
-        assignment.channel,
-        Channel::File { .. } | Channel::Terragrunt { is_inherited: true }
-    );
-    if !is_own || assignment.span == Span::NOWHERE {
-        return;
-    }
-    let is_any_root =
-        |holds: &dyn Fn(ModuleId) -> bool| environments.iter().any(|it| holds(it.root));
-    if assignment.loss == Some(Loss::Prefix) {
-        if (is_any_root(&declares) || is_any_root(&is_partial))
-            && environments.iter().all(|it| it.effective(name).is_none())
-        {
-            cx.report(
-                assignment.span,
-                "Terraform only reads variables that start with exactly `TF_VAR_`",
-            )
-            .help(format!("write `TF_VAR_{name}`"))
-            .fix(
-                cx.copy(assignment.span)
-                    .filter(|it| it.ends_with(name))
-                    .and_then(|written| rename(cx, assignment, written, &format!("TF_VAR_{name}"))),
-            );
+    match (assignment.channel, assignment.span) {
+        (Channel::File { .. } | Channel::Terragrunt { is_inherited: true }, _) | (_, None) => {}
+        (_, Some(span)) if assignment.loss == Some(Loss::Prefix) => {
+            check_prefix(cx, &assignment.name, span, environments);
         }
-        return;
+        (_, Some(span)) => check_name(cx, assignment, span, environments),
     }
+}
+
+fn check_prefix(cx: &Reporter, name: &str, span: Span, environments: &[&Environment]) {
+    let may_declare = |id| {
+        cx.project.variable(id, name).is_some()
+            || cx.project.completeness(id).doubt_of_names().is_some()
+    };
+    if environments.iter().any(|environment| may_declare(environment.root))
+        && environments.iter().all(|environment| environment.effective(name).is_none())
+    {
+        let written = cx.copy(span).filter(|written| written.ends_with(name));
+        cx.report(span, "Terraform only reads variables that start with exactly `TF_VAR_`")
+            .doubt([Doubt::Accepted])
+            .help(format!("write `TF_VAR_{name}`"))
+            .fix(written.and_then(|written| rename(cx, span, written, &format!("TF_VAR_{name}"))));
+    }
+}
+
+fn check_name(cx: &Reporter, assignment: &Assignment, span: Span, environments: &[&Environment]) {
+    let (name, is_flag) = (assignment.name.as_str(), assignment.channel == Channel::Flag);
+    let declares = |id| cx.project.variable(id, name).is_some();
+    let doubt_of = |id| cx.project.completeness(id).doubt_of_names();
+    let all_roots = || cx.project.module_ids().filter(|id| cx.inputs.is_root(cx.project, *id));
     // An environment outlives the command that it was set for, so any root may be meant.
-    let is_elsewhere = |holds: &dyn Fn(ModuleId) -> bool| {
-        cx.project.module_ids().any(|id| cx.inputs.is_root(cx.project, id) && holds(id))
-    };
-    let is_excused = |holds: &dyn Fn(ModuleId) -> bool| {
-        is_any_root(holds) || (assignment.channel == Channel::Environment && is_elsewhere(holds))
-    };
-    if is_excused(&declares) {
+    let later_roots =
+        || (assignment.channel == Channel::Environment).then(all_roots).into_iter().flatten();
+    let recipients =
+        || environments.iter().map(|environment| environment.root).chain(later_roots());
+    if recipients().any(declares) {
         return;
     }
-    let mut checked = environments
-        .iter()
-        .filter(|it| it.tie > Tie::Candidate || cx.modules.binary_search(&it.root).is_ok());
-    let meant = checked.find_map(|environment| {
-        let module = cx.project.module(environment.root);
-        module.variable(nearest(
-            name,
-            module
-                .names(DeclKind::Variable)
-                .filter(|it| environment.effective(it).is_none() && !cx.inputs.mentions(it)),
-        )?)
+    let is_tied = |environment: &&&Environment| environment.tie > Tie::Candidate;
+    let mut checked = environments.iter().filter(|environment| {
+        is_tied(environment) || cx.modules.binary_search(&environment.root).is_ok()
     });
-    let child = environments
-        .iter()
-        .filter(|it| it.tie > Tie::Candidate)
-        .find_map(|it| declared_in_child(cx, it, name));
-    let is_fatal = assignment.channel == Channel::Flag
-        && environments.iter().any(|it| it.tie > Tie::Candidate);
-    // Telling whether modules are partial takes parsing them, so it comes last.
-    if (meant.is_none() && child.is_none() && !is_fatal) || is_excused(&is_partial) {
+    let meant = checked.find_map(|environment| unset_namesake(cx, environment, name));
+    let mut tied = environments.iter().filter(is_tied);
+    let is_fatal = is_flag && tied.clone().next().is_some();
+    let child = tied.find_map(|environment| declared_in_child(cx, environment.root, name));
+    if meant.is_none() && child.is_none() && !is_fatal {
         return;
     }
-    let consequence = if assignment.channel == Channel::Flag { "" } else { ", so it is ignored" };
+
+    let consequence = if is_flag { "" } else { ", so it is ignored" };
     let mut finding = cx.report(
-        assignment.span,
+        span,
         format!("{} matches no variable of the root module{consequence}", assignment.noun()),
     );
-    if is_fatal
-        && !is_elsewhere(&|id| declares(id) || is_partial(id))
-        && environments.iter().all(|it| it.tie == Tie::Sure)
-    {
-        finding.severity(Severity::Error);
-    }
+    let is_sure = || {
+        environments.iter().all(|environment| environment.tie == Tie::Sure)
+            && !all_roots().any(|id| declares(id) || doubt_of(id).is_some())
+    };
+    finding
+        .doubt(recipients().find_map(doubt_of))
+        .doubt_if(!is_fatal, Doubt::Accepted)
+        .doubt_if(is_fatal && !is_sure(), Doubt::InputsNotSure);
     match (meant, child) {
         (Some(meant), _) => finding
             .label(meant.span, "this one stays unset")
             .help(format!("write `{}`; names are case-sensitive", meant.name()))
-            .fix(
-                slip_for(name, [meant.name()])
-                    .and_then(|meant| rename(cx, assignment, name, meant)),
-            ),
+            .fix(slip_for(name, [meant.name()]).and_then(|meant| rename(cx, span, name, meant))),
         (_, Some((call, variable))) => {
             finding.label(variable.span, "only a called module declares it").help(format!(
                 "declare `{name}` in the root module too, and pass it on in `{}`",
@@ -98,28 +87,35 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
     };
 }
 
-/// Renames the assignment, unless its file also reads the variable by the old name.
-fn rename(cx: &Reporter, assignment: &Assignment, old: &str, new: &str) -> Option<Fix> {
-    let (written, text) = (cx.copy(assignment.span)?, &cx.file(assignment.span).text);
+/// A variable that nothing sets, and whose name is close to `name`.
+fn unset_namesake<'a>(
+    cx: &Reporter<'_, 'a>,
+    environment: &Environment,
+    name: &str,
+) -> Option<&'a Decl<'a>> {
+    let module = cx.project.module(environment.root);
+    let is_unset =
+        |other: &&str| environment.effective(other).is_none() && !cx.inputs.mentions(other);
+    module.variable(nearest(name, module.names(DeclKind::Variable).filter(is_unset))?)
+}
+
+/// Renames the assignment at `span`, unless its file also reads the variable by the old name.
+fn rename(cx: &Reporter, span: Span, old: &str, new: &str) -> Option<Fix> {
+    let (written, file) = (cx.copy(span)?, cx.written(span).whole_file());
     let is_read =
-        ["$", "${", "$(", "env."].iter().any(|it| text.contains(&format!("{it}{written}")));
-    cx.rename(assignment.span, old, new).filter(|_| !is_read)
+        ["$", "${", "$(", "env."].iter().any(|lead| file.contains(&format!("{lead}{written}")));
+    if is_read { None } else { cx.rename(span, old, new) }
 }
 
 /// A call that leaves the child's variable `name` unset, and that variable.
 fn declared_in_child<'a>(
     cx: &Reporter<'_, 'a>,
-    environment: &Environment,
+    root: ModuleId,
     name: &str,
 ) -> Option<(&'a Decl<'a>, &'a Decl<'a>)> {
-    cx.project
-        .module(environment.root)
-        .all(DeclKind::Module)
-        .filter(|it| it.argument(name).is_none())
-        .find_map(|call| {
-            let callee = cx
-                .project
-                .exact_callee(crate::model::Site { module: environment.root, decl: call.id })?;
-            Some((call, cx.project.module(callee).variable(name)?))
-        })
+    let calls = cx.project.module(root).all(DeclKind::Module);
+    calls.filter(|call| call.argument(name).is_none()).find_map(|call| {
+        let callee = cx.project.exact_callee(Site { module: root, decl: call.id })?;
+        Some((call, cx.project.module(callee).variable(name)?))
+    })
 }

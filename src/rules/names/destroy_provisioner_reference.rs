@@ -1,5 +1,6 @@
-use crate::diag::Severity;
-use crate::model::{Place, Reference, Scope, Target};
+use crate::diag::Doubt;
+use crate::language::Place;
+use crate::model::{Reference, Scope, Target};
 use crate::rules::Ctx;
 use crate::syntax::{Block, Expr};
 
@@ -49,7 +50,7 @@ fn check_stored<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Referenc
     if !is_guarded && cx.value(stored).keys().is_some_and(|keys| !keys.contains(&key.name.as_str()))
     {
         cx.report(read.span, format!("`{}` is never stored, so destroying fails", cx.code(read)))
-            .severity(Severity::Warning)
+            .doubt([Doubt::Accepted])
             .label(stored.span, format!("this has no `{}`", key.name))
             .help(format!("add `{}` to `{written}`", key.name));
     }

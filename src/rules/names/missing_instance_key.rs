@@ -1,8 +1,9 @@
 use crate::diag::wording::names;
-use crate::diag::{Edit, Fix, Severity};
+use crate::diag::{Doubt, Edit, Fix};
 use crate::eval::{Fault, FaultKind};
-use crate::model::{Decl, Reference, Role, Scope, Target};
-use crate::rules::{Ctx, evidence};
+use crate::language::Role;
+use crate::model::{Decl, Reference, Scope, Target};
+use crate::rules::{Ctx, Reporter, evidence};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{OriginKind, Repetition, Value};
 
@@ -44,28 +45,28 @@ fn check_reference(cx: &Ctx, scope: &Scope, reference: Reference) {
         .project
         .exact_callee(cx.site(decl))
         .is_some_and(|it| cx.project.module(it).output(&name.name).is_some());
-    let severity = match by {
-        _ if decl.kind().is_resource() => cx.reference_severity(scope),
+    let doubt = match by {
+        _ if decl.kind().is_resource() => cx.doubt_of_reference(scope),
         Repetition::ForEach
             if has_output && scope.role == Role::Value && cx.value_of(decl).fields().is_none() =>
         {
-            Severity::Warning
+            Some(Doubt::MayBeInstanceKey)
         }
         _ => return,
     };
     let instances = decl.address.to_string();
     cx.report(read.span, message(by, &instances, &name.name))
         .explains(read.span)
-        .severity(severity)
+        .doubt(doubt)
         .label(decl.span, format!("this has `{}`", by.argument()))
         .help(remedy(by, &instances, &name.name))
         .fix(only_instance(cx, scope.decl, read, &cx.value_of(decl)));
 }
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::Attribute(name), [base]) = (&fault.kind, &*fault.operands) else { return };
     let Some(OriginKind::Instances(by)) = base.value.origin_kind() else { return };
-    let code = cx.snippet(base.expr);
+    let code = cx.snippet(base.expr).to_string();
     let instances = without_splat(&code);
     let keys = cx.keys(&base.value);
     let is_key = by == Repetition::ForEach
@@ -106,14 +107,15 @@ fn without_splat(code: &str) -> &str {
 }
 
 /// Which instance was meant is clear only if there cannot be several.
-fn only_instance(cx: &Ctx, reader: &Decl, read: &Expr, instances: &Value) -> Option<Fix> {
+fn only_instance(cx: &Reporter, reader: &Decl, read: &Expr, instances: &Value) -> Option<Fix> {
     let (base, length) = (read.base()?.span, instances.length());
     if instances.origin_kind() != Some(OriginKind::Instances(Repetition::Count)) || length.max != 1
     {
         return None;
     }
     // A reader that can be switched off too is most likely off whenever the instance is.
-    let is_in_body = reader.repetition().is_some_and(|it| !it.1.span.contains(read.span));
+    let is_in_body =
+        reader.repetition().is_some_and(|(_, repetition)| !repetition.span.contains(read.span));
     if length.min == 1 || is_in_body {
         return Some(Fix::risky("add `[0]`", [Edit::after(base, "[0]")]));
     }

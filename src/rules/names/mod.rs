@@ -18,12 +18,3 @@ mod unknown_function;
 mod unknown_module_output;
 mod unused_declaration;
 mod wrong_dialect;
-
-use super::Reporter;
-use crate::syntax::Document;
-
-/// The files of the modules that are checked, and all variable files.
-fn documents<'r>(cx: &'r Reporter) -> impl Iterator<Item = &'r Document> {
-    let files = cx.modules.iter().flat_map(|id| &cx.project.module(*id).files);
-    files.map(|file| file.document).chain(cx.inputs.variable_files.iter().copied())
-}

@@ -1,8 +1,9 @@
 use crate::diag::wording::{names, related};
-use crate::diag::{Label, Remedy, Severity};
+use crate::diag::{Doubt, Label, Remedy};
 use crate::eval::{Fault, FaultKind};
-use crate::model::{Decl, DeclKind, Form};
-use crate::rules::Ctx;
+use crate::language::DeclKind;
+use crate::model::{Decl, Form};
+use crate::rules::{Ctx, Reporter};
 
 rule!("module-argument-mismatch", Correctness, Error, [Module(check_names), Fault(check_value)]);
 
@@ -10,7 +11,7 @@ fn check_names(cx: &Ctx) {
     for call in cx.module.all(DeclKind::Module) {
         let Some(callee) = cx.project.callee(cx.site(call)) else { continue };
         let module = cx.project.module(callee.module);
-        let severity = if callee.is_exact() { Severity::Error } else { Severity::Warning };
+        let doubt = (!callee.is_exact()).then_some(Doubt::OtherRevision);
         let revision = if callee.is_exact() { "" } else { ", as it stands in this checkout" };
         let unset = || {
             module.all(DeclKind::Variable).filter(|it| {
@@ -18,9 +19,7 @@ fn check_names(cx: &Ctx) {
             })
         };
         let mut misspelt = Vec::new();
-        for argument in
-            call.arguments().filter(|it| module.variable(it.name()).is_none() && !module.is_partial)
-        {
+        for argument in call.arguments().filter(|it| module.variable(it.name()).is_none()) {
             misspelt.extend(related(argument.name(), unset().map(Decl::name)));
             let respelling =
                 cx.respelling(argument.key.span, argument.name(), unset().map(Decl::name));
@@ -28,7 +27,8 @@ fn check_names(cx: &Ctx) {
                 argument.key.span,
                 format!("`{}` has no variable `{}`{revision}", call.address, argument.name()),
             )
-            .severity(severity)
+            .doubt(doubt)
+            .doubt(cx.project.completeness(callee.module).doubt_of_names())
             .help(format!("remove it, or declare it in {}", cx.module_name(callee.module)))
             .remedy(
                 respelling.map(|it| if callee.is_exact() { it } else { Remedy::advice(it.help) }),
@@ -52,7 +52,8 @@ fn check_names(cx: &Ctx) {
                     names(missing.iter().map(|it| it.name()))
                 ),
             )
-            .severity(severity)
+            .about_each(missing.iter().map(|variable| variable.name()))
+            .doubt(doubt)
             .labels(missing.iter().take(3).map(|it| Label {
                 span: it.span,
                 message: "required, as it has no default".to_owned(),
@@ -62,7 +63,7 @@ fn check_names(cx: &Ctx) {
     }
 }
 
-fn check_value(cx: &Ctx, fault: &Fault) {
+fn check_value(cx: &Reporter, fault: &Fault) {
     let (FaultKind::ModuleArgument { variable, mismatch }, [argument]) =
         (&fault.kind, &*fault.operands)
     else {

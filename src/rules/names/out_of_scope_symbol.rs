@@ -1,4 +1,5 @@
-use crate::model::{DeclKind, Place, Reference, Scope, Target};
+use crate::language::{DeclKind, Place};
+use crate::model::{Enclosing, Reference, Scope, Target};
 use crate::rules::Ctx;
 
 rule!("out-of-scope-symbol", Correctness, Error, [Reference(check)]);
@@ -9,9 +10,9 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
         return;
     }
     // The rules on dynamic blocks know better what was meant there.
-    let is_in_repeated_block = |(place, block): &(Place, &crate::syntax::Block)| {
-        matches!(place, Place::Dynamic | Place::Nested)
-            && block.value("for_each").is_some_and(|it| !it.is(&scope.attribute.value))
+    let is_in_repeated_block = |outer: &Enclosing| {
+        matches!(outer.place(), Place::Dynamic | Place::Nested)
+            && outer.block.value("for_each").is_some_and(|it| !it.is(&scope.attribute.value))
     };
     if root == "each" && scope.blocks.iter().any(is_in_repeated_block) {
         return;
@@ -41,6 +42,6 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
         _ => format!("add `{argument}` to `{address}`"),
     };
     cx.report(reference.expr.span, format!("`{}` is not defined here", cx.code(reference.expr)))
-        .severity(cx.reference_severity(scope))
+        .doubt(cx.doubt_of_reference(scope))
         .help(help);
 }

@@ -4,19 +4,20 @@ use regex_lite::Regex;
 
 use crate::diag::{Edit, Fix};
 use crate::eval::{Fault, FaultKind};
-use crate::rules::{Ctx, Reporter};
+use crate::rules::Reporter;
 use crate::source::Span;
-use crate::syntax::{Problem, SyntaxError};
+use crate::syntax::{Document, Problem, SyntaxError};
+use crate::value::is_identifier;
 
-rule!("syntax-error", Correctness, Error, [Project(check), Fault(ambiguous_key)]);
+rule!("syntax-error", Correctness, Error, [Document(check), Fault(ambiguous_key)]);
 
 static LOOP: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"for\s+([\w-]+)(?:\s*,\s*([\w-]+))?\s+in\s+([^:]+?)\s*:")
         .expect("the pattern is valid")
 });
 
-fn check(cx: &Reporter) {
-    for error in super::documents(cx).flat_map(|it| &it.errors).filter(|it| it.is_mistake()) {
+fn check(cx: &Reporter, document: &Document) {
+    for error in document.errors.iter().filter(|error| error.is_mistake()) {
         cx.report(error.span, error.problem.to_string())
             .maybe_help(remedy(cx, error))
             .fix(fix(cx, error));
@@ -39,7 +40,7 @@ fn fix(cx: &Reporter, error: &SyntaxError) -> Option<Fix> {
     Some(Fix::risky(title, [Edit::replace(error.span, text)]))
 }
 
-fn ambiguous_key(cx: &Ctx, fault: &Fault) {
+fn ambiguous_key(cx: &Reporter, fault: &Fault) {
     if matches!(fault.kind, FaultKind::AmbiguousKey) {
         let key = cx.code(fault.expr);
         cx.report(fault.expr.span, format!("the key `{key}` could be a name or a reference"))
@@ -48,7 +49,7 @@ fn ambiguous_key(cx: &Ctx, fault: &Fault) {
 }
 
 fn remedy(cx: &Reporter, error: &SyntaxError) -> Option<String> {
-    let written = cx.text(error.span);
+    let written = cx.quote(error.span).to_string();
     Some(match &error.problem {
         Problem::BodyAfterArgument { name, value } if name == "for_each" => {
             dynamic_form(cx, error.span, written.get(value.clone())?.trim())
@@ -103,13 +104,11 @@ fn remedy(cx: &Reporter, error: &SyntaxError) -> Option<String> {
 
 /// For `for_each = collection { block { ... } }`.
 fn dynamic_form(cx: &Reporter, attempt: Span, collection: &str) -> String {
-    let after = cx.text(Span::new(attempt.file, attempt.end()..attempt.end() + 400));
-    let inner = after.split_once('{').filter(|it| crate::value::is_identifier(it.0.trim()));
-    let kind = inner.map_or("BLOCK", |it| it.0.trim());
-    let arguments = inner
-        .and_then(|it| it.1.split_once('}'))
-        .map(|it| it.0)
-        .filter(|it| it.contains("each.") && !it.contains('{'));
+    let after = cx.quote(attempt.with_range(attempt.end()..attempt.end() + 400)).to_string();
+    let inner = after.split_once('{').filter(|(kind, _)| is_identifier(kind.trim()));
+    let kind = inner.map_or("BLOCK", |(kind, _)| kind.trim());
+    let body = inner.and_then(|(_, rest)| rest.split('}').next());
+    let arguments = body.filter(|body| body.contains("each.") && !body.contains('{'));
     let lines =
         arguments.unwrap_or("... = each.value").lines().map(str::trim).filter(|it| !it.is_empty());
     let content = lines

@@ -1,9 +1,10 @@
 use crate::rules::Reporter;
+use crate::syntax::Document;
 
-rule!("unchecked-code", Correctness, Warning, [Project(check)]);
+rule!("unchecked-code", Correctness, Warning, [Document(check)]);
 
-fn check(cx: &Reporter) {
-    for error in super::documents(cx).flat_map(|it| &it.errors).filter(|it| it.is_limit()) {
+fn check(cx: &Reporter, document: &Document) {
+    for error in document.errors.iter().filter(|error| error.is_limit()) {
         cx.report(error.span, error.problem.to_string())
             .help("Terraform may accept it, but tfsift has not checked it; the rest was checked");
     }

@@ -1,7 +1,9 @@
 use crate::diag::wording::{count, did_you_mean, nearest, related, slip_for};
-use crate::diag::{Edit, Fix, Remedy, Severity};
-use crate::model::{Address, Decl, DeclKind, Form, Named, Place, Reference, Role, Scope, Target};
+use crate::diag::{Doubt, Edit, Fix, Gap, Remedy};
+use crate::language::{Builtin, DeclKind, Role};
+use crate::model::{Address, Completeness, Decl, Form, Reference, Scope, Target};
 use crate::rules::Ctx;
+use crate::source::Span;
 use crate::syntax::ExprKind;
 
 rule!("undefined-reference", Correctness, Error, [Reference(check)]);
@@ -11,37 +13,18 @@ const MAX_SEARCHES: usize = 200;
 
 fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
     // `dynamic-iterator` speaks for a label that is used after its iterator was renamed.
-    if scope.blocks.iter().any(|(place, block)| {
-        *place == Place::Dynamic
-            && block.value("iterator").is_some()
-            && block.label(0) == Some(reference.root)
-    }) {
+    if scope
+        .dynamics()
+        .any(|block| block.value("iterator").is_some() && block.label(0) == Some(reference.root))
+    {
         return;
     }
     let (message, remedy) = match reference.target {
-        Target::Undeclared(address) if !cx.module.is_partial => {
-            if matches!(address.kind, DeclKind::Local | DeclKind::Variable)
-                && cx.inputs.may_declare(address.name)
-            {
-                return;
-            }
-            if cx.may_be_snippets() {
-                return report_snippets(cx, reference, address);
-            }
-            let is_shared = cx.is_shared(reference.expr.span.file);
-            let place =
-                if is_shared { format!(" in {}", cx.module_name(cx.id)) } else { String::new() };
-            (
-                format!("`{address}` is not declared{place}"),
-                (cx.module.undeclared < MAX_SEARCHES)
-                    .then(|| declared_instead(cx, scope, reference, address))
-                    .flatten(),
-            )
-        }
+        Target::Undeclared(address) => return report_undeclared(cx, scope, reference, address),
         Target::Builtin(root, name)
-            if scope.defines(root) && !Named::attributes_of(root).contains(&name) =>
+            if scope.defines(root) && !Builtin::attributes_of(root).contains(&name) =>
         {
-            let known = Named::attributes_of(root).iter().map(|it| format!("{root}.{it}"));
+            let known = Builtin::attributes_of(root).iter().map(|it| format!("{root}.{it}"));
             (
                 format!("`{root}` has no attribute `{name}`"),
                 Some(Remedy::advice(format!(
@@ -66,22 +49,44 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
     if matches!(reference.target, Target::Builtin(..)) {
         finding.explains(reference.expr.span);
     }
-    finding.severity(cx.reference_severity(scope)).remedy(remedy);
+    finding.doubt(cx.doubt_of_reference(scope)).remedy(remedy);
 }
 
 /// One finding stands for all, as the declarations are probably added when the files are used.
-fn report_snippets(cx: &Ctx, reference: Reference, address: Address) {
-    if !cx.is_declared_incomplete() && !cx.has_reported() {
-        let others = match cx.module.undeclared.saturating_sub(1) {
-            0 => String::new(),
-            more => format!(", like {} in this directory", count(more, "other name")),
-        };
-        cx.report(reference.expr.span, format!("`{address}` is not declared{others}"))
-            .severity(Severity::Warning)
-            .help(
-                "the files seem to be parts of other modules; as a module of their own, they fail",
-            );
+fn report_undeclared(cx: &Ctx, scope: &Scope, reference: Reference, address: Address) {
+    let span = reference.expr.span;
+    if cx.completeness() == Completeness::Lacks(Gap::Snippets) && !cx.has_reported() {
+        return report_snippets(cx, span, address);
     }
+    let place = if cx.is_shared(span.file) {
+        format!(" in {}", cx.module_name(cx.id))
+    } else {
+        String::new()
+    };
+    let may_be_written = matches!(address.kind, DeclKind::Local | DeclKind::Variable)
+        && cx.inputs.may_declare(address.name);
+    let mut finding = cx.report(span, format!("`{address}` is not declared{place}"));
+    finding
+        .doubt(cx.completeness().doubt_of_names())
+        .doubt(cx.doubt_of_reference(scope))
+        .doubt_if(may_be_written, Doubt::MayBeAddedTo);
+    if cx.is_shared(span.file) {
+        finding.about(cx.module_path(cx.id));
+    }
+    if cx.module.undeclared < MAX_SEARCHES && finding.verdict().severity().is_some() {
+        finding.remedy(declared_instead(cx, scope, reference, address));
+    }
+}
+
+/// One finding stands for all, as the declarations are probably added when the files are used.
+fn report_snippets(cx: &Ctx, span: Span, address: Address) {
+    let others = match cx.module.undeclared.saturating_sub(1) {
+        0 => String::new(),
+        more => format!(", like {} in this directory", count(more, "other name")),
+    };
+    cx.report(span, format!("`{address}` is not declared{others}"))
+        .doubt([Doubt::MayBeSnippets])
+        .help("the files seem to be parts of other modules; as a module of their own, they fail");
 }
 
 fn rewrite(reference: Reference, meant: &(impl ToString + ?Sized)) -> Fix {

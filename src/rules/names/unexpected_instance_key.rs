@@ -1,9 +1,8 @@
 use crate::diag::{Edit, Fix};
-use crate::eval::{Fault, FaultKind};
+use crate::eval::Fault;
 use crate::model::{Reference, Scope, Target};
-use crate::rules::{Ctx, evidence};
+use crate::rules::{Ctx, Reporter, evidence};
 use crate::syntax::{Expr, ExprKind};
-use crate::value::{OriginKind, Type};
 
 rule!(
     "unexpected-instance-key",
@@ -12,7 +11,7 @@ rule!(
     [Reference(check_reference), Fault(check), Caught(check)]
 );
 
-fn message(cx: &Ctx, single: &Expr) -> (String, String) {
+fn message(cx: &Reporter, single: &Expr) -> (String, String) {
     let code = cx.code(single);
     (
         format!("`{code}` is a single instance, so it takes no index"),
@@ -28,33 +27,31 @@ fn check_reference(cx: &Ctx, scope: &Scope, reference: Reference) {
         .step_after(reference.expr)
         .filter(|it| matches!(&it.kind, ExprKind::Index(_, key) if key.is_scalar_literal()));
     if let Some(read) = read
-        .filter(|_| decl.kind().is_resource() && decl.is_readable() && decl.repetition().is_none())
+        && decl.kind().is_resource()
+        && decl.is_readable()
+        && decl.repetition().is_none()
     {
         let (message, help) = message(cx, reference.expr);
         cx.report(read.span, message)
             .explains(read.span)
-            .severity(cx.reference_severity(scope))
+            .doubt(cx.doubt_of_reference(scope))
             .label(decl.span, "this has no `count` or `for_each`")
             .help(help)
             .fix(removal(cx, read));
     }
 }
 
-fn check(cx: &Ctx, fault: &Fault) {
-    let (FaultKind::Index, [base, key]) = (&fault.kind, &*fault.operands) else { return };
-    if matches!(base.value.origin_kind(), Some(OriginKind::Resource | OriginKind::Outputs))
-        && *key.value.ty() == Type::Number
-    {
-        let (message, help) = message(cx, base.expr);
-        cx.report(fault.expr.span, message)
-            .labels(evidence::origin(&base.value))
-            .help(help)
-            .fix(removal(cx, fault.expr));
-    }
+fn check(cx: &Reporter, fault: &Fault) {
+    let [base, _] = &*fault.operands else { return };
+    let (message, help) = message(cx, base.expr);
+    cx.report(fault.expr.span, message)
+        .labels(evidence::origin(&base.value))
+        .help(help)
+        .fix(removal(cx, fault.expr));
 }
 
 /// Any index but 0 speaks for a missing `count`.
-fn removal(cx: &Ctx, read: &Expr) -> Option<Fix> {
+fn removal(cx: &Reporter, read: &Expr) -> Option<Fix> {
     let index = read.span.with_range(read.base()?.span.end()..read.span.end());
     matches!(cx.copy(index)?, "[0]" | ".0")
         .then(|| Fix::risky("remove the index", [Edit::delete(index)]))

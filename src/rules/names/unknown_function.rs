@@ -1,7 +1,7 @@
-use crate::diag::Severity;
 use crate::diag::wording::{count, did_you_mean, nearest, slip_for};
-use crate::eval::{Fault, FaultKind, Function};
-use crate::rules::Ctx;
+use crate::eval::{Fault, FaultKind};
+use crate::language::Function;
+use crate::rules::Reporter;
 
 rule!("unknown-function", Correctness, Error, [Fault(check), Caught(check)]);
 
@@ -17,22 +17,19 @@ const ELSEWHERE: [(&str, &str); 8] = [
     ("sprintf", "format"),
 ];
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let Some(call) = fault.expr.as_call() else { return };
     let name = call.name();
     match (&fault.kind, Function::find(name)) {
         (FaultKind::UnknownFunction, _) => {
             let known = || Function::all().map(|it| it.name);
-            let namesake = ELSEWHERE.iter().find(|it| it.0 == name).map(|it| it.1);
+            let namesake =
+                ELSEWHERE.iter().find_map(|&(theirs, ours)| (theirs == name).then_some(ours));
             let meant = namesake.or_else(|| nearest(name, known()));
             let sure = namesake.or_else(|| slip_for(name, known()));
-            // Any other name may be one that a newer release has added.
+
             cx.report(call.function.span, format!("there is no function `{name}`"))
-                .severity(if meant.is_some() || cx.module.dialect.is_some() {
-                    Severity::Error
-                } else {
-                    Severity::Warning
-                })
+                .doubt(cx.host().and_then(|cx| cx.doubt_of_unknown(meant.is_some())))
                 .maybe_help(meant.map(did_you_mean))
                 .fix(sure.and_then(|meant| cx.rename(call.function.span, name, meant)));
         }

@@ -1,20 +1,19 @@
 use crate::diag::Remedy;
 use crate::diag::wording::names;
 use crate::eval::{Fault, FaultKind};
-use crate::rules::{Ctx, evidence};
-use crate::value::OriginKind;
+use crate::rules::{Reporter, evidence};
 
 rule!("unknown-module-output", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (base, name) = match (&fault.kind, &*fault.operands) {
-        (FaultKind::Attribute(name), [base]) => (base, Some(*name)),
-        (FaultKind::Index, [base, key]) => {
-            (base, key.value.as_str().filter(|_| !cx.is_secret(&key.value)))
+        (FaultKind::Attribute(name), [base]) => (base, *name),
+        (FaultKind::Index, [base, key]) if !cx.is_secret(&key.value) => {
+            let Some(name) = key.value.as_str() else { return };
+            (base, name)
         }
         _ => return,
     };
-    let (Some(name), Some(OriginKind::Outputs)) = (name, base.value.origin_kind()) else { return };
     let outputs = base.value.keys().unwrap_or_default();
     let remedy =
         cx.respelling(fault.expr.span, name, outputs.iter().copied()).unwrap_or_else(|| {

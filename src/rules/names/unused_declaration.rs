@@ -1,5 +1,6 @@
 use crate::diag::{Fix, Safety};
-use crate::model::{Decl, DeclKind, Form, ModuleId};
+use crate::language::DeclKind;
+use crate::model::{Decl, Form, ModuleId};
 use crate::rules::Ctx;
 use crate::syntax::{Expr, ExprKind};
 
@@ -12,20 +13,15 @@ rule!(
 );
 
 fn check(cx: &Ctx) {
-    if cx.may_be_snippets() {
-        return;
-    }
     let is_unused = |decl: &&Decl| {
         let sharers = cx.project.modules_with(decl.span.file);
         let is_used_in = |id: &ModuleId| {
             let module = cx.project.module(*id);
             let is_read = |it: &Decl| module.uses_of(it.id).next().is_some();
-            !module.is_fully_read() || module.find(decl.address).is_some_and(is_read)
+            module.find(decl.address).is_some_and(is_read)
         };
         // The first of the modules that share a file speaks for all.
-        sharers.first() == Some(&cx.id)
-            && !sharers.iter().any(is_used_in)
-            && !cx.project.generated.words.contains(decl.name())
+        sharers.first() == Some(&cx.id) && !sharers.iter().any(is_used_in)
     };
     let readable = cx.module.decls.iter().filter(|it| it.is_readable());
     let values = readable
@@ -37,6 +33,7 @@ fn check(cx: &Ctx) {
         let is_passed = is_passed(cx, decl);
         let rest = if is_passed { " along with the arguments that set it" } else { "" };
         cx.report(decl.span, format!("`{}` is never used", decl.address))
+            .doubt(cx.doubt_of_use(decl))
             .speaks_for_all_modules()
             .help(format!("use it, or remove it{rest}"))
             .fix((!is_passed && !quoted.contains(&decl.id)).then(|| removal(cx, decl)).flatten());
@@ -85,14 +82,14 @@ fn removal(cx: &Ctx, decl: &Decl) -> Option<Fix> {
 
 /// Before `validation` blocks, a local that fails was the way to turn inputs down.
 fn is_assertion(decl: &Decl) -> bool {
-    let Form::Local(local) = decl.form else { return false };
+    let Some(local) = decl.local() else { return false };
     let words = ["valid", "assert", "check", "ensure", "verif", "guard", "fail", "error"];
     let fails_on_text = |arm: &Expr| {
         let first = arm.as_call().and_then(|it| it.args.first());
         first.is_some_and(|it| matches!(it.kind, ExprKind::String(_) | ExprKind::Template(_)))
     };
-    !local.value.is_literal()
+    !local.is_literal()
         && (words.iter().any(|it| decl.name().contains(it))
-            || local.value.args_of("regex").is_some()
-            || matches!(&local.value.kind, ExprKind::Conditional(it) if it[1..].iter().any(fails_on_text)))
+            || local.args_of("regex").is_some()
+            || matches!(&local.kind, ExprKind::Conditional(parts) if parts[1..].iter().any(fails_on_text)))
 }

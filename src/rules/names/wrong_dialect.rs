@@ -1,5 +1,5 @@
-use crate::eval::Function;
-use crate::model::{BlockScope, Dialect, Place, Reference, Scope, Target};
+use crate::language::{Builtin, Function, Since};
+use crate::model::{BlockScope, Reference, Scope, Target};
 use crate::rules::Ctx;
 use crate::source::Span;
 use crate::syntax::Expr;
@@ -11,35 +11,27 @@ rule!(
     [Block(check_block), Expr(check_call), Reference(check_name)]
 );
 
-fn report(cx: &Ctx, owner: Dialect, span: Span, what: impl FnOnce() -> String) {
-    if cx.module.dialect.is_some_and(|it| it != owner) {
-        let owner = if owner == Dialect::Terraform { "Terraform" } else { "OpenTofu" };
+fn report(cx: &Ctx, since: Since, span: Span, what: impl FnOnce() -> String) {
+    if let Some(owner) =
+        since.only().filter(|owner| cx.module.dialect.is_some_and(|ours| ours != *owner))
+    {
         cx.report(span, format!("only {owner} has {}", what()))
             .help("do without it, or change `dialect` in tfsift.toml");
     }
 }
 
 fn check_block(cx: &Ctx, scope: BlockScope) {
-    let (block, outer) = (scope.block, scope.outer.last().map(|it| it.1.kind()));
-    let owner = match (outer, block.kind()) {
-        (None, "action") | (Some("lifecycle"), "action_trigger") => Some(Dialect::Terraform),
-        (Some("terraform"), "encryption") | (Some("module"), "lifecycle") => {
-            Some(Dialect::OpenTofu)
-        }
-        _ => None,
-    };
-    if let Some(owner) = owner {
-        return report(cx, owner, block.kind.span, || format!("`{}` blocks here", block.kind()));
+    let (block, block_type) = (scope.block, scope.block_type);
+    report(cx, block_type.since, block.kind.span, || format!("`{}` blocks here", block.kind()));
+    if cx.module.dialect.is_none() || block_type.since.only().is_some() {
+        return;
     }
-    let name = match scope.place {
-        Place::Lifecycle if outer != Some("module") => "enabled",
-        Place::Provider => "for_each",
-        _ => return,
-    };
-    if let Some(argument) = block.attribute(name) {
-        report(cx, Dialect::OpenTofu, argument.key.span, || {
-            format!("`{name}` in `{}`", block.kind())
-        });
+    for key in block.body.attributes.iter().map(|attribute| &attribute.key) {
+        if let Some(argument) = block_type.argument(&key.name) {
+            report(cx, argument.since, key.span, || {
+                format!("`{}` in `{}`", key.name, block.kind())
+            });
+        }
     }
 }
 
@@ -50,13 +42,15 @@ fn check_call(cx: &Ctx, scope: &Scope, expr: &Expr) {
         return;
     };
     let name = call.name();
-    if Function::find(name).is_some_and(|it| it.is_opentofu) {
-        report(cx, Dialect::OpenTofu, call.function.span, || format!("the function `{name}`"));
+    if let Some(function) = Function::find(name) {
+        report(cx, function.since, call.function.span, || format!("the function `{name}`"));
     }
 }
 
 fn check_name(cx: &Ctx, _: &Scope, reference: Reference) {
-    if let Target::Builtin("tofu", name) = reference.target {
-        report(cx, Dialect::OpenTofu, reference.expr.span, || format!("`tofu.{name}`"));
+    if let Target::Builtin(root, name) = reference.target
+        && let Some(builtin) = Builtin::find(root)
+    {
+        report(cx, builtin.since, reference.expr.span, || format!("`{root}.{name}`"));
     }
 }

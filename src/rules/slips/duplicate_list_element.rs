@@ -1,7 +1,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::diag::Fix;
-use crate::model::{DeclKind, Scope};
+use crate::language::DeclKind;
+use crate::model::Scope;
 use crate::rules::Ctx;
 use crate::syntax::{Expr, ExprKind};
 

@@ -34,7 +34,7 @@ fn probes(test: &Expr) -> impl Iterator<Item = Read<'_>> {
 fn check<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
     let ExprKind::Conditional(parts) = &expr.kind else { return };
     for probe in probes(&parts[0]) {
-        let is_same_map = |it: &Read| cx.text(it.map.span) == cx.text(probe.map.span);
+        let is_same_map = |other: &Read| other.map.is_like(probe.map);
         let reads_in = |exprs: &'a [Expr]| {
             exprs
                 .iter()

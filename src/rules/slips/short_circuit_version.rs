@@ -1,3 +1,4 @@
+use crate::language::features;
 use crate::model::Scope;
 use crate::rules::Ctx;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
@@ -5,19 +6,14 @@ use crate::value::Nullable;
 
 rule!("short-circuit-version", Suspicious, Warning, [Expr(check)]);
 
-/// The last release of both tools in which `&&` and `||` always evaluate both sides.
-const LAST_EAGER: [u64; 3] = [1, 9, 8];
 /// Functions that refuse null.
 const NEED_VALUE: [&str; 8] =
     ["length", "contains", "keys", "lookup", "startswith", "endswith", "lower", "trimspace"];
 
 fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     let ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), sides) = &expr.kind else { return };
-    let Some((_, constraint)) =
-        cx.module.version_constraints().next().filter(|_| cx.module.admits(LAST_EAGER))
-    else {
-        return;
-    };
+    let since = features::SHORT_CIRCUIT;
+    let Some(constraint) = cx.module.admits_lack_of(since) else { return };
     if scope.is_caught() {
         return;
     }
@@ -31,20 +27,22 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         _ => None,
     });
     for nullable in tested.filter(|it| cx.value(it).nullable() == Nullable::Expected) {
-        let code = cx.text(nullable.span);
-        if let Some(read) = unguarded_use(cx, &sides[1], &code) {
-            cx.report(read.span, format!("before Terraform 1.12 this fails when `{}` is null, as `{}` evaluates both sides", cx.code(nullable), op.symbol()))
-                .explains(read.span)
-                .label(constraint, "this admits older releases")
-                .help("use a conditional or `try`, or raise `required_version` to 1.12");
-        }
+        let Some(read) = unguarded_use(&sides[1], nullable) else { continue };
+        let (code, symbol) = (cx.code(nullable), op.symbol());
+        let message = format!(
+            "before Terraform {since} this fails when `{code}` is null, as `{symbol}` evaluates both sides"
+        );
+        cx.report(read.span, message)
+            .explains(read.span)
+            .label(constraint.span, "this admits older releases")
+            .help(format!("use a conditional or `try`, or raise `required_version` to {since}"));
     }
 }
 
-/// The part of `expr` that needs the value written as `code` not to be null.
-fn unguarded_use<'a>(cx: &Ctx, expr: &'a Expr, code: &str) -> Option<&'a Expr> {
+/// The part of `expr` that needs `nullable` not to be null.
+fn unguarded_use<'a>(expr: &'a Expr, nullable: &Expr) -> Option<&'a Expr> {
     let needed = match &expr.kind {
-        ExprKind::Conditional(parts) => return unguarded_use(cx, &parts[0], code),
+        ExprKind::Conditional(parts) => return unguarded_use(&parts[0], nullable),
         _ if expr.is_catcher() => return None,
         ExprKind::Call(call) if NEED_VALUE.contains(&call.name()) => {
             &call.args[..call.args.len().min(2)]
@@ -56,7 +54,7 @@ fn unguarded_use<'a>(cx: &Ctx, expr: &'a Expr, code: &str) -> Option<&'a Expr> {
         ExprKind::Attr(base, _) | ExprKind::Index(base, _) => std::slice::from_ref(&**base),
         _ => &[],
     };
-    let mut found = needed.iter().any(|it| cx.text(it.span) == code).then_some(expr);
-    expr.for_each_child(&mut |child, _| found = found.or_else(|| unguarded_use(cx, child, code)));
+    let mut found = needed.iter().any(|operand| operand.is_like(nullable)).then_some(expr);
+    expr.for_each_child(&mut |child, _| found = found.or_else(|| unguarded_use(child, nullable)));
     found
 }

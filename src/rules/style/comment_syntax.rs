@@ -20,14 +20,14 @@ struct Options {
 
 fn check(cx: &Ctx) {
     for comment in cx.comments() {
-        let text = &cx.file(comment).text[comment.range()];
+        let text = cx.written(comment);
         let opener = comment.with_range(comment.start()..comment.start() + 2);
         if text.starts_with("//") {
             cx.report(opener, "this comment starts with `//`")
                 .help("start it with `#`")
                 .fix(Fix::safe("start it with `#`", [Edit::replace(opener, "#")]));
         } else if text.starts_with("/*")
-            && text.contains('\n')
+            && text.line_breaks() > 0
             && cx.options::<Options>(comment).block_comments
         {
             cx.report(opener, "this `/* */` comment spans several lines")
@@ -39,14 +39,8 @@ fn check(cx: &Ctx) {
 
 /// Only for a comment that has its lines to itself, as `#` would swallow any code after it.
 fn line_comments(cx: &Ctx, comment: Span) -> Option<Fix> {
-    let (file, indent) = (cx.file(comment), cx.indentation(comment));
-    let (first, last) = (
-        file.line_range(file.line_of(comment.start()))?,
-        file.line_range(file.line_of(comment.end()))?,
-    );
-    if first.start + indent.len() < comment.start()
-        || !file.text[comment.end()..last.end].trim().is_empty()
-    {
+    let (written, indent) = (cx.written(comment), cx.indentation(comment));
+    if !written.starts_line() || !written.ends_line() {
         return None;
     }
     let inside = cx.copy(comment)?.strip_suffix("*/")?.get(2..)?.trim_matches('*').trim();
@@ -56,10 +50,9 @@ fn line_comments(cx: &Ctx, comment: Span) -> Option<Fix> {
     let margin = lines.iter().skip(1).filter(|it| !it.is_empty()).map(depth).min().unwrap_or(0);
     for (at, line) in lines.iter_mut().enumerate() {
         *line = if at == 0 { line } else { line.get(margin..).unwrap_or_default() };
-        *line = line
-            .strip_prefix('*')
-            .filter(|_| is_starred)
-            .map_or(line, |it| it.strip_prefix(' ').unwrap_or(it));
+        if is_starred && let Some(rest) = line.strip_prefix('*') {
+            *line = rest.strip_prefix(' ').unwrap_or(rest);
+        }
     }
     let lines: Vec<_> =
         lines.iter().map(|line| format!("# {line}").trim_end().to_owned()).collect();

@@ -1,5 +1,6 @@
 use crate::diag::{Edit, Fix};
-use crate::model::{DeclKind, ModuleSource, Vcs};
+use crate::language::DeclKind;
+use crate::model::{ModuleSource, Vcs};
 use crate::rules::Ctx;
 
 rule!(
@@ -34,6 +35,6 @@ fn check(cx: &Ctx) {
             format!("`{}` clones the whole history for one revision", call.address),
         )
         .help("add `&depth=1`")
-        .fix(Some(fix).filter(|_| cx.copy(end) == Some("\"")));
+        .fix(cx.written(end).is("\"").then_some(fix));
     }
 }

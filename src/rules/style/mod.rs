@@ -9,7 +9,7 @@ mod undocumented_variable;
 mod unused_provider_requirement;
 
 use super::Ctx;
-use crate::model::DeclKind;
+use crate::language::DeclKind;
 
 fn check_descriptions(cx: &Ctx, kind: DeclKind) {
     for decl in cx.module.all(kind).filter(|it| it.is_readable()) {

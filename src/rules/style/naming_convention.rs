@@ -2,7 +2,7 @@ use regex_lite::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::model::DeclKind;
+use crate::language::DeclKind;
 use crate::rules::Ctx;
 
 rule!(

@@ -1,7 +1,7 @@
 use crate::diag::wording::names;
-use crate::model::{DeclKind, ModuleFile};
+use crate::language::DeclKind;
+use crate::model::ModuleFile;
 use crate::rules::Ctx;
-use crate::source::SourceFile;
 
 rule!(
     "nonstandard-module-layout",
@@ -15,7 +15,7 @@ const HOMES: [(DeclKind, &str); 2] =
     [(DeclKind::Variable, "variables"), (DeclKind::Output, "outputs")];
 
 fn check(cx: &Ctx) {
-    if cx.module.is_partial || cx.files().all(SourceFile::is_json) {
+    if cx.files().all(|file| cx.is_json(file.span())) {
         return;
     }
     let named = |stem: &str| {
@@ -28,17 +28,22 @@ fn check(cx: &Ctx) {
             (named(stem), cx.module.all(kind).filter(|it| it.is_readable()).peekable());
         // Where there are declarations, their findings already name the file.
         missing.extend((home.is_none() && decls.peek().is_none()).then_some(stem));
-        for decl in decls.filter(|it| Some(it.span.file) != home && !cx.file(it.span).is_json()) {
+        for decl in decls.filter(|it| Some(it.span.file) != home && !cx.is_json(it.span)) {
             cx.report(
                 decl.span,
                 format!("the {} `{}` is not in {stem}.tf", kind.noun(), decl.name()),
             )
+            .doubt(cx.completeness().doubt_of_names())
             .help(format!("move it to {stem}.tf"));
         }
     }
-    if let Some(start) = cx.module_start().filter(|_| !missing.is_empty()) {
+    if let Some(start) = cx.module_start()
+        && !missing.is_empty()
+    {
         let files = names(missing.iter().map(|stem| format!("{stem}.tf")));
         cx.report(start, format!("{} lacks {files}", cx.module_name(cx.id)))
+            .about(cx.module_path(cx.id))
+            .doubt(cx.completeness().doubt_of_names())
             .help("add each, even if it stays empty");
     }
 }

@@ -1,4 +1,4 @@
-use crate::model::DeclKind;
+use crate::language::DeclKind;
 use crate::rules::Ctx;
 
 rule!(

@@ -1,6 +1,7 @@
 use rustc_hash::FxHashSet;
 
-use crate::model::{DeclKind, ModuleId, Site};
+use crate::language::DeclKind;
+use crate::model::{Completeness, ModuleId, Site};
 use crate::rules::Ctx;
 
 rule!(
@@ -29,7 +30,9 @@ fn may_be_used(cx: &Ctx, mut pending: Vec<ModuleId>, name: &str) -> bool {
         if !seen.insert(id) {
             continue;
         }
-        if !module.is_fully_read() || module.provider_needs().iter().any(|it| it.0 == name) {
+        if cx.project.completeness(id) != Completeness::Whole
+            || module.provider_needs().iter().any(|(needed, _)| *needed == name)
+        {
             return true;
         }
         for call in module.all(DeclKind::Module) {

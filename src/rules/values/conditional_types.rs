@@ -1,9 +1,9 @@
 use crate::eval::{Fault, FaultKind};
-use crate::rules::Ctx;
+use crate::rules::Reporter;
 
 rule!("conditional-types", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::Arms, [then, otherwise]) = (&fault.kind, &*fault.operands) else { return };
     let is_same_kind = then.value.ty().kind() == otherwise.value.ty().kind();
     let help = if is_same_kind {

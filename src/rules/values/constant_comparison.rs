@@ -1,8 +1,10 @@
 use crate::diag::Remedy;
-use crate::model::{Form, Named, Scope};
+use crate::eval::Operand;
+use crate::model::{Decl, Form, Scope};
 use crate::rules::Ctx;
+use crate::rules::edit::test_length;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
-use crate::value::{Nullable, Truth, Type, Value};
+use crate::value::{Constraint, Nullable, Truth, Type, Value};
 
 rule!("constant-comparison", Suspicious, Warning, [Expr(check), Expr(check_foregone)]);
 
@@ -17,44 +19,18 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     };
     let is_search = expr.as_call().is_some();
     let (first, b) = (cx.value(&sides[0]), cx.value(&sides[1]));
-    let Some(a) = (if is_search {
-        first.element().filter(|_| !first.ty().is_keyed())
-    } else {
-        Some(first.clone())
-    }) else {
-        return;
+    let compared = match is_search {
+        true if first.ty().is_keyed() => None,
+        true => first.element(),
+        false => Some(first.clone()),
     };
-    if !are_never_equal(&a, &b) || is_one_of_several(cx, scope, expr, sides) {
+    let Some(a) = compared else { return };
+    if !are_never_equal(&a, &b) || is_one_of_several(scope, expr, sides) {
         return;
     }
-    let (typed, other) = if sides[0].is_literal() && !is_search {
-        ((&sides[1], &b), (&sides[0], &a))
-    } else {
-        ((&sides[0], &a), (&sides[1], &b))
-    };
-    let code = cx.snippet(typed.0);
-    let remedy = match other.1.convert(&crate::value::Constraint::of(typed.1.ty(), expr.span)) {
-        _ if other.1.length().max == 0 && !is_search => Remedy::new(
-            format!("write `length({code}) {} 0`", if outcome == "true" { ">" } else { "==" }),
-            crate::rules::edit::test_length(expr, typed.0).filter(|_| {
-                typed.1.ty().element().is_some()
-                    && typed.1.nullable() != Nullable::Expected
-                    && other.0.is_literal()
-            }),
-        ),
-        Ok(converted)
-            if converted.is_known() && converted.ty().is_primitive() && !cx.is_secret(other.1) =>
-        {
-            let (new, old) = (converted.brief(), cx.code(other.0));
-            let fix = cx
-                .rename(other.0.span, &old, &new)
-                .filter(|_| other.0.is_scalar_literal() && !is_search && !new.contains('…'));
-            Remedy::new(format!("nothing is converted here: write `{new}` instead of `{old}`"), fix)
-        }
-        _ => Remedy::advice(
-            "nothing is converted here, so bring both sides to one type, as with `tostring`, `tonumber` or `tolist`",
-        ),
-    };
+    let (left, right) = (Operand::new(&sides[0], &a), Operand::new(&sides[1], &b));
+    let (typed, other) =
+        if sides[0].is_literal() && !is_search { (right, left) } else { (left, right) };
     let kind = |value: &Value| {
         if matches!(value.ty(), Type::Tuple(_)) { "a tuple".to_owned() } else { value.ty().noun() }
     };
@@ -65,7 +41,43 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     .caused_by(expr.span)
     .label(sides[0].span, format!("this is {}", if is_search { first.noun() } else { kind(&a) }))
     .label(sides[1].span, format!("this is {}", kind(&b)))
-    .remedy(remedy);
+    .remedy(remedy(cx, expr, &typed, &other));
+}
+
+/// Brings `other` to the type of `typed`.
+fn remedy(cx: &Ctx, comparison: &Expr, typed: &Operand, other: &Operand) -> Remedy {
+    let is_search = comparison.as_call().is_some();
+    if other.value.length().max == 0 && !is_search {
+        let test = if matches!(comparison.kind, ExprKind::Binary(BinaryOp::Equal, _)) {
+            "=="
+        } else {
+            ">"
+        };
+        let has_length =
+            typed.value.ty().element().is_some() && typed.value.nullable() != Nullable::Expected;
+        let fix = if has_length && other.expr.is_literal() {
+            test_length(comparison, typed.expr)
+        } else {
+            None
+        };
+        return Remedy::new(format!("write `length({}) {test} 0`", cx.snippet(typed.expr)), fix);
+    }
+    match other.value.convert(&Constraint::of(typed.value.ty(), None)) {
+        Ok(converted)
+            if converted.is_known()
+                && converted.ty().is_primitive()
+                && !cx.is_secret(&other.value) =>
+        {
+            let (new, old) = (converted.brief(), cx.code(other.expr).to_string());
+            let is_exact = other.expr.is_scalar_literal() && !is_search && !new.contains('…');
+            let fix = if is_exact { cx.rename(other.expr.span, &old, &new) } else { None };
+            Remedy::new(format!("nothing is converted here: write `{new}` instead of `{old}`"), fix)
+        }
+        _ => Remedy::advice(
+            "nothing is converted here, so bring both sides to one type, \
+            as with `tostring`, `tonumber` or `tolist`",
+        ),
+    }
 }
 
 /// A test for null of what was just put together, or for a length below zero.
@@ -74,7 +86,7 @@ fn check_foregone<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
     let ([tested, other], code) = (&**sides, || cx.snippet(&sides[0]));
     if matches!(op, BinaryOp::GreaterOrEqual | BinaryOp::Less)
         && tested.args_of("length").is_some()
-        && cx.text(other.span) == "0"
+        && other.is_zero()
     {
         cx.report(
             expr.span,
@@ -90,8 +102,9 @@ fn check_foregone<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
     {
         return;
     }
-    let Some(Named::Decl(address)) = Named::of(tested) else { return };
-    let Some(Form::Local(local)) = cx.module.find(address).map(|it| it.form) else { return };
+    let Some(&Decl { address, form: Form::Local(local), .. }) = cx.module.named_by(tested) else {
+        return;
+    };
     let is_built = matches!(local.value.kind, ExprKind::For(_))
         || local
             .value
@@ -118,12 +131,7 @@ fn are_never_equal(a: &Value, b: &Value) -> bool {
 }
 
 /// As in `x == true || x == "true"`, which allows for either type.
-fn is_one_of_several<'a>(
-    cx: &Ctx<'_, 'a>,
-    scope: &Scope<'_, 'a>,
-    expr: &Expr,
-    sides: &[Expr],
-) -> bool {
+fn is_one_of_several(scope: &Scope, expr: &Expr, sides: &[Expr]) -> bool {
     let chain = scope
         .ancestors
         .iter()
@@ -133,11 +141,21 @@ fn is_one_of_several<'a>(
     chain.into_iter().flat_map(|it| it.descendants()).filter(|it| !it.is(expr)).any(|other| {
         match &other.kind {
             ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, others) => {
-                cx.text(others[0].span) == cx.text(sides[0].span)
-                    && cx.text(others[1].span).trim_matches('"')
-                        == cx.text(sides[1].span).trim_matches('"')
+                others[0].is_like(&sides[0])
+                    && (others[1].is_like(&sides[1])
+                        || spelling(&others[1])
+                            .is_some_and(|text| Some(text) == spelling(&sides[1])))
             }
             _ => false,
         }
     })
+}
+
+/// A literal as text, whatever its type.
+fn spelling(literal: &Expr) -> Option<String> {
+    match &literal.kind {
+        ExprKind::Bool(flag) => Some(flag.to_string()),
+        ExprKind::Number(number) => number.as_ref().map(ToString::to_string),
+        _ => literal.as_text().map(str::to_owned),
+    }
 }

@@ -1,4 +1,5 @@
-use crate::model::{BlockScope, Place};
+use crate::language::Place;
+use crate::model::{BlockScope, Named};
 use crate::rules::Ctx;
 use crate::syntax::{Expr, ExprKind};
 
@@ -7,7 +8,8 @@ rule!("count-index-shift", Hygiene, Notice, [Block(check)]);
 const CONSEQUENCE: &str = "so removing an element changes every instance after it";
 
 fn check<'a>(cx: &Ctx<'_, 'a>, scope: BlockScope<'_, 'a>) {
-    if !matches!(scope.place, Place::Resource | Place::ModuleCall) || scope.block.kind() == "data" {
+    if !matches!(scope.place(), Place::Resource | Place::ModuleCall) || scope.block.kind() == "data"
+    {
         return;
     }
     if let Some(count) = scope.block.value("count") {
@@ -18,14 +20,20 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: BlockScope<'_, 'a>) {
             .filter_map(|it| it.args_of("length")?.first())
             .collect();
         let mut reads = scope.block.body.attributes.iter().flat_map(|it| it.value.descendants());
-        let is_counted =
-            |list: &&Expr| lists.iter().any(|it| cx.text(it.span) == cx.text(list.span));
+        let is_counted = |list: &&Expr| lists.iter().any(|counted| counted.is_like(list));
         if let Some((read, list)) =
-            reads.find_map(|it| Some((it, read_at_index(cx, it).filter(is_counted)?)))
+            reads.find_map(|it| Some((it, read_at_index(it).filter(is_counted)?)))
         {
-            cx.report(count.span, format!("instances are tied to positions in `{}`, {CONSEQUENCE}", cx.code(list)))
-                .label(read.span, "read by position")
-                .help(format!("use `for_each` with keys from the elements, as in `toset({})`, and add `moved` blocks", cx.snippet(list)));
+            cx.report(
+                count.span,
+                format!("instances are tied to positions in `{}`, {CONSEQUENCE}", cx.code(list)),
+            )
+            .label(read.span, "read by position")
+            .help(format!(
+                "use `for_each` with keys from the elements, as in `toset({})`, \
+ and add `moved` blocks",
+                cx.snippet(list)
+            ));
         }
     }
     if let Some((for_each, ExprKind::For(it))) =
@@ -60,11 +68,11 @@ fn is_result_of(expr: &Expr, whole: &Expr) -> bool {
 }
 
 /// The list in `list[count.index]` or `element(list, count.index)`.
-fn read_at_index<'e>(cx: &Ctx, read: &'e Expr) -> Option<&'e Expr> {
+fn read_at_index(read: &Expr) -> Option<&Expr> {
     let (list, index) = match (&read.kind, read.args_of("element")) {
         (ExprKind::Index(list, index), _) => (&**list, &**index),
         (_, Some([list, index])) => (list, index),
         _ => return None,
     };
-    (cx.text(index.span) == "count.index").then_some(list)
+    matches!(Named::of(index), Some(Named::Builtin("count", "index"))).then_some(list)
 }

@@ -1,15 +1,16 @@
-use crate::diag::Severity;
+use crate::diag::Doubt;
 use crate::eval::{Fault, FaultKind};
-use crate::model::{Named, Place, Scope};
-use crate::rules::Ctx;
+use crate::language::Place;
+use crate::model::{Named, Scope};
+use crate::rules::{Ctx, Reporter};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::OriginKind;
 
 rule!("disabled-instance-reference", Correctness, Error, [Fault(check), Expr(check_filtered)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::Index, [base, _]) = (&fault.kind, &*fault.operands) else { return };
-    let Some(origin) = base.value.origin().filter(|_| base.value.length().max == 0) else { return };
+    let Some(origin) = base.value.origin() else { return };
     if let OriginKind::Instances(by) = origin.kind {
         let code = cx.code(base.expr);
         cx.report(fault.expr.span, format!("`{code}` has no instances, but one is read"))
@@ -47,17 +48,19 @@ fn check_filtered<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     };
     let is_guarded = scope.ancestors.iter().any(is_guard) || scope.within(Place::Dynamic).is_some();
     // With known elements, evaluation has the exact answer.
-    let is_same_open_source = cx.text(theirs.head.collection.span) == cx.text(own.span)
-        && cx.value(own).fields().is_none();
-    if let Some(filter) =
-        theirs.filter.as_ref().filter(|_| keeps_keys && is_same_open_source && !is_guarded)
+    let is_same_open_source =
+        theirs.head.collection.is_like(own) && cx.value(own).fields().is_none();
+    if let Some(filter) = &theirs.filter
+        && keeps_keys
+        && is_same_open_source
+        && !is_guarded
     {
         cx.report(
             expr.span,
             format!("`{address}` has no instance for a key that its filter drops"),
         )
         .explains(expr.span)
-        .severity(Severity::Warning)
+        .doubt([Doubt::InputsNotSure])
         .label(filter.span, "this drops some keys")
         .label(own.span, "this keeps them all")
         .help(format!("write `for_each = {address}`, or use the same filter"));

@@ -1,20 +1,21 @@
 use rustc_hash::FxHashMap;
 
-use crate::diag::{Fix, Severity};
+use crate::diag::{Doubt, Fix};
 use crate::eval::{Fault, FaultKind};
-use crate::model::{DeclKind, Scope};
+use crate::language::DeclKind;
+use crate::model::Scope;
 use crate::rules::{Ctx, Reporter};
-use crate::syntax::{Expr, ExprKind, Item};
+use crate::syntax::{Document, Expr, ExprKind, Item};
 
 rule!(
     "duplicate-key",
     Correctness,
     Error,
-    [Fault(check_for), Expr(check_object), Module(check_defaults), Project(check_variable_files)],
+    [Fault(check_for), Expr(check_object), Module(check_defaults), Document(check_variable_file)],
     tflint = "terraform_map_duplicate_keys"
 );
 
-fn check_for(cx: &Ctx, fault: &Fault) {
+fn check_for(cx: &Reporter, fault: &Fault) {
     let (FaultKind::DuplicateKey, [key], ExprKind::For(it)) =
         (&fault.kind, &*fault.operands, &fault.expr.kind)
     else {
@@ -35,10 +36,8 @@ fn check_for(cx: &Ctx, fault: &Fault) {
 }
 
 fn check_object<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
-    // In a resource's JSON, a key may repeat to give several blocks.
-    if expr.as_object().is_some()
-        && (!cx.file(expr.span).is_json() || scope.decl.kind() == DeclKind::Local)
-    {
+    // In JSON, a key may repeat to give several blocks.
+    if expr.as_object().is_some() && !(cx.is_json(expr.span) && scope.may_be_block()) {
         check_literal(cx, expr, |key| cx.value(key).as_name().cloned());
     }
 }
@@ -48,11 +47,12 @@ fn check_defaults(cx: &Ctx) {
     written.flat_map(Expr::descendants).for_each(|expr| check_literal(cx, expr, |_| None));
 }
 
-fn check_variable_files(cx: &Reporter) {
-    let written = cx.inputs.variable_files.iter().flat_map(|it| &it.body.attributes);
-    written
-        .flat_map(|it| it.value.descendants())
-        .for_each(|expr| check_literal(cx, expr, |_| None));
+fn check_variable_file(cx: &Reporter, document: &Document) {
+    if cx.is_variable_file(document) {
+        let written =
+            document.body.attributes.iter().flat_map(|attribute| attribute.value.descendants());
+        written.for_each(|expr| check_literal(cx, expr, |_| None));
+    }
 }
 
 fn check_literal<'a>(
@@ -79,20 +79,19 @@ fn check_literal<'a>(
 }
 
 fn report_repeat(cx: &Reporter, earlier: &Item, later: &Item) {
-    let (span, key) = (later.key.span, cx.code(&later.key));
-    if cx.file(span).is_json() {
-        cx.report(span, format!("the key {key} is repeated, which JSON files must not do"))
+    let (span, key) = (later.key.span, cx.key(&later.key));
+    if cx.is_json(span) {
+        cx.report(span, format!("the key \"{key}\" is repeated, which JSON files must not do"))
             .label(earlier.key.span, "first here");
         return;
     }
-    let written = |item: &Item| &cx.file(span).text[item.value.span.range()];
-    let is_harmless = written(earlier) == written(later);
+    let is_harmless = earlier.value.is_like(&later.value);
     let is_plain = earlier.key.as_text().is_some() && later.key.as_text().is_some();
     // The later one has to stay, as it also wins over any computed key between the two.
     let removal = || [cx.removal(cx.item(cx.with_parentheses(&earlier.key)))];
-    let key = key.trim_matches('"');
+
     cx.report(span, format!("the key `{key}` is repeated, and only its last value is kept"))
-        .severity(if is_harmless { Severity::Notice } else { Severity::Warning })
+        .doubt([if is_harmless { Doubt::Harmless } else { Doubt::Accepted }])
         .label(earlier.key.span, "this one is dropped")
         .help("remove one, rename one, or put the values in one list")
         .fix((is_harmless && is_plain).then(|| Fix::safe("remove the dropped entry", removal())));

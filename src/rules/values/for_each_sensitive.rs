@@ -1,10 +1,10 @@
 use crate::eval::{Fault, FaultKind};
-use crate::rules::Ctx;
+use crate::rules::Reporter;
 use crate::value::Marks;
 
 rule!("for-each-sensitive", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::Secret(by), [operand]) = (&fault.kind, &*fault.operands) else { return };
     let is_ephemeral = operand.value.marks().contains(Marks::EPHEMERAL);
     let (mark, word) = if is_ephemeral {
@@ -19,13 +19,22 @@ fn check(cx: &Ctx, fault: &Fault) {
             by.argument()
         ),
     );
-    if let Some(site) = fault.context.site.filter(|it| it.module == cx.id) {
+    if let Some(site) = fault.context.site
+        && let Some(cx) = cx.host()
+        && site.module == cx.id
+    {
         finding.labels(cx.mark_trail(site.decl, fault.expr, mark, word));
     }
     let code = cx.snippet(fault.expr);
-    finding.help(match operand.value.ty() {
-        _ if is_ephemeral => "repeat over something that is not ephemeral, and look the value up by `each.key`".to_owned(),
-        ty if ty.is_keyed() => format!("if the keys are no secret, write `nonsensitive(toset(keys({code})))` and look each value up by `each.key`"),
-        _ => format!("if the elements are no secret, write `nonsensitive({code})`"),
+    finding.help(if is_ephemeral {
+        "repeat over something that is not ephemeral, and look the value up by `each.key`"
+            .to_owned()
+    } else if operand.value.ty().is_keyed() {
+        format!(
+            "if the keys are no secret, write `nonsensitive(toset(keys({code})))` \
+   and look each value up by `each.key`"
+        )
+    } else {
+        format!("if the elements are no secret, write `nonsensitive({code})`")
     });
 }

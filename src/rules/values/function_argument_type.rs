@@ -1,11 +1,12 @@
 use crate::diag::{Edit, Fix};
-use crate::eval::{Class, Fault, FaultKind};
-use crate::rules::Ctx;
+use crate::eval::{Fault, FaultKind};
+use crate::language::Class;
+use crate::rules::Reporter;
 use crate::syntax::Expr;
 
 rule!("function-argument-type", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (
         FaultKind::Call { class: Class::Parameter | Class::Type, reason, has_culprit },
         Some(call),
@@ -14,7 +15,7 @@ fn check(cx: &Ctx, fault: &Fault) {
         return;
     };
     let name = call.name();
-    let Some(culprit) = fault.operands.first().filter(|_| *has_culprit) else {
+    let (true, Some(culprit)) = (has_culprit, fault.operands.first()) else {
         cx.report(fault.expr.span, format!("`{name}` fails: {reason}"))
             .labels(fault.operands.iter().take(3).flat_map(|it| cx.evidence(it)));
         return;
@@ -22,16 +23,15 @@ fn check(cx: &Ctx, fault: &Fault) {
     let (ty, code) = (culprit.value.ty(), cx.snippet(culprit.expr));
     let mut fix = None;
     let help = match name {
-        "element" if ty.is_set() && call.args.first().is_some_and(|it| it.is(culprit.expr)) => {
-            return;
-        }
         "merge" | "max" | "min" if ty.is_collection() && !ty.is_keyed() && !call.expands => {
             let is_last = call.args.last().is_some_and(|it| it.is(culprit.expr));
             fix = is_last.then(|| expansion(cx, culprit.expr));
             Some(format!("expand the list into arguments: `{name}({code}...)`"))
         }
         "concat" | "slice" | "index" | "coalescelist" | "zipmap" if ty.is_set() => {
-            fix = cx.pass_to("tolist", culprit.expr).filter(|_| name != "zipmap");
+            if name != "zipmap" {
+                fix = cx.pass_to("tolist", culprit.expr);
+            }
             Some(format!("write `tolist({code})`, which sorts the elements"))
         }
         "concat" if ty.is_keyed() => Some("maps are joined with `merge`".to_owned()),
@@ -55,8 +55,8 @@ fn check(cx: &Ctx, fault: &Fault) {
 }
 
 /// No comma may follow the dots.
-fn expansion(cx: &Ctx, argument: &Expr) -> Fix {
+fn expansion(cx: &Reporter, argument: &Expr) -> Fix {
     let span = cx.with_parentheses(argument);
-    let comma = usize::from(cx.file(span).text[span.end()..].starts_with(','));
+    let comma = usize::from(cx.written(span).after().starts_with(","));
     Fix::risky("add `...`", [Edit::replace(span.with_range(span.end()..span.end() + comma), "...")])
 }

@@ -1,10 +1,11 @@
-use crate::diag::Label;
-use crate::eval::{Class, Fault, FaultKind};
-use crate::rules::Ctx;
+use crate::diag::{Doubt, Label};
+use crate::eval::{Fault, FaultKind};
+use crate::language::{Class, features};
+use crate::rules::Reporter;
 
 rule!("function-call-fails", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let Some(call) = fault.expr.as_call() else { return };
     let name = call.name();
     let (reason, has_culprit) = match &fault.kind {
@@ -21,21 +22,12 @@ fn check(cx: &Ctx, fault: &Fault) {
         }
         _ => return,
     };
-    let module = fault.context.site.map_or(cx.id, |it| it.module);
-    let is_current = |id| cx.project.admits_since(id, [0, 15, 0]);
-    if matches!(name, "list" | "map") && !(is_current(module) && is_current(cx.id)) {
-        return;
-    }
-    // A call that can only fail, in one arm of a conditional, is a way to stop with a message.
-    if fault
-        .context
-        .guards
-        .first()
-        .is_some_and(|_| call.args.iter().all(|it| it.as_text().is_some_and(|it| it.contains(' '))))
-    {
-        return;
-    }
-    let first = call.args.first().map(|it| cx.snippet(it)).unwrap_or_default();
+    let mut modules =
+        fault.context.site.map(|site| site.module).into_iter().chain(cx.host().map(|host| host.id));
+    let is_removed = matches!(name, "list" | "map");
+    let may_still_exist =
+        is_removed && !modules.all(|id| cx.project.may_have(id, features::NO_COLLECTION_FUNCTIONS));
+    let first = call.args.first().map(|first| cx.snippet(first).to_string()).unwrap_or_default();
     let help = match name {
         "coalesce" => Some(format!(
             "an empty string counts as missing too; write `{first} != null ? {first} : ...`, or end with a real fallback"
@@ -46,16 +38,15 @@ fn check(cx: &Ctx, fault: &Fault) {
         "lookup" => Some("add a default as the third argument".to_owned()),
         _ => None,
     };
-    let message = match fault.operands.first().filter(|_| has_culprit) {
-        Some(culprit) => format!("`{name}` fails on `{}`: {reason}", cx.code(culprit.expr)),
-        None => format!("`{name}` fails: {reason}"),
+    let message = match fault.operands.first() {
+        Some(culprit) if has_culprit => {
+            format!("`{name}` fails on `{}`: {reason}", cx.code(culprit.expr))
+        }
+        _ => format!("`{name}` fails: {reason}"),
     };
-    let shown = fault
-        .operands
-        .iter()
-        .take(3)
-        .filter(|it| !it.expr.is_literal() && !matches!(name, "list" | "map"));
+    let shown = fault.operands.iter().take(3).filter(|it| !it.expr.is_literal() && !is_removed);
     cx.report(fault.expr.span, message)
+        .doubt_if(may_still_exist, Doubt::OlderRelease)
         .labels(shown.flat_map(|it| cx.evidence(it)))
         .maybe_help(help);
 }

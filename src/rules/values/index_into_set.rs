@@ -1,7 +1,7 @@
-use crate::diag::{Label, Severity};
-use crate::eval::{Class, Fault, FaultKind};
+use crate::diag::{Doubt, Label};
+use crate::eval::Fault;
 use crate::model::{Reference, Scope, Symbol, Target};
-use crate::rules::Ctx;
+use crate::rules::{Ctx, Reporter};
 use crate::syntax::{BinaryOp, ExprKind};
 use crate::value::{Type, Value};
 
@@ -11,35 +11,29 @@ fn became_set(set: &Value) -> Option<Label> {
     set.order().set().map(|it| Label { span: it.at, message: "it becomes a set here".to_owned() })
 }
 
-fn check(cx: &Ctx, fault: &Fault) {
-    let is_indexed = match &fault.kind {
-        FaultKind::Index => true,
-        FaultKind::Call { class: Class::Type, has_culprit: true, .. } => {
-            fault.expr.args_of("element").is_some()
-        }
-        _ => false,
-    };
-    if let Some(set) = fault.operands.first().filter(|it| is_indexed && it.value.ty().is_set()) {
-        let code = cx.snippet(set.expr);
-        cx.report(fault.expr.span, format!("`{}` is a set, whose elements have no positions", cx.code(set.expr)))
-            .labels(became_set(&set.value))
-            .help(format!("write `tolist({code})` for its sorted elements, or `one({code})` for its only one; use a list if the order matters"))
-.fix(cx.pass_to("tolist", set.expr).filter(|_| {
-    let is_position = fault.operands.get(1).is_none_or(|it| *it.value.ty() == Type::Number);
-    is_position && !cx.text(set.expr.span).contains('*')
-}));
-    }
+fn check(cx: &Reporter, fault: &Fault) {
+    let [set, rest @ ..] = &*fault.operands else { return };
+    let code = cx.snippet(set.expr);
+    let help = format!(
+        "write `tolist({code})` for its sorted elements, or `one({code})` for its only one; \
+        use a list if the order matters"
+    );
+    let is_position = rest.first().is_none_or(|key| *key.value.ty() == Type::Number);
+    let is_in_splat = cx.written(set.expr.span).contains("*");
+    cx.report(
+        fault.expr.span,
+        format!("`{}` is a set, whose elements have no positions", cx.code(set.expr)),
+    )
+    .labels(became_set(&set.value))
+    .help(help)
+    .fix(if is_position && !is_in_splat { cx.pass_to("tolist", set.expr) } else { None });
 }
 
 /// In `for i, x in set`, `i` is the element again.
 fn check_position<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Reference<'a>) {
     let Target::Symbol(Symbol::Loop(head, symbol)) = reference.target else { return };
-    let Some(user) = scope
-        .parent_of(reference.expr)
-        .filter(|_| head.key.as_ref().is_some_and(|it| it.span == symbol.span))
-    else {
-        return;
-    };
+    let is_key = head.key.as_ref().is_some_and(|key| key.span == symbol.span);
+    let (true, Some(user)) = (is_key, scope.parent_of(reference.expr)) else { return };
     let is_position = match &user.kind {
         ExprKind::Index(list, key) => key.is(reference.expr) && cx.value(list).ty().is_sequence(),
         ExprKind::Binary(op, _) => matches!(
@@ -66,7 +60,7 @@ fn check_position<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, reference: Refere
             ),
         )
         .explains(user.span)
-        .severity(Severity::Warning)
+        .doubt([Doubt::InputsNotSure])
         .label(head.collection.span, "this is a set")
         .labels(became_set(&set))
         .help(format!("iterate over `tolist({})` to get positions", cx.snippet(&head.collection)))

@@ -2,23 +2,23 @@ use crate::diag::{Fix, Remedy};
 use crate::eval::{Fault, FaultKind};
 use crate::model::{Named, Scope};
 use crate::rules::edit::replace_with_test;
-use crate::rules::{Ctx, evidence};
+use crate::rules::{Ctx, Reporter, evidence};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Nullable, OriginKind, Type, Value};
 
-rule!("ineffective-fallback", Suspicious, Warning, [Expr(check_call), Caught(check_arm)]);
+rule!("ineffective-fallback", Suspicious, Warning, [Expr(check_call), Cause(check_arm)]);
 
 fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     let Some(call) = expr.as_call() else { return };
     let (read, fallback, value) = match (call.name(), &*call.args) {
         ("try", [read, fallback, ..]) if cannot_fail(cx, read) => {
-            (cx.snippet(read), fallback, cx.value(read))
+            (cx.snippet(read).to_string(), fallback, cx.value(read))
         }
         ("can", [read])
             if cannot_fail(cx, read)
                 && cx.value(read).facts().is_some()
                 && cx.value(read).nullable() == Nullable::Expected
-                && !is_also_tested(cx, scope, read) =>
+                && !is_also_tested(scope, read) =>
         {
             let code = cx.snippet(read);
             cx.report(
@@ -80,7 +80,7 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
 }
 
 /// Whether the condition around a `can` goes on to compare `read` with null.
-fn is_also_tested(cx: &Ctx, scope: &Scope, read: &Expr) -> bool {
+fn is_also_tested(scope: &Scope, read: &Expr) -> bool {
     let conjunctions = scope
         .ancestors
         .iter()
@@ -88,7 +88,7 @@ fn is_also_tested(cx: &Ctx, scope: &Scope, read: &Expr) -> bool {
         .take_while(|it| matches!(it.kind, ExprKind::Binary(BinaryOp::And, _)));
     conjunctions.flat_map(|it| it.descendants()).any(|it| match &it.kind {
         ExprKind::Binary(BinaryOp::NotEqual, sides) => {
-            matches!(sides[1].kind, ExprKind::Null) && cx.text(sides[0].span) == cx.text(read.span)
+            matches!(sides[1].kind, ExprKind::Null) && sides[0].is_like(read)
         }
         _ => false,
     })
@@ -124,7 +124,7 @@ fn cannot_fail<'a>(cx: &Ctx<'_, 'a>, read: &'a Expr) -> bool {
 }
 
 /// A read that `try` or `can` always finds failing.
-fn check_arm(cx: &Ctx, fault: &Fault) {
+fn check_arm(cx: &Reporter, fault: &Fault) {
     let Some(catcher) = fault.caught_by.and_then(Expr::as_call) else { return };
     let impossible = match (&fault.kind, &*fault.operands) {
         (FaultKind::Index, [_, key]) if key.value.ty().is_collection() => {

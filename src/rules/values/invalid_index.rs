@@ -1,22 +1,38 @@
 use crate::diag::Remedy;
 use crate::diag::wording::count;
 use crate::eval::{Fault, FaultKind};
-use crate::rules::{Ctx, evidence};
-use crate::value::{OriginKind, Type};
+use crate::model::{Reference, Scope, Target};
+use crate::rules::{Ctx, Reporter, evidence};
+use crate::syntax::ExprKind;
+use crate::value::Type;
 
-rule!("invalid-index", Correctness, Error, [Fault(check)]);
+rule!("invalid-index", Correctness, Error, [Fault(check), Reference(check_instance_key)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+/// Terraform reads a literal key as part of the address, and converts nothing.
+fn check_instance_key(cx: &Ctx, scope: &Scope, reference: Reference) {
+    let (Target::Declared(id), Some(read)) = (reference.target, scope.step_after(reference.expr))
+    else {
+        return;
+    };
+    let (ExprKind::Index(_, key), decl) = (&read.kind, cx.module.decl(id)) else { return };
+    let is_refused = match &key.kind {
+        ExprKind::Bool(_) | ExprKind::Null => true,
+        ExprKind::Number(Some(number)) => number.as_integer().is_none(),
+        _ => false,
+    };
+    if is_refused && decl.repetition().is_some() && cx.with_parentheses(key) == key.span {
+        let code = cx.code(key);
+        cx.report(read.span, format!("`{code}` cannot name an instance of `{}`", decl.address))
+            .explains(read.span)
+            .doubt(cx.doubt_of_reference(scope))
+            .help(format!("write a whole number, or a string such as `\"{code}\"`"));
+    }
+}
+
+fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::Index, [base, key]) = (&fault.kind, &*fault.operands) else { return };
     let (collection, code) = (&base.value, cx.code(base.expr));
     let length = collection.length().exact().filter(|_| !cx.is_secret(collection));
-    // Other rules speak for sets, for single instances, and for blocks that are switched off.
-    match collection.origin_kind() {
-        _ if collection.ty().is_set() => return,
-        Some(OriginKind::Resource | OriginKind::Outputs) if key.value.ty().is_primitive() => return,
-        Some(OriginKind::Instances(_)) if collection.length().max == 0 => return,
-        _ => {}
-    }
     let shown = if key.value.is_known() && !cx.is_secret(&key.value) {
         key.value.brief()
     } else {

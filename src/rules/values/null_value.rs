@@ -1,9 +1,10 @@
-use crate::eval::{Class, Fault, FaultKind, Usage};
-use crate::rules::Ctx;
+use crate::eval::{Fault, FaultKind, Usage};
+use crate::language::Class;
+use crate::rules::Reporter;
 
 rule!("null-value", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let Some(operand) = fault.operands.first() else { return };
     let (code, snippet) = (cx.code(operand.expr), cx.snippet(operand.expr));
     let guard = |fallback: &str| {
@@ -51,6 +52,7 @@ fn check(cx: &Ctx, fault: &Fault) {
     let verb = if operand.value.is_null() { "is" } else { "holds" };
     let mut finding = cx.report(fault.expr.span, format!("`{code}` {verb} null, which {problem}"));
     finding.labels(cx.evidence(operand)).help(help);
+    finding.subject.failure = Some(operand.expr.form().digest());
     if operand.expr.args_of("try").or(operand.expr.args_of("lookup")).is_some() {
         finding.help("null is a result like any other, so the fallback is not used; wrap the call in `coalesce`, or test for null");
     }

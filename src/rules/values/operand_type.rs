@@ -1,12 +1,12 @@
 use crate::diag::Fix;
 use crate::eval::{Fault, FaultKind, Operand, Usage};
-use crate::rules::Ctx;
+use crate::rules::Reporter;
 use crate::syntax::{BinaryOp, ExprKind, UnaryOp};
 use crate::value::{Repetition, Type};
 
 rule!("operand-type", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let usage = match fault.kind {
         FaultKind::Operand(usage) => usage,
         FaultKind::Arithmetic => {
@@ -76,15 +76,15 @@ fn check(cx: &Ctx, fault: &Fault) {
         .fix((usage == Usage::Repetition(Repetition::Count)).then(|| count(cx, operand)).flatten());
 }
 
-fn count(cx: &Ctx, Operand { expr, value }: &Operand) -> Option<Fix> {
+fn count(cx: &Reporter, Operand { expr, value }: &Operand) -> Option<Fix> {
     let is_conditional = matches!(expr.kind, ExprKind::Conditional(_));
     let (before, after) = if is_conditional { ("(", ") ? 1 : 0") } else { ("", " ? 1 : 0") };
-    let edits = cx.wrap(expr.span, before, after).filter(|_| *value.ty() == Type::Bool)?;
-    Some(Fix::risky("add `? 1 : 0`", edits))
+    let edits = cx.wrap(expr.span, before, after)?;
+    (*value.ty() == Type::Bool).then(|| Fix::risky("add `? 1 : 0`", edits))
 }
 
 /// What `a + b` was meant to do with something other than numbers.
-fn joining(cx: &Ctx, fault: &Fault) -> Option<String> {
+fn joining(cx: &Reporter, fault: &Fault) -> Option<String> {
     let ExprKind::Binary(_, sides) = &fault.expr.kind else { return None };
     let (a, b) = (cx.snippet(&sides[0]), cx.snippet(&sides[1]));
     match fault.operands[0].value.ty() {

@@ -1,13 +1,13 @@
-use crate::diag::{Edit, Fix, Severity};
-use crate::model::{Decl, DeclKind};
+use crate::diag::{Doubt, Edit, Fix};
+use crate::language::{DeclKind, features};
+use crate::model::Decl;
 use crate::rules::Ctx;
 use crate::value::Marks;
 
 rule!("sensitive-output", Correctness, Error, [Module(check)]);
 
 fn check(cx: &Ctx) {
-    // Marks on values came with Terraform 0.14.
-    if !cx.is_root() || !cx.module.admits_since([0, 14, 0]) {
+    if !cx.is_root() || !cx.module.may_have(features::SENSITIVE_VALUES) {
         return;
     }
     for output in cx
@@ -15,13 +15,9 @@ fn check(cx: &Ctx) {
         .all(DeclKind::Output)
         .filter(|it| it.value("sensitive").is_none() || it.flag("sensitive") == Some(false))
     {
-        let Some(expr) = output
-            .value("value")
-            .filter(|_| cx.value_of(output).deep_marks().contains(Marks::SENSITIVE))
-        else {
-            continue;
-        };
-        // A module that nothing here runs or calls may be one that others call.
+        let is_sensitive = cx.value_of(output).deep_marks().contains(Marks::SENSITIVE);
+        let (true, Some(expr)) = (is_sensitive, output.value("value")) else { continue };
+
         let is_run = cx.project.has_backend(cx.id)
             || cx.inputs.of(cx.id).any(|it| it.tie == crate::inputs::Tie::Sure)
             || cx.module.all(DeclKind::Provider).next().is_some();
@@ -32,7 +28,7 @@ fn check(cx: &Ctx) {
                 output.name()
             ),
         )
-        .severity(if is_run { Severity::Error } else { Severity::Warning })
+        .doubt_if(!is_run, Doubt::MayOnlyBeCalled)
         .label(expr.span, "sensitive")
         .labels(cx.mark_trail(output.id, expr, Marks::SENSITIVE, "sensitive"))
         .help(

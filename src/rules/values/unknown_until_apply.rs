@@ -1,10 +1,10 @@
 use crate::eval::{Fault, FaultKind};
-use crate::rules::Ctx;
+use crate::rules::Reporter;
 use crate::value::Repetition;
 
 rule!("unknown-until-apply", Suspicious, Warning, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::Deferred(by), [operand]) = (&fault.kind, &*fault.operands) else { return };
     let (what, help) = match by {
         Repetition::Count => (

@@ -1,15 +1,13 @@
-use crate::eval::{Fault, FaultKind, Function};
-use crate::rules::{Ctx, evidence};
-use crate::value::OriginKind;
+use crate::eval::{Fault, FaultKind};
+use crate::language::Function;
+use crate::rules::{Reporter, evidence};
 
 rule!("unsupported-attribute", Correctness, Error, [Fault(check)]);
 
-fn check(cx: &Ctx, fault: &Fault) {
+fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::Attribute(name), [base]) = (&fault.kind, &*fault.operands) else { return };
     let (value, code) = (&base.value, cx.code(base.expr));
-    if matches!(value.origin_kind(), Some(OriginKind::Instances(_) | OriginKind::Outputs)) {
-        return;
-    }
+
     if value.ty().is_keyed() {
         cx.report(fault.expr.span, format!("`{code}` has no attribute `{name}`"))
             .labels(evidence::origin(value).filter(|it| !base.expr.span.contains(it.span)))

@@ -18,8 +18,6 @@ mod tokens;
 
 use std::ops::Range;
 
-pub(super) use tokens::identifier_length;
-
 use super::Problem;
 use super::error::Failure;
 

@@ -1,8 +1,8 @@
 //! Quoted strings, heredocs and template files.
 
-use super::tokens::identifier_length;
 use super::{Context, Last, Prepass, Problem, Scanned};
 use crate::source::INVALID_BYTE;
+use crate::syntax::lexemes::{heredoc_end, heredoc_marker, identifier_length};
 use crate::syntax::template::read_escape;
 
 const FILLER: u8 = b'_';
@@ -20,8 +20,7 @@ impl Prepass<'_> {
 
     pub(super) fn open_heredoc(&mut self) -> Scanned {
         self.require_argument_start()?;
-        let start = self.at + if self.rest().starts_with(b"<<-") { 3 } else { 2 };
-        let marker = start..start + identifier_length(&self.text[start..]);
+        let marker = heredoc_marker(self.text, self.at);
         let ending = ["\n", "\r\n"].into_iter().find(|it| self.text[marker.end..].starts_with(it));
         let Some(ending) = ending.filter(|_| !marker.is_empty()) else {
             return self.fail(marker.end - self.at, Problem::HeredocStart);
@@ -39,11 +38,11 @@ impl Prepass<'_> {
         let Context::Heredoc { marker } = &self.frame.context else { return Ok(()) };
         let Some(length) = memchr::memchr(b'\n', self.rest()) else { return Ok(()) };
         let line = &self.text[self.at..self.at + length];
-        if line.trim() == &self.text[marker.clone()] {
+        if let Some(end) = heredoc_end(line, &self.text[marker.clone()]) {
             self.require_directives_ended()?;
-            self.fill(line.trim_end().len() - 1, FILLER);
+            self.fill(end - 1, FILLER);
             self.fill(1, b'"');
-            self.fill(length - line.trim_end().len(), b' ');
+            self.fill(length - end, b' ');
             self.pop();
         }
         Ok(())

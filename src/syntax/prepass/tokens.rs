@@ -1,27 +1,13 @@
 //! The tokens between strings and brackets.
 
-use unicode_normalization::char::is_combining_mark;
-
 use super::{Context, Last, Prepass, Problem, Scanned};
 use crate::source::INVALID_BYTE;
+use crate::syntax::lexemes::{comment_length, identifier_length};
 
 const OPERATORS: [&str; 18] = [
     "...", "==", "!=", "<=", ">=", "&&", "||", "=>", "::", "+", "-", "*", "/", "%", "<", ">", "!",
     "?",
 ];
-
-/// The length of the identifier that `text` starts with.
-pub fn identifier_length(text: &str) -> usize {
-    if !text.starts_with(|it: char| it.is_alphabetic() || it == '_') {
-        return 0;
-    }
-    let continues = |it: char| {
-        it.is_alphanumeric()
-            || matches!(it, '_' | '-' | '·')
-            || (!it.is_ascii() && is_combining_mark(it))
-    };
-    text.find(|it| !continues(it)).unwrap_or(text.len())
-}
 
 impl Prepass<'_> {
     pub(super) fn token(&mut self) -> Scanned {
@@ -32,11 +18,8 @@ impl Prepass<'_> {
             }
             [b'\r', b'\n', ..] => self.fill(1, b' '),
             [b'\n', ..] => return self.line_break(),
-            [b'#', ..] | [b'/', b'/', ..] => {
-                self.fill(memchr::memchr(b'\n', rest).unwrap_or(rest.len()), b' ');
-            }
-            [b'/', b'*', body @ ..] => match memchr::memmem::find(body, b"*/") {
-                Some(length) => self.fill(length + 4, b' '),
+            [b'#', ..] | [b'/', b'/' | b'*', ..] => match comment_length(rest) {
+                Some(length) => self.fill(length, b' '),
                 None => return self.fail(2, Problem::Unclosed("/*")),
             },
             _ if rest.starts_with(b"<<<<<<<") => return self.fail(7, Problem::MergeConflict),

@@ -1,0 +1,92 @@
+//! Why Terraform may not fail where the evaluator has.
+
+use super::{Analysis, Basis, World};
+use crate::diag::Doubt;
+use crate::eval::{Fault, FaultKind, Guard, Operand, Reach, SightingKind};
+use crate::syntax::{Block, Expr};
+use crate::value::Value;
+
+impl Analysis<'_> {
+    pub fn doubts(&self, world: &World, fault: &Fault) -> Vec<Doubt> {
+        let mut doubts = Vec::from_iter(world.setup.doubt);
+        if fault.reach == Reach::Maybe || fault.caught_by.is_some() {
+            // With particular inputs, an unknown guard may be tied to the very value that fails.
+            let is_intrinsic = world.setup.basis == Basis::Open && fault.context.callers.is_empty();
+            doubts.push(match fault.caught_by {
+                _ if !is_intrinsic || !self.fails_every_time(fault) || self.is_asked_for(fault) => {
+                    Doubt::MayNeverRun
+                }
+                Some(_) => Doubt::Caught,
+                None => Doubt::BehindCondition,
+            });
+        }
+        doubts.extend(fault.needs_instance.then_some(Doubt::MayHaveNoInstance));
+        doubts.extend(match fault.kind {
+            FaultKind::Deferred(_) => Some(Doubt::KnownOnceApplied),
+            FaultKind::MisplacedFiles => Some(Doubt::Accepted),
+            _ => is_deliberate(fault).then_some(Doubt::MeantToFail),
+        });
+        doubts
+    }
+
+    /// Terraform overlooks what is wrong in the content of one of `dynamics` until it generates that.
+    pub fn doubt_of_content<'b>(&self, dynamics: impl Iterator<Item = &'b Block>) -> Option<Doubt> {
+        let is_generated = |for_each: &Expr| {
+            let certain = self.worlds.iter().filter(|world| world.setup.doubt.is_none());
+            let mut sightings = certain.flat_map(|world| &world.sightings);
+            sightings.any(|sighting| {
+                matches!(sighting.kind, SightingKind::Content) && sighting.expr.is(for_each)
+            })
+        };
+        let mut collections = dynamics.filter_map(|dynamic| dynamic.value("for_each"));
+        (!collections.all(is_generated)).then_some(Doubt::MayNotBeGenerated)
+    }
+
+    /// Whether the fault is more than one pass of a loop, which a guard may be there to skip.
+    fn fails_every_time(&self, fault: &Fault) -> bool {
+        let is_typical = |operand: &Operand| {
+            self.record.get(operand.expr).is_none_or(|all| {
+                all.ty() == operand.value.ty()
+                    && all.facts().is_some() == operand.value.facts().is_some()
+                    && all.length() == operand.value.length()
+            })
+        };
+        let has_succeeded = self.record.get(fault.expr).is_some() && fault.operands.is_empty();
+        fault.context.iteration.is_none()
+            || (fault.operands.iter().all(is_typical) && !has_succeeded)
+    }
+
+    /// Whether a guard looks up a key that is missing too, and so keeps the read from running.
+    fn is_asked_for(&self, fault: &Fault) -> bool {
+        let key = match (&fault.kind, &*fault.operands) {
+            (FaultKind::Attribute(name), _) => Some(*name),
+            (FaultKind::Index, [_, key]) => key.value.as_str(),
+            _ => None,
+        };
+        let guards = fault.context.guards.iter().flat_map(|guard| guard.expr().descendants());
+        let mut lookups =
+            guards.filter_map(|expr| expr.args_of("lookup").or(expr.args_of("contains")));
+        key.is_some()
+            && lookups.any(|args| {
+                let Some(asked) = args.get(1).and_then(Expr::as_text) else { return false };
+                let fields = self.record.get(&args[0]).and_then(Value::possible_fields);
+                key == Some(asked) || fields.is_some_and(|fields| fields.get(asked).is_none())
+            })
+    }
+}
+
+/// A precondition, or the older way to write one: a call on a sentence, in one arm of a conditional.
+fn is_deliberate(fault: &Fault) -> bool {
+    let is_sentence = |operand: &Operand| match fault.kind {
+        FaultKind::MissingFile(_) => operand.value.as_str().is_some_and(|text| text.contains(' ')),
+        _ => operand.expr.as_text().is_some_and(|text| text.contains(' ')),
+    };
+    let is_in_arm = fault.context.guards.iter().any(|guard| matches!(guard, Guard::Condition(_)));
+    match fault.kind {
+        FaultKind::Precondition(_) => true,
+        FaultKind::Call { .. } | FaultKind::MissingFile(_) => {
+            is_in_arm && fault.operands.iter().all(is_sentence)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,193 @@
+//! The one place that decides whether a finding counts, and how much.
+
+use super::Severity;
+
+/// A reason why a finding may not be what its rule's severity says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub enum Doubt {
+    #[error("Terraform accepts it")]
+    Accepted,
+    #[error("it makes no difference")]
+    Harmless,
+
+    #[error("it needs the defaults of variables")]
+    OnlyWithDefaults,
+    #[error("it needs some switches set in one way")]
+    OnlyWithSwitches,
+    #[error("it is not sure that Terraform runs with these values")]
+    InputsNotSure,
+    #[error("the value may be a placeholder, or be changed out of sight")]
+    Placeholder,
+    #[error("nothing shows that the module is run as a root")]
+    MayOnlyBeCalled,
+
+    #[error("it fails only if a condition lets it run")]
+    BehindCondition,
+    #[error("a condition may keep it from running with this value")]
+    MayNeverRun,
+    #[error("`try` or `can` hides the failure")]
+    Caught,
+    #[error("the block around it may never be generated")]
+    MayNotBeGenerated,
+    #[error("every caller may switch the module off")]
+    MayHaveNoInstance,
+    #[error("Terraform does not evaluate a provider that nothing uses")]
+    IdleProvider,
+    #[error("the value is known once its resource exists")]
+    KnownOnceApplied,
+    #[error("it seems to be there to stop a run with a message")]
+    MeantToFail,
+    #[error("an instance may have that key")]
+    MayBeInstanceKey,
+
+    #[error("{0}")]
+    NotWhole(Gap),
+    #[error("the files seem to be parts of other modules")]
+    MayBeSnippets,
+    #[error("terragrunt or a script may add to the module")]
+    MayBeAddedTo,
+
+    #[error("a newer release may have it")]
+    NewerRelease,
+    #[error("the releases that the module admits are older than that")]
+    OlderRelease,
+    #[error("Terraform may get another revision of the module")]
+    OtherRevision,
+    #[error("a mock stands in for it")]
+    Mocked,
+    #[error("a provider may have an argument of that name")]
+    ProviderMayTakeIt,
+    #[error("terragrunt's functions differ from Terraform's")]
+    OtherTool,
+
+    #[error("a build step may write the file")]
+    MayBeBuilt,
+    #[error("a script names the file, and may write it")]
+    NamedByScript,
+    #[error("git ignores the path, or has not checked it out")]
+    NotInCheckout,
+    #[error("each user may bring the file along")]
+    NamedByInput,
+}
+
+/// What keeps the files in a directory from being all of a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub enum Gap {
+    /// The names of all its declarations are known, but not all that those refer to.
+    #[error("a block of the module cannot be read")]
+    UnreadBlock,
+    #[error("a file of the module cannot be read")]
+    UnreadFile,
+    #[error("a file of the module has yet to be rendered or decrypted")]
+    Unprepared,
+    #[error("terragrunt copies these files over another module")]
+    Overlay,
+    #[error("these files are linked or copied into other modules")]
+    Fragment,
+    #[error("the directory is named for holding parts of other modules")]
+    Parts,
+    /// A guess, from a name that whole modules have too.
+    #[error("the directory seems to hold parts of other modules")]
+    Snippets,
+}
+
+enum Weight {
+    AtMost(Severity),
+    Unchecked,
+    /// It takes nothing from a certainty, but beside another doubt leaves too little to report.
+    Decisive,
+}
+
+impl Doubt {
+    fn weight(self) -> Weight {
+        match self {
+            Self::Harmless => Weight::AtMost(Severity::Notice),
+            Self::Accepted
+            | Self::OnlyWithDefaults
+            | Self::OnlyWithSwitches
+            | Self::InputsNotSure
+            | Self::Placeholder
+            | Self::MayOnlyBeCalled
+            | Self::BehindCondition
+            | Self::Caught
+            | Self::MayNotBeGenerated
+            | Self::MayHaveNoInstance
+            | Self::IdleProvider
+            | Self::KnownOnceApplied
+            | Self::MayBeInstanceKey
+            | Self::MayBeSnippets
+            | Self::NewerRelease
+            | Self::OtherRevision
+            | Self::Mocked
+            | Self::ProviderMayTakeIt
+            | Self::MayBeBuilt => Weight::AtMost(Severity::Warning),
+            Self::MeantToFail => Weight::Decisive,
+            Self::MayNeverRun
+            | Self::NotWhole(_)
+            | Self::MayBeAddedTo
+            | Self::OlderRelease
+            | Self::OtherTool
+            | Self::NamedByScript
+            | Self::NotInCheckout
+            | Self::NamedByInput => Weight::Unchecked,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Report(Severity),
+    /// It is not reported, but counted as unchecked.
+    Unchecked(Doubt),
+}
+
+impl Verdict {
+    /// `severity` is what the finding has if nothing is in doubt.
+    pub fn of(mut severity: Severity, doubts: &[Doubt]) -> Self {
+        for &doubt in doubts {
+            match doubt.weight() {
+                Weight::AtMost(most) => severity = severity.min(most),
+                Weight::Decisive if doubts.iter().all(|other| *other == doubt) => {}
+                Weight::Decisive | Weight::Unchecked => return Self::Unchecked(doubt),
+            }
+        }
+        Self::Report(severity)
+    }
+
+    /// Whether a failure with these doubts is reported at all.
+    pub fn reports(doubts: &[Doubt]) -> bool {
+        Self::of(Severity::Error, doubts).severity().is_some()
+    }
+
+    pub fn severity(self) -> Option<Severity> {
+        if let Self::Report(severity) = self { Some(severity) } else { None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_heaviest_doubt_decides() {
+        let verdict = |doubts: &[Doubt]| Verdict::of(Severity::Error, doubts);
+        assert_eq!(verdict(&[]), Verdict::Report(Severity::Error));
+        assert_eq!(verdict(&[Doubt::Harmless, Doubt::Caught]), Verdict::Report(Severity::Notice));
+        assert_eq!(
+            verdict(&[Doubt::Caught, Doubt::OtherTool]),
+            Verdict::Unchecked(Doubt::OtherTool)
+        );
+        assert_eq!(
+            Verdict::of(Severity::Notice, &[Doubt::Caught]),
+            Verdict::Report(Severity::Notice)
+        );
+    }
+
+    #[test]
+    fn a_deliberate_failure_is_an_error_only_when_it_is_certain() {
+        let verdict = |doubts: &[Doubt]| Verdict::of(Severity::Error, doubts);
+        assert_eq!(verdict(&[Doubt::MeantToFail]), Verdict::Report(Severity::Error));
+        let doubts = [Doubt::BehindCondition, Doubt::MeantToFail];
+        assert_eq!(verdict(&doubts), Verdict::Unchecked(Doubt::MeantToFail));
+    }
+}

@@ -1,0 +1,153 @@
+//! Evaluates the modules that a module calls.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::context::Step;
+use super::evaluated::Argument;
+use super::{Bindings, EvaluatedBlock, Evaluator, FaultKind, Guard, Operand, Reach, Run};
+use crate::language::DeclKind;
+use crate::limits::Limit;
+use crate::model::{Decl, ModuleId, Site};
+use crate::syntax::{Block, ExprKind};
+use crate::value::{Facts, Fields, Marks, OriginKind, Type, Value};
+
+impl<'a> Evaluator<'a, '_> {
+    /// The outputs of one instance of a call.
+    pub(super) fn call_module(&mut self, call: &Decl<'a>, block: &'a Block) -> Value {
+        let passed: Vec<_> = call
+            .arguments()
+            .map(|attribute| (attribute, self.evaluate(&attribute.value)))
+            .collect();
+        let callee =
+            self.site().and_then(|site| Some((site, self.program.project.exact_callee(site)?)));
+        let outputs = if let Some((site, callee)) = callee {
+            let operands = passed.iter().rev().map(|(attribute, value)| {
+                (attribute.name(), Operand::new(&attribute.value, value))
+            });
+            let bindings = self.bind_arguments(callee, &operands.collect());
+            self.enter(site, callee, &bindings)
+        } else {
+            let hidden = passed.iter().map(|(_, value)| value.deep_marks() & Marks::HIDDEN);
+            Value::some(Type::Mapping).marked(hidden.collect())
+        };
+
+        let arguments = passed
+            .into_iter()
+            .map(|(attribute, value)| Argument { attribute, computed: Some(value) });
+        self.observe(EvaluatedBlock {
+            kind: block.kind(),
+            written: block,
+            reach: Reach::Always,
+            arguments: arguments.collect(),
+            blocks: Vec::new(),
+        });
+        outputs.made_at(call.span, OriginKind::Outputs)
+    }
+
+    fn enter(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {
+        let span = self.program.project.decl(call).span;
+        if !self.enters_calls
+            || self.is_spent()
+            || !self.admits(Limit::CallDepth, self.callers.len() + 1, span)
+        {
+            return Value::some(Type::Mapping).marked(Marks::HIDDEN);
+        }
+        if self.presence.is_some() {
+            let calls =
+                *self.specialisations.entry(callee).and_modify(|calls| *calls += 1).or_insert(1);
+            if self.admits(Limit::ModuleCalls, calls, span) {
+                return self.outputs(call, callee, bindings);
+            }
+        }
+        if let Some(outputs) = self.open_outputs.get(&callee) {
+            return outputs.clone();
+        }
+        let presence = self.presence.take();
+        let outputs = self.trial(|this| this.outputs(call, callee, &Bindings::default())).value;
+        self.presence = presence;
+        self.open_outputs.entry(callee).or_insert(outputs).clone()
+    }
+
+    fn bind_arguments(
+        &mut self,
+        callee: ModuleId,
+        arguments: &FxHashMap<&str, Operand<'a>>,
+    ) -> Bindings {
+        let (mut bindings, program) = (Bindings::default(), self.program);
+        for decl in
+            program.project.module(callee).all(DeclKind::Variable).filter(|decl| decl.is_readable())
+        {
+            let site = Site { module: callee, decl: decl.id };
+            let Some(variable) = program.variable(site) else { continue };
+            let Some(argument) = arguments.get(decl.name()) else {
+                bindings
+                    .variables
+                    .extend(variable.default.clone().map(|default| (decl.id, default)));
+                continue;
+            };
+            self.check_empty_arm(site, argument);
+            let value = variable.take(&argument.value).unwrap_or_else(|mismatch| {
+                let is_certain = mismatch.as_ref().is_none_or(|mismatch| mismatch.certain);
+                let reach = if is_certain { Reach::Always } else { Reach::Maybe };
+                let kind = FaultKind::ModuleArgument { variable: site, mismatch };
+                self.fail_with(reach, argument.expr, kind, vec![argument.clone()])
+            });
+            bindings.variables.insert(decl.id, value);
+        }
+        bindings
+    }
+
+    /// In `condition ? object : {}`, joining the arms would hide that one lacks what is required.
+    fn check_empty_arm(&mut self, variable: Site, argument: &Operand<'a>) {
+        let (ExprKind::Conditional(parts), Some(_)) = (&argument.expr.kind, argument.value.facts())
+        else {
+            return;
+        };
+        let Some(arm) = parts[1..].iter().find(|arm| arm.as_object().is_some_and(<[_]>::is_empty))
+        else {
+            return;
+        };
+        let empty = Value::object(Fields::default());
+        if let Some(Err(mismatch)) =
+            self.program.variable(variable).map(|declared| declared.take(&empty))
+        {
+            let kind = FaultKind::ModuleArgument { variable, mismatch };
+            let fail = |this: &mut Self| this.fail(arm, kind, vec![Operand::new(arm, &empty)]);
+            self.guarded(Reach::Maybe, Guard::Condition(&parts[0]), fail);
+        }
+    }
+
+    fn outputs(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {
+        let caller = std::mem::take(&mut self.frame);
+        self.callers.push(Step { site: call, key: caller.key.clone() });
+        let last = self.last_calls.get(&callee).cloned();
+        let evaluated = Rc::new(self.evaluate_module(&Run {
+            baseline: last.as_deref(),
+            ..Run::whole(callee, bindings, None)
+        }));
+        self.callers.pop();
+        self.frame = caller;
+        // The observer has seen nothing of code that does not run.
+        if self.presence.is_some() {
+            self.last_calls.insert(callee, Rc::clone(&evaluated));
+        }
+
+        let module = self.program.project.module(callee);
+        let outputs = module.all(DeclKind::Output).map(|output| {
+            // A failure is the callee's, and leaves the other outputs of use.
+            let value =
+                evaluated.values[output.id.index()].clone().filter(|value| !value.is_failed());
+            let marks =
+                if output.flag("sensitive") == Some(true) { Marks::SECRET } else { Marks::empty() };
+            (output.name().into(), value.unwrap_or_else(Value::anything).marked(marks))
+        });
+        let fields = outputs.collect();
+        if self.program.project.completeness(callee).doubt_of_names().is_some() {
+            Value::unknown(Type::Mapping, Facts { fields, ..Facts::never_null() })
+        } else {
+            Value::object(fields)
+        }
+    }
+}

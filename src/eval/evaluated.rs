@@ -1,0 +1,58 @@
+//! Blocks with the values of their arguments. There can be too many to keep, so each instance is
+//! handed to an [`Observer`] and then dropped.
+
+use super::{Context, Evaluator, Program, Reach};
+use crate::syntax::{Attribute, Block};
+use crate::value::Value;
+
+/// One instance of a declaration that is a block.
+pub struct Instance<'a> {
+    pub context: Context<'a>,
+    pub block: EvaluatedBlock<'a>,
+}
+
+pub struct EvaluatedBlock<'a> {
+    /// For one that `dynamic` generates, the type that it names.
+    pub kind: &'a str,
+    /// For one that `dynamic` generates, its `content`.
+    pub written: &'a Block,
+    /// Whether it is sure to be there, once the block around it is.
+    pub reach: Reach,
+    /// Without those that Terraform itself consumes, such as `count`.
+    pub arguments: Vec<Argument<'a>>,
+    /// In order, with `dynamic` ones expanded.
+    pub blocks: Vec<Self>,
+}
+
+pub struct Argument<'a> {
+    pub attribute: &'a Attribute,
+    /// `None` for a plain literal, which is only made a value if someone asks.
+    pub computed: Option<Value>,
+}
+
+/// Gets each instance, and says whether it has made something of it. An instance that is like an
+/// earlier one of which it has not, is left out.
+pub type Observer<'o, 'a> = &'o mut dyn FnMut(&Instance<'a>) -> bool;
+
+impl<'a> Argument<'a> {
+    pub fn value(&self, program: &Program<'a>) -> Value {
+        self.computed
+            .clone()
+            .unwrap_or_else(|| Evaluator::new(program).evaluate(&self.attribute.value))
+    }
+}
+
+impl<'a> EvaluatedBlock<'a> {
+    pub fn argument(&self, name: &str) -> Option<&Argument<'a>> {
+        self.arguments.iter().rfind(|argument| argument.attribute.name() == name)
+    }
+
+    /// The arguments of this block, and of those in it at any depth.
+    pub fn all_arguments(&self) -> impl Iterator<Item = &Argument<'a>> {
+        let mut pending = vec![self];
+        let blocks = std::iter::from_fn(move || {
+            pending.pop().inspect(|block| pending.extend(block.blocks.iter().rev()))
+        });
+        blocks.flat_map(|block| &block.arguments)
+    }
+}

@@ -1,0 +1,59 @@
+//! How an evaluation of a module spares the work that an earlier one has done.
+//!
+//! It starts from the earlier values, and evaluates a declaration again only if what that reads has
+//! changed, or if something was found in it. Each finding so has labels of its own.
+
+use super::resources::Schema;
+use crate::language::DeclKind;
+use crate::model::{Decl, Module};
+use crate::value::{Change, Value};
+
+/// What one evaluation made of each declaration of a module, by its index.
+#[derive(Clone, Default)]
+pub struct Baseline {
+    pub values: Vec<Option<Value>>,
+    /// Whether a failure, a sighting or a limit came up in it, or the observer took note of it.
+    pub(super) is_eventful: Vec<bool>,
+    /// Whether any variable had a value, and was not left open.
+    pub(super) is_particular: bool,
+}
+
+impl Baseline {
+    pub(super) fn empty(module: &Module) -> Self {
+        let length = module.decls.len();
+        Self { values: vec![None; length], is_eventful: vec![false; length], is_particular: false }
+    }
+
+    /// Lets what was found count for all evaluations that start from this one, as it holds for any
+    /// inputs.
+    #[must_use]
+    pub fn settled(mut self) -> Self {
+        self.is_eventful.fill(false);
+        self
+    }
+}
+
+/// How far each declaration of a module has moved from a baseline.
+pub(super) struct Changes(Vec<Change>);
+
+impl Changes {
+    pub fn none(module: &Module) -> Self {
+        Self(vec![Change::None; module.decls.len()])
+    }
+
+    pub fn note(&mut self, decl: &Decl, before: Option<&Value>, now: &Value) {
+        self.0[decl.id.index()] = before.map_or(Change::Content, |before| now.change_from(before));
+    }
+
+    /// Whether `decl`, or anything that it reads, has changed enough to matter to it.
+    pub fn reach(&self, module: &Module, decl: &Decl) -> bool {
+        // Only a value that is passed on takes its places along.
+        let passes_on = match decl.kind() {
+            DeclKind::Local | DeclKind::Output | DeclKind::Module => true,
+            _ => Schema::of(decl).passes_arguments_on(),
+        };
+        let least = if passes_on { Change::Places } else { Change::Content };
+        let read = module.uses(decl.id).iter().filter(|read| read.is_dependency);
+        read.map(|read| read.target).chain([decl.id]).any(|id| self.0[id.index()] >= least)
+    }
+}

@@ -1,0 +1,57 @@
+//! Whether the files in view are all of a module.
+
+use super::{ModuleId, Project};
+use crate::diag::{Doubt, Gap};
+use crate::language::DeclKind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    Whole,
+    Lacks(Gap),
+}
+
+impl Completeness {
+    /// For a finding that something is not in the module, or is not used there.
+    pub fn doubt(self) -> Option<Doubt> {
+        if let Self::Lacks(gap) = self { Some(Doubt::NotWhole(gap)) } else { None }
+    }
+
+    /// For a finding that a name is not declared.
+    pub fn doubt_of_names(self) -> Option<Doubt> {
+        if self == Self::Lacks(Gap::UnreadBlock) { None } else { self.doubt() }
+    }
+
+    /// For a finding that two of its files clash. They may be used one at a time.
+    pub fn doubt_of_clash(self) -> Option<Doubt> {
+        if matches!(self, Self::Lacks(Gap::Fragment | Gap::Parts | Gap::Snippets)) {
+            self.doubt()
+        } else {
+            None
+        }
+    }
+}
+
+impl Project<'_> {
+    pub(super) fn find_completeness(&self, id: ModuleId) -> Completeness {
+        let gap = match self.module(id).gap {
+            gap @ (None | Some(Gap::UnreadBlock)) => self.gap_by_name(id).or(gap),
+            gap => gap,
+        };
+        gap.map_or(Completeness::Whole, Completeness::Lacks)
+    }
+
+    /// Whether the directory looks like a stock of files that some tool puts into other modules.
+    fn gap_by_name(&self, id: ModuleId) -> Option<Gap> {
+        let module = self.module(id);
+        let has_settings = module.all(DeclKind::Settings).next().is_some();
+        let inside = module.dir.strip_prefix(&self.root).ok()?;
+        let gap = inside.iter().find_map(|name| match name.to_str()? {
+            "mixins" | "snippets" => Some(Gap::Parts),
+            // A fixture that is a module has a folder of its own.
+            "fixtures" if inside.ends_with(name) && !has_settings => Some(Gap::Parts),
+            "templates" => Some(Gap::Snippets),
+            name => (name.starts_with('.') && !has_settings).then_some(Gap::Snippets),
+        })?;
+        (self.callers(id).is_empty() && !self.has_backend(id)).then_some(gap)
+    }
+}

@@ -1,0 +1,202 @@
+//! What a rule can ask, and how it reports.
+
+pub(super) mod edit;
+pub(super) mod evidence;
+mod module;
+mod options;
+mod vet;
+mod written;
+
+use std::cell::{Cell, RefCell};
+use std::ops::{Deref, DerefMut};
+use std::path::Path;
+
+pub(super) use module::Ctx;
+pub use options::Options;
+pub(super) use options::{OptionsOf, OptionsType};
+pub(super) use written::Written;
+
+use super::{Checker, Finding, Rule, RuleSet};
+use crate::analysis::Analysis;
+use crate::diag::wording;
+use crate::eval::Program;
+use crate::inputs::Inputs;
+use crate::model::{ModuleId, Project};
+use crate::source::{Masked, SourceFile, Span, paths};
+use crate::syntax::{Document, Expr};
+
+/// Characters of a user's code that a message quotes.
+const CODE_WIDTH: usize = 60;
+
+/// What every rule has, whether or not it looks at a module.
+pub struct Reporter<'c, 'a> {
+    pub project: &'a Project<'a>,
+    pub program: &'c Program<'a>,
+    pub inputs: &'c Inputs<'a>,
+    /// The modules that are checked, and those that they call.
+    pub modules: &'c [ModuleId],
+    checker: &'c Checker<'c, 'a>,
+    /// The module that is being checked, and its analysis once that is done.
+    host: Option<ModuleId>,
+    analysis: Option<&'c Analysis<'a>>,
+    /// Which of the checker's rules is being asked.
+    asked: Cell<usize>,
+    findings: RefCell<Vec<Finding>>,
+}
+
+/// A finding that is being filled in. It is added when this is dropped.
+pub struct Draft<'d> {
+    finding: Option<Finding>,
+    findings: &'d RefCell<Vec<Finding>>,
+}
+
+impl Deref for Draft<'_> {
+    type Target = Finding;
+
+    fn deref(&self) -> &Finding {
+        self.finding.as_ref().expect("only dropping takes it")
+    }
+}
+
+impl DerefMut for Draft<'_> {
+    fn deref_mut(&mut self) -> &mut Finding {
+        self.finding.as_mut().expect("only dropping takes it")
+    }
+}
+
+impl Drop for Draft<'_> {
+    fn drop(&mut self) {
+        self.findings.borrow_mut().extend(self.finding.take());
+    }
+}
+
+/// For those who ask the rules.
+impl<'c, 'a> Reporter<'c, 'a> {
+    pub(super) fn new(
+        checker: &'c Checker<'c, 'a>,
+        host: Option<ModuleId>,
+        analysis: Option<&'c Analysis<'a>>,
+    ) -> Self {
+        let Checker { program, inputs, modules, .. } = *checker;
+        Self {
+            project: program.project,
+            program,
+            inputs,
+            modules,
+            checker,
+            host,
+            analysis,
+            asked: Cell::new(0),
+            findings: RefCell::default(),
+        }
+    }
+
+    /// Runs `ask` for the checker's rule at `position`.
+    pub(super) fn ask(&self, position: usize, ask: impl FnOnce()) {
+        self.asked.set(position);
+        ask();
+    }
+
+    /// Applies `change` to each finding that `ask` reports, and says whether there were any.
+    pub(super) fn amend(&self, ask: impl FnOnce(), change: impl FnMut(&mut Finding)) -> bool {
+        let before = self.findings.borrow().len();
+        ask();
+        let added = &mut self.findings.borrow_mut()[before..];
+        added.iter_mut().for_each(change);
+        !added.is_empty()
+    }
+
+    pub(super) fn take_findings(&self) -> Vec<Finding> {
+        let mut findings = self.findings.take();
+        for finding in &mut findings {
+            finding.fix = finding.fix.take().and_then(|fix| vet::vet(self.project.sources(), fix));
+        }
+        findings
+    }
+
+    fn rule(&self) -> &Rule {
+        self.checker.rules[self.asked.get()]
+    }
+
+    fn file(&self, span: Span) -> &'a SourceFile {
+        self.project.sources().file(span.file)
+    }
+}
+
+impl<'a> Reporter<'_, 'a> {
+    pub fn report(&self, span: Span, message: impl Into<String>) -> Draft<'_> {
+        Draft {
+            finding: Some(Finding::new(self.rule(), self.host, span, message.into())),
+            findings: &self.findings,
+        }
+    }
+
+    /// Whether this rule has reported anything yet, on the module or project at hand.
+    pub fn has_reported(&self) -> bool {
+        self.findings.borrow().iter().any(|finding| finding.rule == self.rule().name)
+    }
+
+    /// The module that is being checked, if it is one and has been analysed.
+    pub fn host(&self) -> Option<Ctx<'_, 'a>> {
+        Some(Ctx::new(self, self.host?, self.analysis?))
+    }
+
+    pub fn known_rules(&self) -> &RuleSet {
+        self.checker.known
+    }
+
+    pub fn quote(&self, span: Span) -> Masked {
+        self.program.quote(span)
+    }
+
+    /// The text of `expr`, short enough for a message.
+    pub fn code(&self, expr: &Expr) -> Masked {
+        self.quote(expr.span).reworded(|text| wording::abridge(text, CODE_WIDTH))
+    }
+
+    /// The same for the key of an object, without its quotes.
+    pub fn key(&self, key: &Expr) -> Masked {
+        self.code(key).reworded(|text| text.trim_matches('"').to_owned())
+    }
+
+    /// The text of `expr` to put into a remedy: whole, or else `...`.
+    pub fn snippet(&self, expr: &Expr) -> Masked {
+        self.code(expr).reworded(|text| if text.ends_with('…') { "..." } else { text }.to_owned())
+    }
+
+    /// The expression that is written at exactly `span`, in an argument.
+    pub fn expr_at(&self, span: Span) -> Option<&'a Expr> {
+        let file = Some(self.file(span)).filter(|file| file.kind.is_configuration())?;
+        let (_, attribute) = self.project.documents.parse(file).body.enclosing(span);
+        attribute?.value.descendants().into_iter().find(|expr| expr.span == span)
+    }
+
+    pub fn is_json(&self, span: Span) -> bool {
+        self.file(span).is_json()
+    }
+
+    pub fn is_variable_file(&self, document: &Document) -> bool {
+        !self.project.sources().file(document.file).kind.is_configuration()
+    }
+
+    pub fn path_of(&self, span: Span) -> &'a Path {
+        &self.file(span).path
+    }
+
+    /// A path as seen from the project's root.
+    pub fn path(&self, path: &Path) -> String {
+        paths::relative(path, &self.project.root)
+    }
+
+    pub fn module_path(&self, id: ModuleId) -> String {
+        self.path(&self.project.folder(id).dir)
+    }
+
+    /// How to speak of a module: by its directory.
+    pub fn module_name(&self, id: ModuleId) -> String {
+        match self.module_path(id).as_str() {
+            "." => "the top-level module".to_owned(),
+            dir => format!("the module in `{dir}`"),
+        }
+    }
+}

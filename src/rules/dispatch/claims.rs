@@ -1,0 +1,62 @@
+//! Which rule speaks for which failure.
+
+use crate::eval::{Fault, FaultKind, Usage};
+use crate::language::Class;
+use crate::rules::Reporter;
+use crate::rules::files::is_shell_variable;
+use crate::value::{OriginKind, Repetition, Type};
+
+pub(super) fn rule_for(cx: &Reporter, fault: &Fault) -> &'static str {
+    let first = fault.operands.first();
+    match &fault.kind {
+        FaultKind::Attribute(_) => match first.and_then(|base| base.value.origin_kind()) {
+            Some(OriginKind::Instances(_)) => "missing-instance-key",
+            Some(OriginKind::Outputs) => "unknown-module-output",
+            _ => "unsupported-attribute",
+        },
+        FaultKind::Index => rule_for_index(fault),
+        FaultKind::Null(_) | FaultKind::Call { class: Class::Null, .. } => "null-value",
+        FaultKind::Operand(Usage::Repetition(Repetition::ForEach)) => "for-each-type",
+        FaultKind::Operand(_) | FaultKind::Arithmetic => "operand-type",
+        FaultKind::Arms => "conditional-types",
+        FaultKind::DuplicateKey => "duplicate-key",
+        FaultKind::AmbiguousKey => "syntax-error",
+        FaultKind::UnknownFunction | FaultKind::ArgumentCount(_) => "unknown-function",
+        FaultKind::Call { class: Class::Parameter | Class::Type, has_culprit, .. } => {
+            let list = fault.expr.args_of("element").and_then(<[_]>::first);
+            let is_set = first.zip(list).is_some_and(|(culprit, list)| {
+                culprit.expr.is(list) && culprit.value.ty().is_set()
+            });
+            if *has_culprit && is_set { "index-into-set" } else { "function-argument-type" }
+        }
+        FaultKind::Call { class: Class::Value, .. } | FaultKind::Exhausted => "function-call-fails",
+        FaultKind::Secret(_) => "for-each-sensitive",
+        FaultKind::Deferred(_) => "unknown-until-apply",
+        FaultKind::ModuleArgument { .. } => "module-argument-mismatch",
+        FaultKind::Validation(_) | FaultKind::Precondition(_) => "failing-validation",
+        FaultKind::MissingFile(_) | FaultKind::MisplacedFiles => "missing-file",
+        FaultKind::TemplateVariable(read) if !is_shell_variable(cx, read) => {
+            "template-variable-missing"
+        }
+        FaultKind::TemplateVariable(_) | FaultKind::TemplateSyntax(_) => {
+            "unescaped-shell-in-template"
+        }
+    }
+}
+
+fn rule_for_index(fault: &Fault) -> &'static str {
+    let [base, key] = &*fault.operands else { return "invalid-index" };
+    match (base.value.origin_kind(), key.value.ty()) {
+        _ if base.value.ty().is_set() => "index-into-set",
+        (Some(OriginKind::Resource | OriginKind::Outputs), Type::Number) => {
+            "unexpected-instance-key"
+        }
+        (Some(OriginKind::Outputs), Type::String) if !key.value.is_hidden() => {
+            "unknown-module-output"
+        }
+        (Some(OriginKind::Instances(_)), _) if base.value.length().max == 0 => {
+            "disabled-instance-reference"
+        }
+        _ => "invalid-index",
+    }
+}

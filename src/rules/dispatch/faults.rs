@@ -1,0 +1,92 @@
+//! Hands each failure to its rule, and sees to it that none goes unreported.
+
+use super::claims::rule_for;
+use super::{Checker, occasion};
+use crate::analysis::Setup;
+use crate::diag::{Doubt, Verdict};
+use crate::eval::{Fault, FaultKind, Reach};
+use crate::rules::{Ctx, Finding, Hook, Reporter};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn report_faults(&self, cx: &Ctx<'_, 'a>) {
+        let explainers = self.hooks(|hook| matches!(hook, Hook::Cause(_)));
+        for world in &cx.analysis.worlds {
+            for fault in &world.faults {
+                let doubts = cx.analysis.doubts(world, fault);
+                self.report_fault(cx, &world.setup, fault, &doubts);
+                for (rule, hook) in &explainers {
+                    if let Hook::Cause(check) = hook
+                        && Verdict::reports(&doubts)
+                    {
+                        let place = |finding: &mut Finding| {
+                            place(cx, finding, &world.setup, fault, &doubts);
+                        };
+                        cx.ask(*rule, || _ = cx.amend(|| check(cx, fault), place));
+                    }
+                }
+            }
+        }
+    }
+
+    pub(super) fn report_fault(
+        &self,
+        cx: &Reporter<'_, 'a>,
+        setup: &Setup,
+        fault: &Fault<'a>,
+        doubts: &[Doubt],
+    ) {
+        let (is_caught, is_reported) = (fault.caught_by.is_some(), Verdict::reports(doubts));
+        // What `try` hides only now and then is what it is there for.
+        if is_caught && !is_reported {
+            return;
+        }
+        let name = rule_for(cx, fault);
+        let Ok(rule) = self.rules.binary_search_by_key(&name, |rule| &rule.name) else { return };
+        let in_short = || {
+            cx.report(
+                fault.expr.span,
+                format!("`{}` fails: {}", cx.code(fault.expr), fault.summary()),
+            )
+        };
+        let check = self.rules[rule].hooks.iter().find_map(|hook| match hook {
+            Hook::Fault(check) if !is_caught => Some(check),
+            Hook::Caught(check) if is_caught => Some(check),
+            _ => None,
+        });
+        let place = |finding: &mut Finding| place(cx, finding, setup, fault, doubts);
+        cx.ask(rule, || {
+            if !is_reported {
+                in_short().caused_by(fault.expr.span).doubt(doubts.iter().copied());
+            } else if !cx.amend(|| check.into_iter().for_each(|check| check(cx, fault)), place)
+                && !is_caught
+            {
+                cx.amend(|| drop(in_short()), place);
+            }
+        });
+    }
+}
+
+fn place(cx: &Reporter, finding: &mut Finding, setup: &Setup, fault: &Fault, doubts: &[Doubt]) {
+    finding.doubt(doubts.iter().copied());
+    if let Some((name, key)) = &fault.context.iteration
+        && key.is_known()
+        && key.ty().is_primitive()
+        && !cx.is_secret(key)
+        && fault.operands.iter().any(|operand| operand.value.is_known())
+    {
+        finding.label(fault.expr.span, format!("where `{name}` is {}", key.brief()));
+    }
+    if let (Some(guard), Reach::Maybe, None) =
+        (fault.context.guards.first(), fault.reach, fault.caught_by)
+    {
+        finding.label(guard.expr().span, "it fails whenever this lets it run");
+    }
+    occasion::identify_by(finding, fault.expr);
+    let blame = occasion::add(cx, finding, setup, &fault.context, fault.expr.span);
+    // The value is at fault, not the check that turns it down.
+    if let (FaultKind::Validation(_), Some(setting), None) =
+        (&fault.kind, blame.setting, blame.argument)
+    {
+        finding.relocate(setting, "this is false");
+    }
+}

@@ -1,0 +1,205 @@
+//! Calls the hooks of the chosen rules.
+
+mod claims;
+mod faults;
+mod occasion;
+mod walk;
+
+use std::sync::{Mutex, PoisonError};
+
+use super::context::OptionsOf;
+use super::{Ctx, Finding, Hook, Reporter, Rule, RuleSet};
+use crate::analysis::{Analysis, Setup, World};
+use crate::diag::{Doubt, Unchecked};
+use crate::eval::{Instance, Program, SightingKind};
+use crate::inputs::{Assignment, Channel, Environment, Inputs};
+use crate::language::DeclKind;
+use crate::model::{Decl, Module, ModuleId};
+use crate::source::Span;
+use crate::syntax::{Document, Ignore};
+
+/// Runs rules on a project.
+pub struct Checker<'c, 'a> {
+    /// Those to run, sorted by name.
+    pub rules: &'c [&'c Rule],
+    pub known: &'c RuleSet,
+    pub program: &'c Program<'a>,
+    pub inputs: &'c Inputs<'a>,
+    pub options: OptionsOf<'c>,
+    /// The modules that are checked and those that they call, sorted.
+    pub modules: &'c [ModuleId],
+}
+
+/// Some hooks, each with the position of its rule.
+type Hooks<'c> = Vec<(usize, &'c Hook)>;
+
+impl<'c, 'a> Checker<'c, 'a> {
+    fn hooks(&self, is_wanted: fn(&Hook) -> bool) -> Hooks<'c> {
+        let all = self
+            .rules
+            .iter()
+            .enumerate()
+            .flat_map(|(at, rule)| rule.hooks.iter().map(move |hook| (at, hook)));
+        all.filter(|(_, hook)| is_wanted(hook)).collect()
+    }
+
+    /// The files of the modules, and all variable files.
+    pub fn documents(&self) -> impl Iterator<Item = &'a Document> {
+        let files = self.modules.iter().flat_map(|id| &self.program.project.module(*id).files);
+        files.map(|file| file.document).chain(self.inputs.variable_files.iter().copied())
+    }
+
+    /// Checks all that is no part of one module.
+    pub fn check_project(&self) -> Vec<Finding> {
+        let cx = Reporter::new(self, None, None);
+        let mut assignments = self.inputs.assignments();
+        let is_checked =
+            |environment: &&Environment| self.modules.binary_search(&environment.root).is_ok();
+        assignments.retain(|(_, environments)| environments.iter().any(is_checked));
+        for (rule, hook) in self.hooks(|_| true) {
+            cx.ask(rule, || match hook {
+                Hook::Project(check) => check(&cx),
+                Hook::Document(check) => self.documents().for_each(|document| check(&cx, document)),
+                Hook::Assignment(check) => {
+                    for (assignment, environments) in &assignments {
+                        let identify = |finding: &mut Finding| {
+                            identify(&cx, finding, assignment, environments);
+                        };
+                        cx.amend(|| check(&cx, assignment, environments), identify);
+                    }
+                }
+                _ => {}
+            });
+        }
+        for fault in self.inputs.unit_faults.iter().filter(|fault| fault.caught_by.is_none()) {
+            self.report_fault(&cx, &Setup::default(), fault, &[Doubt::OtherTool]);
+        }
+        cx.take_findings()
+    }
+
+    /// Each comment comes with its names that silence nothing.
+    pub fn check_ignores(&self, ignores: &[(&Ignore, Vec<Span>)]) -> Vec<Finding> {
+        let cx = Reporter::new(self, None, None);
+        for (rule, hook) in self.hooks(|_| true) {
+            if let Hook::Ignore(check) = hook {
+                cx.ask(rule, || {
+                    ignores.iter().for_each(|(ignore, unused)| check(&cx, ignore, unused));
+                });
+            }
+        }
+        cx.take_findings()
+    }
+
+    /// Analyses a module and runs the rules on it.
+    pub fn check_module(&self, id: ModuleId) -> (Vec<Finding>, Vec<Unchecked>) {
+        let (analysis, observed) = self.analyse(id);
+        let reporter = Reporter::new(self, Some(id), Some(&analysis));
+        let cx = Ctx::new(&reporter, id, &analysis);
+        self.walk(&cx);
+        for (rule, hook) in self.hooks(|_| true) {
+            cx.ask(rule, || match hook {
+                Hook::Module(check) => check(&cx),
+                Hook::Call(_) | Hook::Sighting(_) => {
+                    analysis.worlds.iter().for_each(|world| ask_about_sightings(&cx, world, hook));
+                }
+                _ => {}
+            });
+        }
+        self.report_faults(&cx);
+
+        let mut findings = reporter.take_findings();
+        findings.extend(observed);
+        doubt_idle_providers(cx.module, &mut findings);
+        (findings, analysis.unchecked)
+    }
+
+    /// The analysis, and what the rules find in the instances that it comes across.
+    fn analyse(&self, id: ModuleId) -> (Analysis<'a>, Vec<Finding>) {
+        let hooks = self.hooks(|hook| matches!(hook, Hook::Instance(_)));
+        let observed = Mutex::new(Vec::new());
+        let observe = |setup: &Setup, instance: &Instance<'a>| {
+            let findings = self.check_instance(id, &hooks, setup, instance);
+            let has_any = !findings.is_empty();
+            if has_any {
+                observed
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push((setup.number, findings));
+            }
+            has_any
+        };
+        let analysis = Analysis::of(self.program, self.inputs, id, &observe);
+
+        let mut observed = observed.into_inner().unwrap_or_else(PoisonError::into_inner);
+        observed.retain(|(number, _)| {
+            analysis.worlds.iter().any(|world| world.setup.number == *number)
+        });
+        observed.sort_by_key(|(number, _)| *number);
+        (analysis, observed.into_iter().flat_map(|(_, findings)| findings).collect())
+    }
+
+    fn check_instance(
+        &self,
+        id: ModuleId,
+        hooks: &Hooks,
+        setup: &Setup,
+        instance: &Instance<'a>,
+    ) -> Vec<Finding> {
+        let cx = Reporter::new(self, Some(id), None);
+        let place = |finding: &mut Finding| {
+            finding.doubt(occasion::doubts(setup, instance.block.reach));
+            occasion::add(&cx, finding, setup, &instance.context, finding.primary.span);
+        };
+        for (rule, hook) in hooks {
+            if let Hook::Instance(check) = hook {
+                cx.ask(*rule, || _ = cx.amend(|| check(&cx, instance), place));
+            }
+        }
+        cx.take_findings()
+    }
+}
+
+/// One line may assign many names, and in a file that terragrunt includes, one value for each unit.
+fn identify(
+    cx: &Reporter,
+    finding: &mut Finding,
+    assignment: &Assignment,
+    environments: &[&Environment],
+) {
+    finding.about(assignment.name.clone());
+    if let (Channel::Terragrunt { .. }, [unit]) = (assignment.channel, environments) {
+        finding.occasion.environment = Some(unit.name(&cx.project.root));
+    }
+}
+
+fn ask_about_sightings<'a>(cx: &Ctx<'_, 'a>, world: &World<'a>, hook: &Hook) {
+    for sighting in &world.sightings {
+        let ask = || match (hook, &sighting.kind) {
+            (Hook::Sighting(check), _) => check(cx, sighting),
+            (Hook::Call((name, check)), SightingKind::Call(args))
+                if sighting.expr.args_of(name).is_some() =>
+            {
+                check(cx, sighting, args);
+            }
+            _ => {}
+        };
+        cx.amend(ask, |finding| {
+            finding.doubt(occasion::doubts(&world.setup, sighting.reach));
+            occasion::identify_by(finding, sighting.expr);
+            occasion::add(cx, finding, &world.setup, &sighting.context, sighting.expr.span);
+        });
+    }
+}
+
+fn doubt_idle_providers(module: &Module, findings: &mut [Finding]) {
+    let idle = module.all(DeclKind::Provider).filter(|provider| !module.uses_provider(provider));
+    for block in idle.filter_map(Decl::block) {
+        for finding in &mut *findings {
+            let span = finding.primary.span;
+            finding.doubt_if(
+                block.span.contains(span) && !block.header().contains(span),
+                Doubt::IdleProvider,
+            );
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Asks the rules about each block, expression and reference that is written in a module.
+
+use super::{Checker, Hooks};
+use crate::language::Role;
+use crate::model::{BlockScope, Reference, Scope, Visitor};
+use crate::rules::{Ctx, Hook};
+use crate::syntax::Expr;
+
+struct Walk<'w, 'c, 'a> {
+    cx: &'w Ctx<'c, 'a>,
+    blocks: Hooks<'w>,
+    expressions: Hooks<'w>,
+    references: Hooks<'w>,
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn walk(&self, cx: &Ctx<'_, 'a>) {
+        let mut walk = Walk {
+            cx,
+            blocks: self.hooks(|hook| matches!(hook, Hook::Block(_))),
+            expressions: self.hooks(|hook| matches!(hook, Hook::Expr(_) | Hook::Written(_))),
+            references: self.hooks(|hook| matches!(hook, Hook::Reference(_))),
+        };
+        cx.module.decls.iter().for_each(|decl| cx.module.walk(decl, &mut walk));
+    }
+}
+
+impl Walk<'_, '_, '_> {
+    fn ask(&self, hooks: &Hooks, ask: impl Fn(&Hook)) {
+        hooks.iter().for_each(|(rule, hook)| self.cx.ask(*rule, || ask(hook)));
+    }
+}
+
+impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
+    fn block(&mut self, scope: BlockScope<'_, 'a>) {
+        self.ask(&self.blocks, |hook| {
+            if let Hook::Block(check) = hook {
+                check(self.cx, scope);
+            }
+        });
+    }
+
+    fn expression(&mut self, scope: &Scope<'_, 'a>, expr: &'a Expr) {
+        self.ask(&self.expressions, |hook| match hook {
+            Hook::Expr(check) if scope.role == Role::Value => check(self.cx, scope, expr),
+            Hook::Written(check) => check(self.cx, scope, expr),
+            _ => {}
+        });
+    }
+
+    fn reference(&mut self, scope: &Scope<'_, 'a>, reference: Reference<'a>) {
+        self.ask(&self.references, |hook| match hook {
+            Hook::Reference(check) if scope.role != Role::Special => {
+                check(self.cx, scope, reference);
+            }
+            _ => {}
+        });
+    }
+}
