@@ -36,14 +36,16 @@ mod rule;
 mod selector;
 mod set;
 
+mod collections;
 mod comments;
+mod conventions;
 mod files;
-mod founding;
-mod hygiene;
 mod inputs;
-mod names;
-mod slips;
-mod style;
+mod instances;
+mod modules;
+mod references;
+mod settings;
+mod syntax;
 mod values;
 
 use context::{Ctx, OptionsType, Written, edit, evidence};

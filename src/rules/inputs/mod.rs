@@ -1,5 +1,7 @@
 //! Values that come from outside a module.
 
+mod bool_default_for_string;
+mod declared_type;
 mod dropped_object_attribute;
 mod failing_validation;
 mod invalid_variable_value;
@@ -12,6 +14,9 @@ mod tf_var_shadowed;
 mod tf_var_unknown_name;
 mod tfvars_undeclared_variable;
 mod unknown_dependency_output;
+mod untyped_collection_variable;
+mod untyped_tf_var;
+mod untyped_variable;
 
 use super::{Ctx, Reporter};
 use crate::diag::{Doubt, Label};

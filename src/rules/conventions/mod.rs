@@ -1,12 +1,13 @@
-//! Counterparts of TFLint's rules on conventions.
+//! How valid code is written and laid out.
 
 mod comment_syntax;
-mod deep_module_clone;
+mod deprecated_index;
+mod deprecated_interpolation;
+mod deprecated_lookup;
 mod naming_convention;
 mod nonstandard_module_layout;
 mod undocumented_output;
 mod undocumented_variable;
-mod unused_provider_requirement;
 
 use super::Ctx;
 use crate::language::DeclKind;

@@ -1,0 +1,7 @@
+//! Module calls.
+
+mod deep_module_clone;
+mod missing_module_version;
+mod module_argument_mismatch;
+mod unknown_module_output;
+mod unpinned_module_source;

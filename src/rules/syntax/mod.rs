@@ -1,0 +1,10 @@
+//! Files and blocks that Terraform cannot read.
+
+mod duplicate_declaration;
+mod dynamic_block_shape;
+mod invalid_block;
+mod json_array_root;
+mod syntax_error;
+mod unchecked_code;
+mod unknown_block;
+mod wrong_dialect;
