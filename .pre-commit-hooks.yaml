@@ -1,15 +1,14 @@
+# A file of any name may be a template, and a commit that only deletes passes none.
 - id: tfsift
   name: tfsift
   description: Check the Terraform modules that the changed files affect.
   entry: tfsift check --affected
   language: rust
   require_serial: true
-  files: &files |
-    (?x)(^|/)(
-      [^/]*\.(tf|tofu|tfvars|hcl|tftpl|tpl|tmpl|json|ya?ml|sh|bash|zsh|mk|env)
-      | tfsift\.toml | \.env[^/]* | [^/]*([Mm]akefile|[Dd]ockerfile|Containerfile)[^/]*
-      | [^/.]+
-    )$
+  always_run: true
+  types: []
+  types_or: [file, symlink]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
 
 - id: tfsift-fix
   name: tfsift --fix
@@ -17,4 +16,6 @@
   entry: tfsift check --affected --fix
   language: rust
   require_serial: true
-  files: *files
+  types: []
+  types_or: [file, symlink]
+  stages: [pre-commit, manual]

@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{ErrorKind, Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use rustc_hash::FxHashSet;
 
 use crate::source::paths;
@@ -48,7 +48,14 @@ impl Watcher {
         for dir in dirs {
             // What cannot be listed cannot be watched, and the check says so if it matters.
             if self.watched.insert(dir.clone()) && dir.read_dir().is_ok() {
-                self.inner.watch(&dir, RecursiveMode::NonRecursive)?;
+                match self.inner.watch(&dir, RecursiveMode::NonRecursive) {
+                    Err(error) if matches!(error.kind, ErrorKind::MaxFilesWatch) => {
+                        return Err(error);
+                    }
+                    // It has gone since, and its parent tells if it comes back.
+                    Err(_) => _ = self.watched.remove(&dir),
+                    Ok(()) => {}
+                }
             }
         }
         Ok(())

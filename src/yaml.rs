@@ -1,18 +1,20 @@
-//! Builds a tree of any kind from YAML text.
+//! Builds a tree of any kind from YAML text. Terraform and the CI systems all read it as libyaml does.
 
+use std::io::Read;
 use std::ops::Range;
 
+use libyaml_safer::{EventData, MappingStyle, Mark, Parser, ScalarStyle, SequenceStyle};
 use rustc_hash::FxHashMap;
-use saphyr_parser::{Event, Parser, ScalarStyle, ScanError};
 
 use crate::limits::Limit;
 
 pub struct Scalar<'t> {
     pub text: &'t str,
-    /// Counted in characters.
     pub range: Range<usize>,
     /// Whether it has no quotes, so that YAML gives it a type by how it looks.
     pub is_plain: bool,
+    /// Whether it stands between brackets or braces.
+    pub is_in_flow: bool,
 }
 
 pub enum Node<'t, T> {
@@ -24,51 +26,86 @@ pub enum Node<'t, T> {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("it is not YAML: line {}: {}", .0.marker().line(), .0.info())]
-    Syntax(ScanError),
-    #[error("an alias refers to itself")]
-    Recursion,
+    #[error("it is not YAML: line {line}: {problem}")]
+    Syntax { line: u64, problem: &'static str },
     #[error("it has more than {0}")]
     Limit(Limit),
 }
 
-/// The tree of each document. `build` gets every node, and whether it has a tag, after its members.
-/// An alias is a clone, so that should be cheap.
+/// A collection whose members are being read.
+struct Open<T> {
+    anchor: Option<String>,
+    tag: Option<String>,
+    is_flow: bool,
+    members: Vec<T>,
+}
+
+fn mistake(place: Mark, problem: &'static str) -> Error {
+    Error::Syntax { line: place.line + 1, problem }
+}
+
+/// The tree of each document. `build` gets every node with its tag, after its members. An alias is
+/// a clone, so that should be cheap.
 pub fn read<T: Clone, E: From<Error>>(
     text: &str,
-    mut build: impl FnMut(Node<T>, bool) -> Result<T, E>,
+    mut build: impl FnMut(Node<T>, Option<&str>) -> Result<T, E>,
 ) -> Result<Vec<T>, E> {
-    struct Open<T> {
-        anchor: usize,
-        is_tagged: bool,
-        members: Vec<T>,
-    }
     let (mut open, mut documents) = (Vec::<Open<T>>::new(), Vec::new());
-    let mut anchors = FxHashMap::<usize, T>::default();
-    for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(Error::Syntax)?;
-        let (tree, anchor) = match event {
-            Event::Scalar(text, style, anchor, tag) => {
-                let range = span.start.index()..span.end.index().max(span.start.index());
-                let scalar = Scalar { text: &text, range, is_plain: style == ScalarStyle::Plain };
-                (build(Node::Scalar(scalar), tag.is_some())?, anchor)
+    let (mut anchors, mut parser) = (FxHashMap::<String, T>::default(), Parser::new());
+    // libyaml-safer panics on a block scalar that lacks its last line break.
+    let lacks_break = !text.ends_with('\n');
+    parser.set_input(text.as_bytes().chain(&b"\n"[..usize::from(lacks_break)]));
+    for event in parser {
+        let event = event
+            .map_err(|error| mistake(error.problem_mark().unwrap_or_default(), error.problem()))?;
+        let is_flow = matches!(
+            event.data,
+            EventData::SequenceStart { style: SequenceStyle::Flow, .. }
+                | EventData::MappingStart { style: MappingStyle::Flow, .. }
+        );
+        let (tree, anchor) = match event.data {
+            EventData::Scalar { anchor, tag, value, style, .. } => {
+                let offset =
+                    |mark: Mark| usize::try_from(mark.index).unwrap_or_default().min(text.len());
+                let is_block = matches!(style, ScalarStyle::Literal | ScalarStyle::Folded);
+                let has_added_break = is_block
+                    && lacks_break
+                    && event.end_mark.index > text.len() as u64
+                    && !text.rsplit('\n').next().unwrap_or_default().trim().is_empty();
+                let scalar = Scalar {
+                    text: if has_added_break {
+                        value.strip_suffix('\n').unwrap_or(&value)
+                    } else {
+                        &value
+                    },
+                    range: offset(event.start_mark)..offset(event.end_mark),
+                    is_plain: style == ScalarStyle::Plain || (is_block && value.is_empty()),
+                    is_in_flow: open.last().is_some_and(|parent| parent.is_flow),
+                };
+                (build(Node::Scalar(scalar), tag.as_deref())?, anchor)
             }
-            Event::Alias(anchor) => (anchors.get(&anchor).ok_or(Error::Recursion)?.clone(), 0),
-            Event::SequenceStart(anchor, tag) | Event::MappingStart(anchor, tag) => {
-                open.push(Open { anchor, is_tagged: tag.is_some(), members: Vec::new() });
+            EventData::Alias { anchor } => (
+                anchors
+                    .get(&anchor)
+                    .cloned()
+                    .ok_or(mistake(event.start_mark, "an alias has no anchor before it"))?,
+                None,
+            ),
+            EventData::SequenceStart { anchor, tag, .. }
+            | EventData::MappingStart { anchor, tag, .. } => {
+                open.push(Open { anchor, tag, is_flow, members: Vec::new() });
                 Limit::ValueDepth.admit(open.len()).map_err(Error::Limit)?;
                 continue;
             }
-            Event::SequenceEnd | Event::MappingEnd => {
-                let Some(Open { anchor, is_tagged, members }) = open.pop() else { continue };
-                let node = if event == Event::MappingEnd { Node::Mapping } else { Node::Sequence };
-                (build(node(members), is_tagged)?, anchor)
+            end @ (EventData::SequenceEnd | EventData::MappingEnd) => {
+                let Some(Open { anchor, tag, members, .. }) = open.pop() else { continue };
+                let node =
+                    if end == EventData::MappingEnd { Node::Mapping } else { Node::Sequence };
+                (build(node(members), tag.as_deref())?, anchor)
             }
             _ => continue,
         };
-        if anchor > 0 {
-            anchors.insert(anchor, tree.clone());
-        }
+        anchors.extend(anchor.map(|anchor| (anchor, tree.clone())));
         open.last_mut().map_or(&mut documents, |parent| &mut parent.members).push(tree);
     }
     Ok(documents)

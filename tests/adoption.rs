@@ -46,12 +46,12 @@ fn writing_for_some_paths_or_rules_keeps_the_other_entries() {
 #[test]
 fn what_is_no_baseline_is_refused_and_never_overwritten() {
     let project =
-        Project::new(&[("main.tf", OLD), ("new.json", "{\"version\": 2}"), ("other.json", "[]")]);
+        Project::new(&[("main.tf", OLD), ("new.json", "{\"version\": 3}"), ("other.json", "[]")]);
     for (args, words) in [
         (["--write-baseline", "main.tf"], "it is a Terraform file"),
         (["--write-baseline", "other.json"], "it is not a baseline"),
         (["--baseline", "none.json"], "it does not exist"),
-        (["--baseline", "new.json"], "has version 2"),
+        (["--baseline", "new.json"], "has version 3"),
     ] {
         let run = project.run(&[&["check"], &args[..]].concat());
         assert!(run.code == 2 && run.stderr.contains(words), "{}", run.stderr);

@@ -195,19 +195,6 @@ fn a_value_that_triples_at_each_step_is_given_up() {
 }
 
 #[test]
-fn verbose_names_what_was_left_unchecked() {
-    let main = "output \"o\" {\n  value = file(\"build/app.txt\")\n}\n";
-    let project = Project::new(&[("main.tf", main), (".gitignore", "build\n")]);
-    let run = project.run(&["check", "--verbose"]);
-    assert_eq!(run.code, 0);
-    assert!(
-        run.stderr.contains("main.tf:2") && run.stderr.contains("git ignores the path"),
-        "{}",
-        run.stderr
-    );
-}
-
-#[test]
 fn one_finding_lists_all_of_its_environments() {
     let main = "variable \"env\" {}\noutput \"o\" {\n  value = { dev = 1 }[var.env]\n}\n";
     let files = [

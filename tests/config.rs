@@ -210,3 +210,11 @@ fn stored_files_of_the_first_format_still_hold() {
     let run = Project::copy_of("fixtures/stored/v1").run(&["check"]);
     assert_eq!((run.code, &*run.stdout), (0, "Checked 2 files: no findings. 4 in the baseline.\n"));
 }
+
+#[test]
+fn stored_files_of_the_second_format_still_hold() {
+    let summary = &Project::copy_of("fixtures/stored/v2").json(&[])["summary"];
+    let counts = ["errors", "warnings", "notices", "baselined", "stale", "safe_fixes"]
+        .map(|name| &summary[name]);
+    assert_eq!(counts, [0, 0, 1, 2, 0, 0]);
+}

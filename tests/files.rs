@@ -164,9 +164,9 @@ fn respelt_case(path: &Path) -> Result<()> {
     let expected = places(&|_, text| text.to_owned(), ".");
     let variants: [(&str, Respelling); 5] = [
         ("CRLF", &|_, text| text.replace('\n', "\r\n")),
-        // Terraform keeps a mark at the start of a template as text.
+        // Terraform keeps a mark at the start of a template as text, and refuses one in JSON.
         ("BOM", &|name, text| {
-            format!("{}{text}", if has(name, &[".tftpl"]) { "" } else { "\u{feff}" })
+            format!("{}{text}", if has(name, &[".tftpl", ".json"]) { "" } else { "\u{feff}" })
         }),
         ("no final newline", &|_, text| text.trim_end().to_owned()),
         ("tabs", &|name, text| {

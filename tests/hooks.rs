@@ -49,10 +49,9 @@ fn fixing_prints_the_text_and_writes_nothing() {
     let project = project();
     let before = project.files();
     let fixed = run(&project, UNUSED, &["--fix", "--unsafe-fixes", "--stdin-path", "app/main.tf"]);
-    assert_eq!(
-        (fixed.code, &*fixed.stdout, &*fixed.stderr),
-        (0, "output \"a\" {\r\n  value = var.size\r\n}\r\n", "")
-    );
+    // A local is usually saved before its first use.
+    assert_eq!((fixed.code, fixed.stdout), (1, UNUSED.replace("sise", "size")));
+    assert!(fixed.stderr.contains("`local.spare` is never used"));
     assert_eq!(project.files(), before);
 }
 

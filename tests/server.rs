@@ -146,7 +146,7 @@ fn diagnostics_carry_tags_and_related_places() {
 
 #[test]
 fn actions_fix_silence_and_fix_all() {
-    let text = "locals {\n  spare = 1\n}\n\noutput \"a\" {\n  value = lenght([])\n}\n";
+    let text = "local {\n  spare = 1\n}\n\noutput \"a\" {\n  value = lenght([])\n}\n";
     let project = Project::new(&[("main.tf", text)]);
     let mut editor = start(&project);
     let main = open(&mut editor, &project, "main.tf");
@@ -173,8 +173,12 @@ fn actions_fix_silence_and_fix_all() {
         ])
     );
     let lines =
-        json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 4, "character": 0 } });
-    let all = json!([["tfsift: apply all safe fixes", "source.fixAll.tfsift", edits(lines, "")]]);
+        json!({ "start": { "line": 0, "character": 0 }, "end": { "line": 1, "character": 0 } });
+    let all = json!([[
+        "tfsift: apply all safe fixes",
+        "source.fixAll.tfsift",
+        edits(lines, "locals {\n")
+    ]]);
     assert_eq!([actions("source.fixAll"), actions("source.fixAll")], [all.clone(), all]);
     assert_eq!(project.read("main.tf"), text);
 }
@@ -274,6 +278,12 @@ fn bad_messages_cost_only_themselves() {
     let project = Project::new(&[("main.tf", UNDEFINED)]);
     let mut editor = start(&project);
     editor.send_raw("{ no json");
+    assert_eq!(editor.refusal(), -32700);
+    editor.send_raw("{\"id\": null}");
+    assert_eq!(editor.refusal(), -32600);
+    editor.send_bytes(b"Content-Length: 99999999999999\r\n\r\n");
+    assert_eq!(editor.refusal(), -32700);
+    assert_eq!(editor.request("initialize", json!({})).unwrap_err().code, -32600);
     editor.notify("textDocument/didChange", json!(7));
     editor.notify(
         "textDocument/didOpen",

@@ -20,6 +20,10 @@ impl Analysis<'_> {
                 None => Doubt::BehindCondition,
             });
         }
+        doubts.extend(
+            (world.setup.basis == Basis::Defaults && forces_choice(fault))
+                .then_some(Doubt::MeantToFail),
+        );
         doubts.extend(fault.needs_instance.then_some(Doubt::MayHaveNoInstance));
         doubts.extend(match fault.kind {
             FaultKind::Deferred(_) => Some(Doubt::KnownOnceApplied),
@@ -89,4 +93,18 @@ fn is_deliberate(fault: &Fault) -> bool {
         }
         _ => false,
     }
+}
+
+/// A root's validation turns down a blank default, so that whoever runs it has to choose.
+fn forces_choice(fault: &Fault) -> bool {
+    let is_placeholder = |text: &str| {
+        text.is_empty()
+            || ["<", "change", "replace", "todo", "unset", "invalid", "none"]
+                .iter()
+                .any(|word| text.to_lowercase().contains(word))
+    };
+    let is_blank = |value: &Value| {
+        value.is_null() || value.as_str().map_or(value.length().max == 0, is_placeholder)
+    };
+    matches!((&fault.kind, &*fault.operands), (FaultKind::Validation(_), [default]) if fault.context.callers.is_empty() && is_blank(&default.value))
 }

@@ -5,6 +5,7 @@ mod conditions;
 mod doubts;
 mod settings;
 mod switches;
+mod totality;
 mod untyped;
 mod witness;
 mod worlds;

@@ -1,6 +1,7 @@
 //! The sets of inputs under which a module is evaluated.
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::{Analysis, Observer, Settings};
 use crate::diag::{Doubt, Reason, Unchecked};
@@ -52,6 +53,15 @@ pub struct World<'a> {
     pub sightings: Vec<Sighting<'a>>,
 }
 
+/// How many environments are evaluated at once, before their steps are counted.
+const BATCH: usize = 16;
+
+/// The names of the variables that some environments of a root set.
+struct SetNames<'e> {
+    anywhere: FxHashSet<&'e str>,
+    in_deployments: FxHashSet<&'e str>,
+}
+
 /// Evaluates a root module with each of its environments.
 pub(super) struct Root<'r, 'a> {
     pub program: &'r Program<'a>,
@@ -64,32 +74,40 @@ pub(super) struct Root<'r, 'a> {
 impl<'a> Root<'_, 'a> {
     pub fn worlds(&self) -> (Vec<World<'a>>, Vec<Unchecked>) {
         let (project, id) = (self.program.project, self.run.module);
-        let mut environments: Vec<_> = self.inputs.tied_to(id).collect();
-        let left_out = environments.split_off(environments.len().min(Limit::Environments.value()));
-        let place = |environment: &Environment| {
-            environment.source.clone().unwrap_or_else(|| self.module().dir.clone())
+        let environments: Vec<_> = self.inputs.tied_to(id).collect();
+        let names = |is_counted: fn(&&Environment) -> bool| {
+            let assignments = self
+                .inputs
+                .of(id)
+                .filter(is_counted)
+                .flat_map(|environment| &environment.assignments);
+            assignments
+                .filter(|assignment| assignment.loss.is_none())
+                .map(|assignment| assignment.name.as_str())
+                .collect()
         };
-        let mut unchecked: Vec<_> = left_out
-            .iter()
-            .map(|left| Reason::from(Limit::Environments).at(&*place(left)))
-            .collect();
-
+        let set = &SetNames {
+            anywhere: names(|_| true),
+            in_deployments: names(|environment| environment.is_deployment),
+        };
         let mut complete: Vec<_> = environments
             .iter()
             .copied()
-            .filter(|environment| self.is_complete(environment))
+            .filter(|environment| self.is_complete(environment, set))
             .map(Some)
             .collect();
-        if complete.is_empty() && !project.is_library(id) && !self.inputs.has_unread_values(id) {
+        let has_unseen_values = self.inputs.has_unread_values(id)
+            || self.inputs.of(id).any(|environment| environment.may_be_overridden);
+        if complete.is_empty() && !project.is_library(id) && !has_unseen_values {
             complete.push(None);
         }
         let given: Vec<_> = environments.into_iter().map(Some).collect();
         let (with_inputs, with_defaults) = rayon::join(
-            || self.evaluate_all(Basis::Inputs, &given, 1),
-            || self.evaluate_all(Basis::Defaults, &complete, 1 + given.len()),
+            || self.evaluate_all(Basis::Inputs, &given, set, 1),
+            || self.evaluate_all(Basis::Defaults, &complete, set, 1 + given.len()),
         );
 
-        let mut worlds = Vec::new();
+        let (mut worlds, mut unchecked) = (Vec::new(), Vec::new());
         for (setup, found) in with_inputs.into_iter().chain(with_defaults) {
             let is_refusal = |fault: &Fault| {
                 fault.reach == Reach::Always && matches!(fault.kind, FaultKind::Precondition(_))
@@ -108,30 +126,52 @@ impl<'a> Root<'_, 'a> {
     }
 
     /// Environments have much in common, so the others start from the first.
-    fn evaluate_all(
+    fn evaluate_all<'e>(
         &self,
         basis: Basis,
-        environments: &[Option<&Environment<'a>>],
+        environments: &[Option<&'e Environment<'a>>],
+        set: &SetNames,
         first_number: usize,
     ) -> Vec<(Setup, Evaluation<'a>)> {
-        let setup = |(at, environment): (usize, &Option<_>)| {
-            self.setup(first_number + at, basis, *environment)
+        let setup = |(at, environment): (usize, Option<&'e Environment<'a>>)| {
+            Some((self.setup(first_number + at, basis, environment, set)?, environment))
         };
-        let mut setups: Vec<_> = environments.par_iter().enumerate().filter_map(setup).collect();
-        if setups.is_empty() {
-            return Vec::new();
-        }
-        let first = setups.remove(0);
-        let found = self.evaluate(&first, &self.analysis.baseline);
-        let others = setups.into_par_iter().map(|setup| {
-            let other = Evaluation {
-                declarations: Baseline::default(),
-                ..self.evaluate(&setup, &found.declarations)
+        let mut setups = environments
+            .par_iter()
+            .copied()
+            .enumerate()
+            .filter_map(setup)
+            .collect::<Vec<_>>()
+            .into_iter();
+        let Some((first, _)) = setups.next() else { return Vec::new() };
+        let mut found = self.evaluate(&first, &self.analysis.baseline);
+        let (baseline, mut steps) = (std::mem::take(&mut found.declarations), found.steps);
+        let mut all = vec![(first, found)];
+        while setups.len() > 0 && Limit::RootSteps.admit(steps).is_ok() {
+            let batch: Vec<_> = setups.by_ref().take(BATCH).collect();
+            let evaluate = |(setup, _)| {
+                let found = Evaluation {
+                    declarations: Baseline::default(),
+                    ..self.evaluate(&setup, &baseline)
+                };
+                (setup, found)
             };
-            (setup, other)
-        });
-        let mut all: Vec<_> = others.collect();
-        all.insert(0, (first, found));
+            let evaluated: Vec<_> = batch.into_par_iter().map(evaluate).collect();
+            steps += evaluated.iter().map(|(_, found)| found.steps).sum::<usize>();
+            all.extend(evaluated);
+        }
+        for (setup, environment) in setups {
+            let place = environment
+                .and_then(|environment| environment.source.as_deref())
+                .unwrap_or(&self.module().dir);
+            all.push((
+                setup,
+                Evaluation {
+                    unchecked: vec![Reason::from(Limit::RootSteps).at(place)],
+                    ..Evaluation::default()
+                },
+            ));
+        }
         all
     }
 
@@ -147,8 +187,9 @@ impl<'a> Root<'_, 'a> {
         number: usize,
         basis: Basis,
         environment: Option<&Environment<'a>>,
+        set: &SetNames,
     ) -> Option<Setup> {
-        let settings = self.settings(basis, environment);
+        let settings = self.settings(basis, environment, set);
         if !settings.0.values().any(|setting| setting.is_default == (basis == Basis::Defaults)) {
             return None;
         }
@@ -163,25 +204,23 @@ impl<'a> Root<'_, 'a> {
     }
 
     /// Whether the defaults are what the variables that `environment` leaves out really get.
-    fn is_complete(&self, environment: &Environment) -> bool {
-        let is_given_elsewhere = |name| {
-            self.inputs
-                .of(self.run.module)
-                .any(|other| other.is_deployment && other.effective(name).is_some())
-        };
+    fn is_complete(&self, environment: &Environment, set: &SetNames) -> bool {
         let mut required =
             self.module().all(DeclKind::Variable).filter(|decl| decl.is_required()).map(Decl::name);
         !environment.is_open_ended
-            && required
-                .all(|name| environment.effective(name).is_some() || !is_given_elsewhere(name))
+            && required.all(|name| {
+                environment.effective(name).is_some() || !set.in_deployments.contains(name)
+            })
     }
 
-    fn settings(&self, basis: Basis, environment: Option<&Environment<'a>>) -> Settings {
-        let is_set_somewhere = |name: &str| {
-            self.inputs.of(self.run.module).any(|other| other.effective(name).is_some())
-        };
+    fn settings(
+        &self,
+        basis: Basis,
+        environment: Option<&Environment<'a>>,
+        set: &SetNames,
+    ) -> Settings {
         let may_be_set = |name: &str| {
-            self.inputs.mentions(name) || (environment.is_none() && is_set_somewhere(name))
+            self.inputs.mentions(name) || (environment.is_none() && set.anywhere.contains(name))
         };
         let takes_default = |decl: &Decl| basis == Basis::Defaults && !may_be_set(decl.name());
         let mut settings = Settings::of(self.program, self.run.module, environment, takes_default);

@@ -1,10 +1,13 @@
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
-use clap::{Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{ArgMatches, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::config::FailOn;
 use crate::report::Format;
-use crate::source::is_configuration;
+use crate::source::kind::Runner;
+use crate::source::{Disk, FileKind, FileSystem};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -140,7 +143,7 @@ pub struct Output {
     /// Count the findings of each rule, instead of showing them
     #[arg(long)]
     pub statistics: bool,
-    /// Also say which sources were skipped, and what was too much work to evaluate
+    /// Also name each place that was left unchecked, and say why
     #[arg(long, short)]
     pub verbose: bool,
 }
@@ -160,13 +163,47 @@ pub struct Eval {
     pub no_defaults: bool,
 }
 
+/// [`VariableFlags`], and in which order they were given.
+#[derive(Default)]
+pub struct Variables {
+    pub flags: VariableFlags,
+    /// For each `--var` and `--var-file`, whether it is the former.
+    pub order: Vec<bool>,
+}
+
+impl FromArgMatches for Variables {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let places =
+            |id| matches.indices_of(id).into_iter().flatten().map(move |at| (at, id == "var"));
+        let order: BTreeMap<_, _> = places("var").chain(places("var_file")).collect();
+        Ok(Self {
+            flags: VariableFlags::from_arg_matches(matches)?,
+            order: order.into_values().collect(),
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|new| *self = new)
+    }
+}
+
+impl clap::Args for Variables {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        VariableFlags::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        VariableFlags::augment_args_for_update(command)
+    }
+}
+
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Values")]
-pub struct Variables {
+pub struct VariableFlags {
     /// Give the root module this variable file; later ones win
     #[arg(long, value_name = "FILE")]
     pub var_file: Vec<PathBuf>,
-    /// Give the root module this value, which wins over files
+    /// Give the root module this value; later flags win
     #[arg(long, value_name = "NAME=VALUE")]
     pub var: Vec<String>,
     /// Do not read `TF_VAR_*` from the environment
@@ -181,7 +218,34 @@ fn report_file(text: &str) -> Result<(Format, PathBuf), String> {
         .map_err(|_| format!("`--help` lists the formats, and `{format}` is none"))?;
     match path {
         "-" => Err("`--format` is for standard output".to_owned()),
-        _ if is_configuration(path.as_ref()) => Err(format!("`{path}` is a Terraform file")),
+        _ if holds_code(path.as_ref()) => {
+            Err(format!("`{path}` is a Terraform file, or a source of values"))
+        }
         _ => Ok((format, path.into())),
     }
+}
+
+/// Whether `path` is, or leads to, a file that people write and tfsift reads.
+fn holds_code(path: &Path) -> bool {
+    let real =
+        std::path::absolute(path).map_or_else(|_| path.to_owned(), |path| Disk.resolve(&path));
+    [path, &real].into_iter().any(|path| match FileKind::of(path) {
+        FileKind::Other | FileKind::Runner(Runner::Opaque) => false,
+        FileKind::Runner(Runner::Program) => {
+            Disk.read(path).is_ok_and(|bytes| bytes.starts_with(b"#!"))
+        }
+        _ => true,
+    })
+}
+
+/// The command line. pre-commit passes the names of files as they are, so after `--affected` one
+/// that starts with a dash is no flag.
+pub fn words() -> impl Iterator<Item = OsString> {
+    let mut takes_files = false;
+    std::env::args_os().map(move |word| {
+        let is_file =
+            takes_files && word.as_encoded_bytes().starts_with(b"-") && Disk.is_file(word.as_ref());
+        takes_files |= word == "--affected";
+        if is_file { Path::new(".").join(word).into() } else { word }
+    })
 }

@@ -1,5 +1,6 @@
 //! `--write-baseline`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::check::Session;
@@ -16,6 +17,14 @@ impl Session<'_> {
         self.settings.baseline = chosen;
         if !report.failures.is_empty() {
             return Ok(self.conclude(&report));
+        }
+        // Another run may be writing the same files, so they are read anew once that has ended.
+        let planned = self.workspace.record(&self.settings, &report, named)?;
+        let dirs: BTreeSet<_> =
+            planned.iter().map(|recording| paths::parent(&recording.path)).collect();
+        let _locks = write::lock_all(dirs);
+        for recording in &planned {
+            self.workspace.set_text(&recording.path, None);
         }
         for recording in self.workspace.record(&self.settings, &report, named)? {
             let Recording { path, text, findings, is_configured } = recording;

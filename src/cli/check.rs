@@ -1,17 +1,16 @@
 //! `tfsift check`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 
 use super::args::Check;
-use super::{Error, Outcome, git, print, progress, settings, tell, write};
+use super::{Error, Outcome, git, progress, settings, tell, write};
 use crate::config::{BaselineChoice, Choice, Scope, Settings};
-use crate::diag::Unchecked;
 use crate::engine::{Report, Workspace};
 use crate::report::{Format, Printer, statistics};
-use crate::source::{Disk, FileSystem, paths};
+use crate::source::{Disk, FileKind, FileSystem, paths};
 
 /// What the modes of the command share.
 pub(super) struct Session<'s> {
@@ -40,17 +39,21 @@ impl<'s> Session<'s> {
                 None if findings.no_baseline => BaselineChoice::None,
                 None => BaselineChoice::Configured,
             },
+            keeps_unused: args.stdin_path.is_some() || args.watch,
             ..settings(&args.variables)?
         };
-
-        let paths =
+        let mut paths =
             if args.paths.is_empty() { vec![PathBuf::from(".")] } else { args.paths.clone() };
         settings.scope = match &args.changed_since {
             Some(revision) => Scope::Changed(git::changed_since(
                 revision,
                 &Disk.resolve(&settings.working_dir.join(&paths[0])),
             )?),
-            None if args.affected => Scope::Affected,
+            None if args.affected => {
+                // pre-commit names no file that the commit deletes or moves away.
+                paths.extend(git::staged_deletions(&settings.working_dir));
+                Scope::Affected
+            }
             None => Scope::Named,
         };
         let workspace = Workspace::new()?;
@@ -80,10 +83,15 @@ impl<'s> Session<'s> {
     }
 
     pub fn show(&self, report: &Report) -> Result<Outcome, Error> {
-        let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        print(|out| self.print(report, has_colour, out))?;
+        self.deliver(report)?;
         self.write_reports(report)?;
         Ok(self.conclude(report))
+    }
+
+    /// Prints the report, and says whether anyone still reads.
+    pub fn deliver(&self, report: &Report) -> Result<bool, Error> {
+        let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+        super::deliver(|out| self.print(report, has_colour, out))
     }
 
     pub fn printer(&self, has_colour: bool) -> Printer<'_> {
@@ -106,6 +114,12 @@ impl<'s> Session<'s> {
 
     pub fn write_reports(&self, report: &Report) -> Result<(), Error> {
         self.args.output.report.iter().try_for_each(|(format, path)| {
+            if self.is_data(path) {
+                return Err(Error::Write {
+                    path: path.clone(),
+                    source: io::Error::other("the check has read it"),
+                });
+            }
             let mut bytes = Vec::new();
             let printed = self.printer(false).print(*format, report, &mut bytes);
             let written = printed.and_then(|()| write::write(path, &bytes));
@@ -113,21 +127,17 @@ impl<'s> Session<'s> {
         })
     }
 
+    /// Whether `path` is a baseline, or a file that the code reads through a function.
+    fn is_data(&self, path: &Path) -> bool {
+        let file = self.workspace.sources().find(&self.workspace.locate(&self.settings, path));
+        file.is_some_and(|file| file.kind == FileKind::Other)
+    }
+
     pub fn conclude(&self, report: &Report) -> Outcome {
-        let (sources, base) = (self.workspace.sources(), &self.settings.working_dir);
+        let base = &self.settings.working_dir;
         if self.args.output.verbose {
-            for Unchecked { why, at } in &report.unchecked {
-                let line = at.span().map(|span| {
-                    format!(":{}", sources.file(span.file).position(span.start()).line)
-                });
-                tell(
-                    "note",
-                    &format!(
-                        "{}{}: {why}",
-                        paths::relative(at.path(sources), base),
-                        line.unwrap_or_default()
-                    ),
-                );
+            for record in &report.unchecked {
+                tell("note", &self.printer(false).note(record));
             }
         }
         for (path, message) in &report.failures {

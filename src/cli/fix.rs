@@ -21,54 +21,40 @@ impl Session<'_> {
 
     /// Fixes and writes the files. The report is about what the disk then holds.
     pub(super) fn fix(&mut self) -> Result<Report, Error> {
-        let (mut report, changes) = self.fix_in_memory()?;
-        let (mut fixed, mut failures) = (0, Vec::new());
-        for change in changes {
-            let written = write::write_change(&change);
-            self.workspace.set_text(&change.path, None);
-            match written {
-                Ok(()) => fixed += change.fixes,
-                Err(error) => {
-                    failures.push((change.path, format!("not fixed, and left as it was: {error}")));
-                }
+        let mut failures = Vec::new();
+        loop {
+            let (mut report, changes) = self.fix_in_memory()?;
+            let written = write::write_changes(&changes);
+            for change in &changes {
+                self.workspace.set_text(&change.path, None);
+            }
+            let Err(refusals) = written else {
+                self.settings.frozen.clear();
+                report.failures.append(&mut failures);
+                report.fixed = changes.iter().map(|change| change.fixes).sum();
+                return Ok(report);
+            };
+            // Other fixes may rely on the ones that are refused, so all are worked out again.
+            for (path, error) in refusals {
+                self.settings.frozen.push(path.clone());
+                failures.push((path, format!("not fixed, and left as it was: {error}")));
             }
         }
-        if !failures.is_empty() {
-            report = self.check()?;
-            report.failures.append(&mut failures);
-        }
-        report.fixed = fixed;
-        Ok(report)
     }
 
     pub(super) fn diff(&mut self) -> Result<Outcome, Error> {
-        let (report, changes) = self.fix_in_memory()?;
-        let held_back = report.fixable(Safety::Unsafe);
-        // Which lines are secret is known from a check of the texts as they were.
-        changes
-            .iter()
-            .for_each(|it| self.workspace.set_text(&it.path, Some(it.before.clone().into())));
-        let report = if changes.is_empty() { report } else { self.check()? };
-        // `git apply` takes no path that leads upward.
-        let is_above_all = |dir: &&Path| changes.iter().all(|it| it.path.starts_with(dir));
-        let here = &*self.settings.working_dir;
-        let base = here.ancestors().find(is_above_all).unwrap_or(here);
-        if base != here {
-            tell("note", &format!("apply the patch in `{}`", paths::relative(base, here)));
-        }
-        let mut text = String::new();
-        for change in &changes {
-            let file = self.workspace.sources().find(&change.path);
-            let secrets: FxHashSet<_> =
-                file.into_iter().flat_map(|file| report.redactions.lines(file)).collect();
-            let path = paths::relative(&change.path, base);
-            match patch(&path, &change.before, &change.after, |line| secrets.contains(&line)) {
-                Some(patch) => text += &patch,
-                None => {
-                    tell("note", &format!("{path}: left out, as its patch would show a secret"));
-                }
+        let (report, text, held_back) = loop {
+            let (fixed, changes) = self.fix_in_memory()?;
+            let held_back = fixed.fixable(Safety::Unsafe);
+            // Which lines are secret is known from a check of the texts as they were.
+            for change in &changes {
+                self.workspace.set_text(&change.path, Some(change.before.clone().into()));
             }
-        }
+            let report = if changes.is_empty() { fixed } else { self.check()? };
+            if let Some(text) = self.patch(&report, &changes) {
+                break (report, text, held_back);
+            }
+        };
         let text = if io::stdout().is_terminal() { printable(&text) } else { text };
         print(|out| out.write_all(text.as_bytes()))?;
         if held_back > 0 {
@@ -76,5 +62,37 @@ impl Session<'_> {
         }
         self.write_reports(&report)?;
         Ok(self.conclude(&report))
+    }
+
+    /// `None` if it would show a secret. The files in which it would are then frozen.
+    fn patch(&mut self, report: &Report, changes: &[Change]) -> Option<String> {
+        // `git apply` takes no path that leads upward.
+        let is_above_all = |dir: &&Path| changes.iter().all(|change| change.path.starts_with(dir));
+        let here = &*self.settings.working_dir;
+        let base = here.ancestors().find(is_above_all).unwrap_or(here);
+        let mut patches = Vec::new();
+        for change in changes {
+            let file = self.workspace.sources().find(&change.path);
+            let secrets: FxHashSet<_> =
+                file.into_iter().flat_map(|file| report.redactions.lines(file)).collect();
+            let path = change.path.strip_prefix(base).unwrap_or(&change.path);
+            let patch = patch(path, &change.before, &change.after, |line| secrets.contains(&line));
+            if patch.is_none() {
+                tell(
+                    "note",
+                    &format!(
+                        "{}: left out, as its patch would show a secret",
+                        paths::relative(&change.path, here)
+                    ),
+                );
+                self.settings.frozen.push(change.path.clone());
+            }
+            patches.push(patch);
+        }
+        let text = patches.into_iter().collect::<Option<_>>()?;
+        if base != here {
+            tell("note", &format!("apply the patch in `{}`", paths::relative(base, here)));
+        }
+        Some(text)
     }
 }

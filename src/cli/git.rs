@@ -35,18 +35,29 @@ pub(super) fn changed_since(revision: &str, path: &Path) -> Result<Vec<PathBuf>,
         .repository(path)
         .ok_or_else(|| Error::Git(format!("`{}` is in no git repository", path.display())))?;
     let wanted = format!("{revision}^{{commit}}");
-    let named =
-        commit(top, &["rev-parse", "--verify", "--end-of-options", &wanted]).map_err(|_| {
-            Error::Git(format!(
-                "git knows no revision `{revision}`; a shallow clone may have to fetch it"
-            ))
-        })?;
-    // A shallow clone may lack the common ancestor.
+    // git's own words tell an unsafe directory from an unknown revision.
+    let is_shallow = commit(top, &["rev-parse", "--is-shallow-repository"])? == "true";
+    let hint =
+        if is_shallow { "; this is a shallow clone, so fetch more of its history" } else { "" };
+    let named = commit(top, &["rev-parse", "--verify", "--quiet", "--end-of-options", &wanted])
+        .map_err(|_| Error::Git(format!("git knows no revision `{revision}`{hint}")))?;
+    // A shallow clone may lack the common ancestor, and the revision itself then shows more.
     let base = commit(top, &["merge-base", &named, "HEAD"]).unwrap_or(named);
     let changed =
         git(top, &["diff", "--name-only", "--no-renames", "--no-ext-diff", "-z", &base, "--"])?;
     let untracked = git(top, &["ls-files", "--others", "--exclude-standard", "-z"])?;
-    let names = [changed, untracked].concat();
-    let names = names.split(|it| *it == 0).filter(|it| !it.is_empty());
-    Ok(names.map(|name| paths::normalize(&top.join(path_of(name)))).collect())
+    Ok(paths_in(top, &[changed, untracked].concat()))
+}
+
+/// The files that the next commit deletes, or moves away. None outside a repository.
+pub(super) fn staged_deletions(dir: &Path) -> Vec<PathBuf> {
+    let Some(top) = Disk.repository(dir) else { return Vec::new() };
+    let names =
+        git(top, &["diff", "--cached", "--name-only", "--no-renames", "--diff-filter=D", "-z"]);
+    paths_in(top, &names.unwrap_or_default())
+}
+
+fn paths_in(top: &Path, names: &[u8]) -> Vec<PathBuf> {
+    let names = names.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    names.map(|name| paths::normalize(&top.join(path_of(name)))).collect()
 }

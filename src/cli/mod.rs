@@ -8,6 +8,7 @@ mod check;
 mod fix;
 mod git;
 mod init;
+mod interrupts;
 mod manual;
 mod progress;
 mod stdin;
@@ -25,6 +26,7 @@ use clap::error::{ContextKind, ContextValue};
 
 use crate::config::{self, Settings};
 use crate::engine::{self, Workspace};
+use crate::inputs::Flag;
 use crate::report::printable;
 use crate::rules::UnknownRule;
 
@@ -58,7 +60,7 @@ enum Error {
 /// Runs the command that the process was started with.
 #[must_use]
 pub fn run() -> ExitCode {
-    let args = Args::try_parse().unwrap_or_else(|error| {
+    let args = Args::try_parse_from(args::words()).unwrap_or_else(|error| {
         if error.use_stderr() {
             stdin::echo_if_asked_to_fix();
         }
@@ -116,10 +118,16 @@ fn tell(kind: &str, message: &str) {
 
 /// Writes to standard output. A reader that has seen enough is no error.
 fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    deliver(write).map(drop)
+}
+
+/// Prints, and says whether anyone still reads.
+fn deliver(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<bool, Error> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Output(error)),
-        _ => Ok(()),
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(Error::Output(error)),
     }
 }
 
@@ -127,16 +135,22 @@ fn working_dir() -> Result<PathBuf, Error> {
     std::env::current_dir().and_then(dunce::canonicalize).map_err(Error::WorkingDir)
 }
 
-fn settings(variables: &Variables) -> Result<Settings, Error> {
+fn settings(Variables { flags, order }: &Variables) -> Result<Settings, Error> {
+    let (mut pairs, mut files) = (flags.var.iter(), flags.var_file.iter());
     // clap would repeat a malformed value, which may be a secret.
-    let pair =
-        |text: &String| text.split_once('=').map(|(name, value)| (name.into(), value.into()));
+    let flag = |is_pair: &bool| {
+        if *is_pair {
+            let (name, text) = pairs.next()?.split_once('=')?;
+            Some(Flag::Var { name: name.into(), text: text.into() })
+        } else {
+            files.next().cloned().map(Flag::File)
+        }
+    };
     let mut settings = Settings {
-        variables: variables.var.iter().map(pair).collect::<Option<_>>().ok_or(Error::Variable)?,
-        variable_files: variables.var_file.clone(),
+        flags: order.iter().map(flag).collect::<Option<_>>().ok_or(Error::Variable)?,
         ..Settings::new(working_dir()?)
     };
-    if !variables.no_env {
+    if !flags.no_env {
         settings.read_environment();
     }
     Ok(settings)

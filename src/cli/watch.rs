@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::check::Session;
 use super::{Error, Outcome, print};
@@ -13,10 +13,12 @@ use crate::watch::Watcher;
 
 /// Saving or switching branches comes as a burst of changes.
 const QUIET: Duration = Duration::from_millis(100);
+/// A log may change without a pause.
+const LONGEST_BURST: Duration = Duration::from_millis(500);
 const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
 
 impl Session<'_> {
-    /// Checks again after each change, until the process is ended.
+    /// Checks again after each change, until the process is ended or its output closed.
     pub(super) fn watch(&mut self) -> Result<Outcome, Error> {
         let refuse = |error| Error::Other(format!("cannot watch the files: {error}"));
         let (sender, changes) = mpsc::channel();
@@ -33,18 +35,38 @@ impl Session<'_> {
                 if io::stdout().is_terminal() {
                     print(|out| out.write_all(CLEAR_SCREEN))?;
                 }
-                result.and_then(|it| self.show(&it)).unwrap_or_else(|error| error.tell());
+                match result.and_then(|report| self.show_again(&report)) {
+                    Ok(true) => {}
+                    Ok(false) => return Ok(Outcome::Clean),
+                    Err(error) => _ = error.tell(),
+                }
                 shown = gist;
             }
 
             let Ok(mut changed) = changes.recv() else { return Ok(Outcome::Clean) };
-            changed.extend(std::iter::from_fn(|| changes.recv_timeout(QUIET).ok()).flatten());
+            let start = Instant::now();
+            while start.elapsed() < LONGEST_BURST
+                && let Ok(more) = changes.recv_timeout(QUIET)
+            {
+                changed.extend(more);
+            }
+            changed.extend(changes.try_iter().flatten());
+            changed.sort();
+            changed.dedup();
             shown.take_if(|_| changed.iter().any(|it| is_configuration(it)));
             self.workspace.refresh(&changed);
             watcher.forget(&changed);
             let dirs = self.workspace.directories(&self.settings, &self.paths);
             watcher.follow(dirs.unwrap_or_default()).map_err(refuse)?;
         }
+    }
+
+    /// Says whether anyone still reads.
+    fn show_again(&self, report: &Report) -> Result<bool, Error> {
+        let is_read = self.deliver(report)?;
+        self.write_reports(report)?;
+        self.conclude(report);
+        Ok(is_read)
     }
 
     /// Differs between two results if their output does.

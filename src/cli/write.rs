@@ -1,45 +1,126 @@
 //! Writes files so that each is either whole and new, or as it was.
 
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
+use super::interrupts;
 use crate::engine::Change;
-use crate::source::{Disk, FileSystem, paths};
+use crate::source::paths;
 
-/// Writes a new file, or replaces the one that `path` leads to and keeps its permissions.
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// A file that was left as it was, and why.
+pub type Refusal = (PathBuf, io::Error);
+
+/// Writes a new file, or replaces the one that `path` leads to and keeps its owner and rights.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    std::fs::create_dir_all(paths::parent(path))?;
-    write_if(path, bytes, || Ok(()))
+    // A device or a pipe cannot be replaced.
+    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let follow = |link: &PathBuf| Some(paths::parent(link).join(link.read_link().ok()?));
+    let chain = std::iter::successors(Some(std::path::absolute(path)?), follow);
+    let target = chain.take(MAX_LINKS).last().unwrap_or_default();
+    fs::create_dir_all(paths::parent(&target))?;
+    if target.symlink_metadata().is_ok() {
+        check_replaceable(&target)?;
+    }
+    interrupts::put_off(|| replace(&target, bytes, || Ok(())))
 }
 
-/// Writes the fixed text, unless the file is no longer the one that was fixed.
-pub fn write_change(change: &Change) -> io::Result<()> {
-    write_if(&change.path, change.after.as_bytes(), || {
-        let is_unchanged = std::fs::read(&change.path)? == change.before.as_bytes();
-        if is_unchanged { Ok(()) } else { Err(io::Error::other("it changed while tfsift ran")) }
+/// Writes all of `changes` or none, as one may rely on another.
+pub fn write_changes(changes: &[Change]) -> Result<(), Vec<Refusal>> {
+    let refusal = |change: &Change| {
+        let error = check_replaceable(&change.path)
+            .and_then(|()| check_holds(&change.path, &change.before))
+            .err()?;
+        Some((change.path.clone(), error))
+    };
+    let refusals: Vec<_> = changes.iter().filter_map(refusal).collect();
+    if !refusals.is_empty() {
+        return Err(refusals);
+    }
+    let swap = |path: &PathBuf, old: &str, new: &str| {
+        replace(path, new.as_bytes(), || check_holds(path, old))
+            .map_err(|error| (path.clone(), error))
+    };
+    interrupts::put_off(|| {
+        for (at, change) in changes.iter().enumerate() {
+            if let Err(refusal) = swap(&change.path, &change.before, &change.after) {
+                let undo = |done: &Change| swap(&done.path, &done.after, &done.before).err();
+                return Err(changes[..at].iter().filter_map(undo).chain([refusal]).collect());
+            }
+        }
+        Ok(())
     })
 }
 
-fn write_if(
+/// Keeps other runs of tfsift from writing in `dirs` until the result is dropped, where the system
+/// can lock a directory.
+pub fn lock_all(dirs: BTreeSet<&Path>) -> Vec<File> {
+    let lock = |dir| {
+        fs::create_dir_all(dir).and_then(|()| File::open(dir)).ok().filter(|dir| dir.lock().is_ok())
+    };
+    dirs.into_iter().filter_map(lock).collect()
+}
+
+fn check_holds(path: &Path, text: &str) -> io::Result<()> {
+    if fs::read(path)? == text.as_bytes() {
+        Ok(())
+    } else {
+        Err(io::Error::other("it changed while tfsift ran"))
+    }
+}
+
+/// Renaming over a file needs only the right to write its directory, and cuts its hard links.
+fn check_replaceable(path: &Path) -> io::Result<()> {
+    let metadata = path.metadata()?;
+    if metadata.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    #[cfg(unix)]
+    if std::os::unix::fs::MetadataExt::nlink(&metadata) > 1 {
+        return Err(io::Error::other("it has hard links, which replacing it would cut"));
+    }
+    File::options().write(true).open(path).map(drop)
+}
+
+fn replace(
     path: &Path,
     bytes: &[u8],
     last_check: impl FnOnce() -> io::Result<()>,
 ) -> io::Result<()> {
-    match path.metadata() {
-        // A device or a pipe cannot be replaced.
-        Ok(metadata) if !metadata.is_file() => return std::fs::write(path, bytes),
-        // Renaming over it would work, but the flag says to leave it alone.
-        Ok(metadata) if metadata.permissions().readonly() => {
-            return Err(io::Error::other("it is read-only"));
-        }
-        _ => {}
-    }
-    let mut file = AtomicWriteFile::open(Disk.resolve(&std::path::absolute(path)?))?;
+    let mut file = open_like(path)?;
     file.write_all(bytes)?;
     last_check()?;
     file.commit()
+}
+
+/// An empty file to take the place of `path`, with its owner, its mode and its ACL.
+#[cfg(unix)]
+fn open_like(path: &Path) -> io::Result<AtomicWriteFile> {
+    use atomic_write_file::unix::OpenOptionsExt;
+    use xattr::FileExt;
+
+    let file = AtomicWriteFile::options().preserve_owner(true).open(path)?;
+    for name in xattr::list(path).into_iter().flatten() {
+        if let Some(value) = xattr::get(path, &name)?
+            && file.get_xattr(&name)?.as_ref() != Some(&value)
+        {
+            file.set_xattr(&name, &value)?;
+        }
+    }
+    Ok(file)
+}
+
+#[cfg(not(unix))]
+fn open_like(path: &Path) -> io::Result<AtomicWriteFile> {
+    AtomicWriteFile::open(path)
 }
 
 #[cfg(test)]
@@ -47,13 +128,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_file_that_changed_meanwhile_is_left_alone() {
+    fn a_file_that_changed_meanwhile_keeps_all_from_being_written() {
         let dir = tempfile::tempdir().unwrap();
-        let path = dir.path().join("main.tf");
-        std::fs::write(&path, "theirs").unwrap();
-        let change = Change { path, before: "old".into(), after: "ours".into(), fixes: 1 };
-        assert_eq!(write_change(&change).unwrap_err().to_string(), "it changed while tfsift ran");
-        assert_eq!(std::fs::read_to_string(&change.path).unwrap(), "theirs");
-        assert_eq!(dir.path().read_dir().unwrap().count(), 1);
+        let change = |(name, text)| {
+            let path = dir.path().join(name);
+            fs::write(&path, text).unwrap();
+            Change { path, before: "old".into(), after: "ours".into(), fixes: 1 }
+        };
+        let changes = [("a.tf", "old"), ("b.tf", "theirs")].map(change);
+        assert_eq!(
+            write_changes(&changes).unwrap_err()[0].1.to_string(),
+            "it changed while tfsift ran"
+        );
+        assert_eq!(
+            changes.map(|change| fs::read_to_string(change.path).unwrap()),
+            ["old", "theirs"]
+        );
+        assert_eq!(dir.path().read_dir().unwrap().count(), 2);
     }
 }

@@ -121,6 +121,7 @@ struct WrittenRoot {
 #[derive(Clone, Default)]
 pub(super) struct RuleSettings {
     pub severity: Option<Severity>,
+    pub fix: Option<bool>,
     pub options: toml::Table,
 }
 
@@ -245,6 +246,10 @@ impl RuleSettings {
         };
         if key == "severity" {
             self.severity = Some(value.clone().try_into().map_err(explain)?);
+            return Ok(());
+        }
+        if key == "fix" {
+            self.fix = Some(value.clone().try_into().map_err(explain)?);
             return Ok(());
         }
         let keys = schema::keys_of(rule);

@@ -20,7 +20,7 @@ pub struct Policy<'p> {
     pub rules: Vec<&'p Rule>,
     pub fail_on: FailOn,
     pub baseline: Option<PathBuf>,
-    settings: FxHashMap<Name, (Option<Severity>, Option<Options>)>,
+    settings: FxHashMap<Name, (RuleSettings, Option<Options>)>,
 }
 
 impl Policy<'_> {
@@ -29,11 +29,15 @@ impl Policy<'_> {
     }
 
     pub fn severity(&self, rule: &str) -> Option<Severity> {
-        self.settings.get(rule)?.0
+        self.settings.get(rule).and_then(|(settings, _)| settings.severity)
+    }
+
+    pub fn fixes(&self, rule: &str) -> bool {
+        self.settings.get(rule).is_none_or(|(settings, _)| settings.fix != Some(false))
     }
 
     pub fn options(&self, rule: &str) -> Option<Options> {
-        self.settings.get(rule)?.1.clone()
+        self.settings.get(rule).and_then(|(_, options)| options.clone())
     }
 }
 
@@ -173,14 +177,15 @@ impl<'p> Policies<'p> {
         for (rule, own) in [top].iter().chain(&overrides).flat_map(|it| &it.rules) {
             let all = merged.entry(rule.clone()).or_default();
             all.severity = own.severity.or(all.severity);
+            all.fix = own.fix.or(all.fix);
             all.options.extend(own.options.clone());
         }
         let settings = merged.into_iter().map(|(name, all)| {
             let options = self
                 .known
                 .find(&name)
-                .and_then(|rule| (rule.options.as_ref()?.read)(all.options).ok());
-            (name, (all.severity, options))
+                .and_then(|rule| (rule.options.as_ref()?.read)(all.options.clone()).ok());
+            (name, (all, options))
         });
         let choices: Vec<_> = overrides.iter().map(|it| &it.choice).collect();
         Policy {

@@ -33,11 +33,20 @@ pub(super) fn inlined_properties(rule: &Rule) -> Map<String, Json> {
     properties(rule, &mut inlining())
 }
 
+/// The keys that every rule takes.
+fn common_properties(generator: &mut SchemaGenerator) -> Map<String, Json> {
+    let fix = json!({ "description": "Whether its findings have fixes.", "type": "boolean" });
+    Map::from_iter([
+        ("severity".to_owned(), generator.subschema_for::<Severity>().into()),
+        ("fix".to_owned(), fix),
+    ])
+}
+
 fn properties(rule: &Rule, generator: &mut SchemaGenerator) -> Map<String, Json> {
     let options = rule.options.as_ref().map(|it| (it.schema)(generator));
     let own = options.as_ref().and_then(|it| it.get("properties")?.as_object());
     let mut properties = own.cloned().unwrap_or_default();
-    properties.insert("severity".to_owned(), generator.subschema_for::<Severity>().into());
+    properties.extend(common_properties(generator));
     properties
 }
 
@@ -73,7 +82,7 @@ impl JsonSchema for RuleTables {
             "properties": tables,
             "additionalProperties": {
                 "type": "object",
-                "properties": { "severity": generator.subschema_for::<Severity>() },
+                "properties": common_properties(generator),
                 "additionalProperties": false,
             },
         })

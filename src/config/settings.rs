@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::{Choice, FailOn};
 use crate::eval::Budget;
+use crate::inputs::Flag;
 
 /// The usual name of a baseline.
 pub const BASELINE_NAME: &str = "tfsift-baseline.json";
@@ -55,10 +56,14 @@ pub struct Settings {
     pub baseline: BaselineChoice,
     pub scope: Scope,
     pub budget: Budget,
+    /// Whether fixing leaves in what is unused, as it must while someone is still writing.
+    pub keeps_unused: bool,
+    /// Files that no fix may edit.
+    pub frozen: Vec<PathBuf>,
     /// Environment variables that Terraform would get too.
     pub environment: Vec<(String, String)>,
-    pub variables: Vec<(String, String)>,
-    pub variable_files: Vec<PathBuf>,
+    /// Later ones win.
+    pub flags: Vec<Flag>,
     pub progress: Arc<Progress>,
 }
 

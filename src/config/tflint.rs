@@ -4,6 +4,7 @@ use toml::{Table, Value};
 
 use super::Draft;
 use super::schema::keys_of;
+use crate::diag::Severity;
 use crate::rules::{Group, RuleSet};
 use crate::syntax::{Block, Body, Expr, ExprKind};
 
@@ -83,6 +84,13 @@ impl Draft {
             }
         };
         for rule in rules {
+            if !is_enabled && rule.severity == Severity::Error {
+                self.dropped.push(format!(
+                    "rule `{name}`: `{}` stays on, as it also finds what Terraform refuses",
+                    rule.name
+                ));
+                continue;
+            }
             match (is_enabled, rule.group.is_default() || self.groups.contains(&rule.group)) {
                 (true, false) => self.select.insert(rule.name.clone()),
                 (false, true) => self.ignore.insert(rule.name.clone()),

@@ -50,6 +50,8 @@ pub struct Diagnostic {
     /// The file that sets apart each environment that it needs. Empty if it needs none.
     pub environments: Vec<String>,
     pub severity: Severity,
+    /// What it was before the configuration had its say.
+    pub own_severity: Severity,
     /// The fact.
     pub message: String,
     pub primary: Label,

@@ -16,6 +16,8 @@ pub enum Doubt {
     OnlyWithSwitches,
     #[error("it is not sure that Terraform runs with these values")]
     InputsNotSure,
+    #[error("no command is known to load the file")]
+    MayNotBeLoaded,
     #[error("the value may be a placeholder, or be changed out of sight")]
     Placeholder,
     #[error("nothing shows that the module is run as a root")]
@@ -49,8 +51,10 @@ pub enum Doubt {
 
     #[error("a newer release may have it")]
     NewerRelease,
-    #[error("the releases that the module admits are older than that")]
-    OlderRelease,
+    #[error("some of the releases that the module admits accept it")]
+    SomeReleases,
+    #[error("the releases that the module admits accept it")]
+    OtherRelease,
     #[error("Terraform may get another revision of the module")]
     OtherRevision,
     #[error("a mock stands in for it")]
@@ -106,6 +110,7 @@ impl Doubt {
             | Self::OnlyWithDefaults
             | Self::OnlyWithSwitches
             | Self::InputsNotSure
+            | Self::MayNotBeLoaded
             | Self::Placeholder
             | Self::MayOnlyBeCalled
             | Self::BehindCondition
@@ -117,6 +122,7 @@ impl Doubt {
             | Self::MayBeInstanceKey
             | Self::MayBeSnippets
             | Self::NewerRelease
+            | Self::SomeReleases
             | Self::OtherRevision
             | Self::Mocked
             | Self::ProviderMayTakeIt
@@ -125,7 +131,7 @@ impl Doubt {
             Self::MayNeverRun
             | Self::NotWhole(_)
             | Self::MayBeAddedTo
-            | Self::OlderRelease
+            | Self::OtherRelease
             | Self::OtherTool
             | Self::NamedByScript
             | Self::NotInCheckout

@@ -9,4 +9,4 @@ pub mod wording;
 pub use diagnostic::{Diagnostic, Label, Severity, Subject};
 pub use fix::{Edit, Fix, Remedy, Safety};
 pub use gate::{Doubt, Gap, Verdict};
-pub use unchecked::{Reason, Unchecked, contain};
+pub use unchecked::{Location, Reason, Unchecked, contain};

@@ -32,6 +32,8 @@ pub enum Reason {
     UnreadCommand(String),
     #[error("`{rule}` may apply, but {doubt}")]
     Doubted { rule: Name, doubt: Doubt },
+    #[error("the call and its outputs are not checked, as the module is not on the disk")]
+    RemoteModule,
     #[error("tfsift failed here; please report that as a bug")]
     Bug,
 }
@@ -39,6 +41,17 @@ pub enum Reason {
 impl Reason {
     pub fn unread(why: impl std::fmt::Display) -> Self {
         Self::Unread(why.to_string())
+    }
+
+    /// Its name in the output for programs.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Limit(_) => "limit",
+            Self::Unread(_) | Self::UnreadCommand(_) => "skipped",
+            Self::Doubted { .. } => "doubt",
+            Self::RemoteModule => "remote-module",
+            Self::Bug => "bug",
+        }
     }
 
     pub fn at(self, place: impl Into<Location>) -> Unchecked {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use crate::config::Progress;
 use crate::diag::{Reason, Unchecked, contain};
-use crate::language::features;
+use crate::language::DeclKind;
 use crate::limits::Limit;
-use crate::model::ModuleId;
+use crate::model::{ModuleId, ModuleSource, Project, Site};
 use crate::rules::{Checker, Finding};
 use crate::syntax::Problem;
 
@@ -29,17 +29,22 @@ pub(super) fn analyse(
     progress: &Progress,
 ) -> Analysed {
     let (project, mut analysed) = (checker.program.project, Analysed::default());
-    let (current, outdated): (Vec<_>, Vec<_>) =
-        checker.modules.iter().partition(|id| project.may_have(**id, features::CURRENT_SYNTAX));
-    for id in outdated {
-        let why =
-            Reason::Unread(format!("it requires a Terraform before {}", features::CURRENT_SYNTAX));
-        analysed.skip(id, why.at(&*project.folder(id).dir));
+    let foreignness: Vec<_> =
+        checker.modules.par_iter().map(|id| (*id, project.foreignness(*id))).collect();
+    let mut current = Vec::new();
+    for (id, foreign) in foreignness {
+        match foreign {
+            Some(foreign) => {
+                analysed.skip(id, Reason::unread(foreign.why).at(&*project.folder(id).dir));
+            }
+            None => current.push(id),
+        }
     }
     analysed.add_unread(checker);
 
     let (wanted, mut callees): (Vec<_>, Vec<_>) =
         current.into_iter().partition(|id| is_wanted(*id));
+    analysed.unchecked.extend(wanted.iter().flat_map(|id| unfollowed_calls(project, *id)));
     let (shared, ()) = rayon::join(
         || contain(&project.root, || checker.check_project()),
         || analysed.add_modules(checker, &wanted, progress),
@@ -59,6 +64,24 @@ pub(super) fn analyse(
         Err(bug) => analysed.unchecked.push(bug),
     }
     analysed
+}
+
+fn unfollowed_calls(project: &Project, id: ModuleId) -> impl Iterator<Item = Unchecked> {
+    let calls =
+        project.module(id).all(DeclKind::Module).filter(|call| call.value("source").is_some());
+    calls
+        .filter(move |call| project.exact_callee(Site { module: id, decl: call.id }).is_none())
+        .filter_map(move |call| {
+            let why = match project.module(id).source_of(call) {
+                Some(ModuleSource::Local(_)) => return None,
+                Some(ModuleSource::Path(_)) => {
+                    Reason::unread("its `source` is a path that Terraform copies")
+                }
+                Some(_) => Reason::RemoteModule,
+                None => Reason::unread("the `source` of the module is not known"),
+            };
+            Some(why.at(call.span))
+        })
 }
 
 impl Analysed {

@@ -3,25 +3,30 @@
 use std::path::{Path, PathBuf};
 
 use super::analyse::{Analysed, analyse};
+use super::baseline::Known;
 use super::fix::{Failures, Trace};
 use super::load::Loaded;
 use super::selection::{Selection, Targets, with_callees, with_callers};
 use super::suppress::Suppressor;
-use super::{Error, Report, Workspace, affected, known, merge};
+use super::{Error, Report, Workspace, affected, merge};
 use crate::config::{Scope, Settings};
-use crate::diag::{Diagnostic, Severity, wording};
+use crate::diag::{Diagnostic, Reason, Severity, Unchecked, wording};
 use crate::eval::Program;
 use crate::model::{Completeness, ModuleId};
 use crate::rules::{Checker, Finding, Group, Rule, Selector};
-use crate::source::FileId;
 use crate::source::fs::Unlisted;
+use crate::source::{FileId, Span};
 
 impl Workspace {
     pub fn check(&mut self, settings: &Settings, paths: &[PathBuf]) -> Result<Report, Error> {
-        let mut report = Report { rules: self.rules().clone(), ..Report::default() };
+        let mut report = Report {
+            rules: self.rules().clone(),
+            keeps_unused: settings.keeps_unused,
+            ..Report::default()
+        };
         self.for_each_project(settings, paths, |loaded, named| {
             let targets = targets(loaded, named);
-            Check::new(loaded, &targets).run(named, &mut report)?;
+            Check::new(loaded, &targets).run(named, &targets, &mut report)?;
             report.checked.extend(targets);
             Ok(())
         })?;
@@ -135,22 +140,26 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
         })
     }
 
-    fn run(self, named: &[PathBuf], report: &mut Report) -> Result<(), Error> {
+    fn run(self, named: &[PathBuf], targets: &[PathBuf], report: &mut Report) -> Result<(), Error> {
         let Loaded { project, policies, .. } = *self.loaded;
-        let mut findings =
+        let findings =
             self.with_checker(&policies.possible_rules(), |checker| self.findings(checker, report));
-        merge::sort(project.sources(), &mut findings);
-        for finding in &mut findings {
-            let policy = policies.of_file(finding.primary.span.file);
-            finding.severity = policy.severity(&finding.rule).unwrap_or(finding.severity);
-        }
-        report.known += known::drop_known(self.loaded, &self.program.redactions, &mut findings)?;
+        let mut groups = merge::group(project.sources(), findings);
+        let mut known = Known::new(self.loaded, &self.program.redactions)?;
+        report.known += known.drop_from(&mut groups)?;
+        report.stale += known.stale(targets, |path, rule| {
+            self.selection.targets.covers(path) && policies.of(path).runs(rule)
+        })?;
 
         let named = Targets::new(named);
-        for mut finding in findings {
-            report.fails |=
-                policies.of_file(finding.primary.span.file).fail_on.includes(finding.severity);
-            finding.fix.take_if(|fix| !fix.edits.iter().all(|edit| self.may_edit(edit.span.file)));
+        for mut finding in groups.into_iter().filter_map(merge::unite) {
+            let policy = policies.of_file(finding.primary.span.file);
+            finding.severity = policy.severity(&finding.rule).unwrap_or(finding.severity);
+            report.fails |= policy.fail_on.includes(finding.severity);
+            finding.fix.take_if(|fix| {
+                !policy.fixes(&finding.rule)
+                    || !fix.edits.iter().all(|edit| self.may_edit(edit.span.file))
+            });
             let edited = finding.fix.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span.file);
             report.editable.extend(edited.filter(|file| self.is_named(&named, *file)));
             report.findings.push(finding);
@@ -167,6 +176,9 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
 
     fn is_named(&self, named: &Targets, file: FileId) -> bool {
         match self.loaded.settings.scope {
+            _ if self.loaded.settings.frozen.iter().any(|frozen| frozen == self.path(file)) => {
+                false
+            }
             Scope::Affected => named.covers(self.path(file)),
             _ => self.selection.holds(self.loaded.project.sources(), file),
         }
@@ -176,7 +188,7 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
         let Loaded { project, policies, listing, .. } = *self.loaded;
         report.roots.push(project.root.clone());
         report.redactions.extend(self.program.redactions.spans());
-        report.add_unchecked(project.sources(), self.loaded.unchecked.iter().cloned());
+
         for Unlisted { path, error } in &listing.unlisted {
             if self.selection.targets.covers(path) && !policies.excludes_dir(path) {
                 report.failures.push((path.clone(), format!("cannot read the directory: {error}")));
@@ -192,18 +204,20 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
     }
 
     /// What the chosen rules find at the targets, and no comment silences.
-    fn findings(&self, checker: &Checker, report: &mut Report) -> Vec<Diagnostic> {
+    fn findings(&self, checker: &Checker, report: &mut Report) -> Vec<Finding> {
         let Loaded { project, policies, settings, .. } = *self.loaded;
         let is_wanted = |id| self.selection.modules.contains(&id);
         let Analysed { mut findings, unchecked, skipped } =
             analyse(checker, is_wanted, &settings.progress);
-        report.add_unchecked(project.sources(), unchecked);
 
         let is_chosen =
             |finding: &Finding| policies.of_file(finding.primary.span.file).runs(&finding.rule);
         findings.retain(is_chosen);
         let (mut findings, doubted) = merge::merge(project, findings);
-        report.add_unchecked(project.sources(), doubted);
+        let unchecked =
+            self.concerning([self.loaded.unchecked.clone(), unchecked, doubted].concat(), report);
+        findings.extend(checker.check_unchecked(&unchecked).into_iter().filter(is_chosen));
+        report.unchecked.extend(unchecked);
         let mut suppressor =
             Suppressor::new(project.sources(), policies.known, &self.selection.files, &findings);
         findings.retain(|finding| {
@@ -223,6 +237,25 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
             checker.check_ignores(&suppressor.review(&self.selection.files, has_run));
         on_comments.retain(|finding| is_chosen(finding) && !suppressor.silences(finding));
         findings.extend(on_comments);
-        merge::unite(findings).into_iter().filter_map(Finding::into_diagnostic).collect()
+        findings
+    }
+
+    /// Those of `records` that bear on the targets, sorted. A bug in tfsift fails the run instead.
+    fn concerning(&self, mut records: Vec<Unchecked>, report: &mut Report) -> Vec<Unchecked> {
+        let sources = self.loaded.project.sources();
+        let key = |record: &Unchecked| {
+            (
+                record.at.path(sources).to_owned(),
+                record.at.span().map(Span::start),
+                record.why.to_string(),
+            )
+        };
+        records.sort_by_cached_key(key);
+        records.dedup();
+        for bug in records.extract_if(.., |record| record.why == Reason::Bug) {
+            report.failures.push((bug.at.path(sources).to_owned(), bug.why.to_string()));
+        }
+        records.retain(|record| self.selection.is_concerned(self.loaded, record));
+        records
     }
 }

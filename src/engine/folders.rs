@@ -10,11 +10,10 @@ use rustc_hash::FxHashSet;
 use super::walk::{Directory, ListedFile, Listing};
 use crate::config::Policies;
 use crate::diag::{Gap, Unchecked, contain};
-use crate::inputs;
 use crate::language::{DeclKind, Dialect};
 use crate::model::{Folder, FolderFile, Generated, ModuleSource, Resolver};
 use crate::source::kind::{Precursor, terraform_twin};
-use crate::source::{FileKind, FileSystem, Name, Tracked, UNIT_FILE};
+use crate::source::{Extent, FileKind, FileSystem, Name, Tracked};
 use crate::syntax::Documents;
 
 /// How the lines of a template start that declare something.
@@ -66,7 +65,12 @@ pub(super) fn gather<'a>(
         };
         loaded = unlisted.par_iter().map(load).collect();
     }
-    loader.mark_fragments(&mut gathered.folders, listing);
+    loader.mark_fragments(&mut gathered.folders);
+    for Folder { dir, .. } in &gathered.folders {
+        for source in generated.additions(dir).flat_map(|added| &added.sources) {
+            resolver.reads.record(dir, source, Extent::Itself);
+        }
+    }
     gathered
 }
 
@@ -96,9 +100,13 @@ impl<'a> Loader<'_, '_, 'a> {
             dir: Arc::clone(dir),
             files: view.iter().map(|file| self.read(dir, file)).collect(),
             dialect,
-            gap: precursors
-                .any(|(path, form)| self.adds_declarations(path, *form))
-                .then_some(Gap::Unprepared),
+            gap: if self.generated.unread.contains(&**dir) {
+                Some(Gap::UnreadFile)
+            } else {
+                precursors
+                    .any(|(path, form)| self.adds_declarations(path, *form))
+                    .then_some(Gap::Unprepared)
+            },
             has_examples: directory.has_examples,
             may_call: Vec::new(),
         };
@@ -146,7 +154,7 @@ impl<'a> Loader<'_, '_, 'a> {
 
     /// Marks the directories that hold only a part of a module: files for others to link to, or for
     /// terragrunt to generate from or to copy over its `source`.
-    fn mark_fragments(&self, folders: &mut [Folder<'a>], listing: &Listing) {
+    fn mark_fragments(&self, folders: &mut [Folder<'a>]) {
         let links = folders.iter().flat_map(|folder| &folder.files).filter(|file| file.is_link);
         let linked: FxHashSet<_> =
             links.map(|file| file.source.id).chain(self.generated.files.iter().copied()).collect();
@@ -154,8 +162,7 @@ impl<'a> Loader<'_, '_, 'a> {
             let Folder { dir, files, .. } = &folders[at];
             let is_link_target =
                 files.iter().all(|file| !file.is_link && linked.contains(&file.source.id));
-            let is_overlay = listing.dirs.get(dir).is_some_and(|listed| listed.has_terragrunt_unit)
-                && inputs::has_other_source(self.documents, &dir.join(UNIT_FILE));
+            let is_overlay = self.generated.overlays.contains(&**dir);
             let has_dir =
                 |dirs: &[PathBuf]| dirs.iter().any(|other| other.as_os_str() == dir.as_os_str());
             let is_caller =

@@ -4,16 +4,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::folders::{self, Gathered};
 use super::walk::Listing;
 use super::{Error, Workspace, secrets};
 use crate::config::{Policies, Settings};
 use crate::diag::Unchecked;
 use crate::eval::Program;
-use crate::inputs::{self, Given, Inputs, Scripts};
-use crate::model::{ModuleId, Project, Resolver};
+use crate::inputs::{self, Flag, Given, Inputs, Scripts};
+use crate::model::{Generated, ModuleId, Project, Resolver};
 use crate::rules::RuleSet;
 use crate::source::{FileSystem, Reads, Redactions};
 
@@ -46,7 +44,13 @@ impl Workspace {
 
         // Gather.
         let resolver = Resolver::new(&survey.repository, sources, &reads);
-        let generated = inputs::generated(documents, &reads, &listing.sources);
+        // What terragrunt adds to modules depends on none of them.
+        let nothing = Generated::default();
+        let bare = Project::new(&resolver, documents, &nothing, &[], &listing.ignore_files);
+        let generated = inputs::generated(
+            &program(&bare, settings, self.rules(), Redactions::default()),
+            &listing.sources,
+        );
         let (Gathered { folders, unchecked }, scripts) = rayon::join(
             || folders::gather(&resolver, documents, &generated, listing, &policies),
             || survey.scripts.get_or_init(|| Scripts::read(root, sources, &listing.sources)),
@@ -80,12 +84,13 @@ impl Workspace {
         policies: &Policies,
         project: &Project,
     ) -> Result<Given, Error> {
-        let variable_files =
-            settings.variable_files.iter().map(|path| self.resolve(settings, path));
+        let resolve = |flag: &Flag| match flag {
+            Flag::File(path) => self.resolve(settings, path).map(Flag::File),
+            Flag::Var { .. } => Ok(flag.clone()),
+        };
         Ok(Given {
             environment: settings.environment.clone(),
-            variables: settings.variables.clone(),
-            variable_files: variable_files.collect::<Result<_, _>>()?,
+            flags: settings.flags.iter().map(resolve).collect::<Result<_, _>>()?,
             dirs: targets.iter().map(|path| self.sources().fs().dir_of(path).to_owned()).collect(),
             configured: policies.environments(project)?,
         })
@@ -107,10 +112,10 @@ impl<'a> Loaded<'_, 'a> {
     /// The last stage, Redact: a program for evaluating `modules`, which must take in their callees.
     pub fn program(&self, modules: &[ModuleId]) -> Program<'a> {
         let Self { project, inputs, .. } = *self;
-        let written =
-            modules.par_iter().flat_map_iter(|id| secrets::written_in(project, inputs, *id));
-        let (written, given): (Vec<_>, _) =
-            rayon::join(|| written.collect(), || inputs.secrets(project));
+        let (written, given) = rayon::join(
+            || secrets::written_in(project, inputs, modules),
+            || inputs.secrets(project),
+        );
         let mut redactions = Redactions::default();
         redactions.extend(written.into_iter().chain(given));
         program(project, self.settings, self.policies.known, redactions)

@@ -37,18 +37,28 @@ pub(super) fn merge(project: &Project, findings: Vec<Finding>) -> (Vec<Finding>,
     (keep_most_general(drop_explained(findings)), unchecked)
 }
 
-/// Makes one finding of those with the same identity.
-pub(super) fn unite(findings: Vec<Finding>) -> Vec<Finding> {
-    let (mut united, mut positions) = (Vec::<Finding>::new(), FxHashMap::default());
+/// The findings of each identity, sorted by place.
+pub(super) fn group(sources: &Sources, findings: Vec<Finding>) -> Vec<Vec<Finding>> {
+    let mut groups = FxHashMap::<_, Vec<_>>::default();
     for finding in findings {
-        let identity = (finding.rule.clone(), finding.primary.span, finding.subject.clone());
-        let at = *positions.entry(identity).or_insert(united.len());
-        match united.get_mut(at) {
-            Some(first) => first.unite(finding),
-            None => united.push(finding),
-        }
+        groups
+            .entry((finding.rule.clone(), finding.primary.span, finding.subject.clone()))
+            .or_default()
+            .push(finding);
     }
-    united
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_cached_key(|((rule, span, subject), _)| {
+        (&sources.file(span.file).path, span.start(), rule.clone(), subject.clone(), span.end())
+    });
+    groups.into_iter().map(|(_, group)| group).collect()
+}
+
+/// Makes one finding of a group.
+pub(super) fn unite(group: Vec<Finding>) -> Option<Diagnostic> {
+    let mut findings = group.into_iter();
+    let mut united = findings.next()?;
+    findings.for_each(|other| united.unite(other));
+    united.into_diagnostic()
 }
 
 /// A file that several modules share is fixed only if all of them ask for the same fix.

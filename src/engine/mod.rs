@@ -8,7 +8,7 @@ mod describe;
 mod fix;
 mod folders;
 mod inspect;
-mod known;
+
 mod load;
 mod merge;
 mod report;
@@ -22,12 +22,11 @@ mod workspace;
 
 use std::path::PathBuf;
 
-pub use baseline::Identifier;
+pub use baseline::{Identifier, Recording};
 pub use describe::Description;
 #[cfg(fuzzing)]
 pub use fix::MAX_ROUNDS;
 pub use fix::{Aligner, Change};
-pub use known::Recording;
 pub use report::Report;
 pub use suppress::silencer;
 pub use workspace::Workspace;

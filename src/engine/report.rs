@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use crate::diag::{Diagnostic, Fix, Reason, Safety, Severity, Unchecked};
-use crate::rules::RuleSet;
-use crate::source::{FileId, Redactions, Sources};
+use crate::diag::{Diagnostic, Fix, Safety, Severity, Unchecked};
+use crate::rules::{Rule, RuleSet};
+use crate::source::{FileId, Redactions};
 
 /// What a check found.
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub struct Report {
     pub excluded: usize,
     /// How many findings are left out, as a baseline has them.
     pub known: usize,
+    /// How many findings a baseline has for what was checked that are no longer there.
+    pub stale: usize,
     /// How many of the files that were checked have all rules turned off.
     pub without_rules: usize,
     /// Whether a finding is severe enough to fail the check.
@@ -27,6 +29,7 @@ pub struct Report {
     pub roots: Vec<PathBuf>,
     /// How many findings were fixed before the check.
     pub fixed: usize,
+    /// Sorted by place.
     pub unchecked: Vec<Unchecked>,
     /// What must not be shown of the files that the findings are in.
     pub redactions: Redactions,
@@ -36,30 +39,20 @@ pub struct Report {
     pub failures: Vec<(PathBuf, String)>,
     /// Of the files that fixes would edit, those at the paths that were named.
     pub(super) editable: FxHashSet<FileId>,
+    /// Whether fixing leaves in what is unused.
+    pub(super) keeps_unused: bool,
 }
 
 impl Report {
-    /// A bug in tfsift fails the run, while anything else is only on record.
-    pub(super) fn add_unchecked(
-        &mut self,
-        sources: &Sources,
-        records: impl IntoIterator<Item = Unchecked>,
-    ) {
-        let mut seen: FxHashSet<_> = self.unchecked.iter().cloned().collect();
-        for record in records.into_iter().filter(|record| seen.insert(record.clone())) {
-            if record.why == Reason::Bug {
-                self.failures.push((record.at.path(sources).to_owned(), record.why.to_string()));
-            } else {
-                self.unchecked.push(record);
-            }
-        }
-    }
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|it| it.severity == severity).count()
     }
 
     /// The fix of `finding`, if it is `allowed` and keeps to the paths that were named.
     pub fn applicable<'f>(&self, finding: &'f Diagnostic, allowed: Safety) -> Option<&'f Fix> {
+        if self.keeps_unused && self.rules.find(&finding.rule).is_some_and(Rule::finds_dead_code) {
+            return None;
+        }
         finding.fix.as_ref().filter(|fix| {
             fix.safety <= allowed
                 && fix.edits.iter().all(|it| self.editable.contains(&it.span.file))

@@ -1,15 +1,18 @@
-//! Finds where secrets are written in a configuration.
+//! Finds where secrets are written in a configuration: all that reaches something sensitive.
 
 use std::sync::LazyLock;
 
+use elsa::sync::FrozenMap;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::diag::wording::nearest;
 use crate::inputs::{Content, Inputs};
 use crate::language::DeclKind;
 use crate::model::{Decl, DeclId, Form, Module, ModuleId, Named, Project, Site};
 use crate::source::{Span, values_around};
 use crate::syntax::skim::Word;
-use crate::syntax::{Expr, ExprKind, Item, Part};
+use crate::syntax::{Document, Expr, ExprKind, Item, Part};
 
 static SENSITIVE: LazyLock<Word> = LazyLock::new(|| Word::new("sensitive"));
 
@@ -21,49 +24,103 @@ const MAX_WAYS: usize = 32;
 /// The attributes and elements that are read of a value, the first one last. `None` may be any.
 type Steps<'a> = Vec<Option<&'a str>>;
 
+/// What is secret in one module.
+#[derive(Default)]
+struct Concealed {
+    places: Vec<Span>,
+    /// The variables whose values reach something sensitive, here or in a module further down.
+    variables: FxHashSet<DeclId>,
+}
+
+struct Search<'s, 'a> {
+    project: &'a Project<'a>,
+    inputs: &'s Inputs<'a>,
+
+    done: FrozenMap<ModuleId, Box<Concealed>>,
+}
+
 pub(super) fn written_in<'a>(
     project: &'a Project<'a>,
     inputs: &Inputs<'a>,
-    id: ModuleId,
+    modules: &[ModuleId],
 ) -> Vec<Span> {
-    let (sources, module) = (project.sources(), project.module(id));
-    let mut tracer = Tracer { module, for_each: None, read: Vec::new(), secrets: Vec::new() };
-    let is_secret = |id, name| project.module(id).variable(name).is_some_and(Decl::is_secret);
+    let search = Search { project, inputs, done: FrozenMap::new() };
+    modules.par_iter().flat_map_iter(|id| search.of(*id).places.iter().copied()).collect()
+}
 
-    for call in module.all(DeclKind::Module) {
-        let Some(callee) = project.callee(Site { module: id, decl: call.id }) else { continue };
-        tracer.for_each = call.value("for_each");
-        let passed = call.arguments().filter(|argument| is_secret(callee.module, argument.name()));
-        tracer.conceal_each(passed.map(|argument| &argument.value), &Vec::new());
+impl Search<'_, '_> {
+    fn of(&self, id: ModuleId) -> &Concealed {
+        self.done.get(&id).unwrap_or_else(|| self.done.insert(id, Box::new(self.trace(id))))
     }
-    tracer.conceal_what_was_read(inputs, id);
 
-    let mut written = Vec::new();
-    for decl in module.decls.iter().filter(|decl| decl.is_secret()) {
-        written.extend(["default", "value"].iter().filter_map(|name| decl.value(name)));
-        let types = decl.value("type").into_iter().flat_map(Expr::descendants);
-        written.extend(types.filter_map(|ty| ty.args_of("optional")?.get(1)));
+    /// Whether the argument `name` of a call of `callee` holds a secret, even if it is misspelt.
+    fn takes_secret(&self, callee: ModuleId, name: &str) -> bool {
+        let module = self.project.module(callee);
+        let meant = || module.variable(nearest(name, module.names(DeclKind::Variable))?);
+        module
+            .variable(name)
+            .or_else(meant)
+            .is_some_and(|variable| self.of(callee).variables.contains(&variable.id))
     }
-    let repeats = module.top_level_blocks().filter(|block| {
-        block.kind() == "variable" && block.label(0).is_some_and(|name| is_secret(id, name))
-    });
-    written.extend(repeats.filter_map(|block| block.value("default")));
-    for document in module.files.iter().map(|file| file.document) {
-        let mut broken =
-            document.body.blocks.iter().flat_map(|block| block.broken.iter().flatten());
-        if broken.any(|word| word.name == "sensitive") {
-            tracer
-                .secrets
-                .extend(document.errors.iter().map(|error| values_around(sources, error.span)));
-        }
-        if SENSITIVE.may_be_called_in(sources.file(document.file)) {
-            let all =
-                document.body.all_attributes().flat_map(|attribute| attribute.value.descendants());
-            written.extend(all.filter_map(|expr| expr.args_of("sensitive")).flatten());
-        }
+
+    /// What does not parse cannot be told apart, so a block that may hold a secret hides all its errors.
+    fn broken_secrets(&self, document: &Document) -> Vec<Span> {
+        let words: Vec<_> =
+            document.body.blocks.iter().flat_map(|block| block.broken.iter().flatten()).collect();
+        let names =
+            if words.is_empty() { FxHashSet::default() } else { self.project.secret_names() };
+        let may_hold =
+            words.iter().any(|word| word.name == "sensitive" || names.contains(word.name.as_str()));
+        let errors =
+            document.errors.iter().map(|error| values_around(self.project.sources(), error.span));
+        if may_hold { errors.collect() } else { Vec::new() }
     }
-    tracer.conceal_each(written, &Vec::new());
-    tracer.secrets
+
+    fn trace(&self, id: ModuleId) -> Concealed {
+        let (project, sources, module) =
+            (self.project, self.project.sources(), self.project.module(id));
+        let mut tracer = Tracer { module, for_each: None, read: Vec::new(), secrets: Vec::new() };
+        let is_secret = |name| module.variable(name).is_some_and(Decl::is_secret);
+        for call in module.all(DeclKind::Module) {
+            let Some(callee) = project.callee(Site { module: id, decl: call.id }) else { continue };
+            tracer.for_each = call.value("for_each");
+            let passed = call
+                .arguments()
+                .filter(|argument| self.takes_secret(callee.module, argument.name()));
+            tracer.conceal_each(passed.map(|argument| &argument.value), &Vec::new());
+        }
+        tracer.for_each = None;
+
+        let mut written = Vec::new();
+        for decl in module.decls.iter().filter(|decl| decl.is_secret()) {
+            written.extend(["default", "value"].iter().filter_map(|name| decl.value(name)));
+            let types = decl.value("type").into_iter().flat_map(Expr::descendants);
+            written.extend(types.filter_map(|ty| ty.args_of("optional")?.get(1)));
+        }
+        let repeats = module
+            .top_level_blocks()
+            .filter(|block| block.kind() == "variable" && block.label(0).is_some_and(&is_secret));
+        written.extend(repeats.filter_map(|block| block.value("default")));
+        for document in module.files.iter().map(|file| file.document) {
+            tracer.secrets.extend(self.broken_secrets(document));
+            if SENSITIVE.may_be_called_in(sources.file(document.file)) {
+                let all = document
+                    .body
+                    .all_attributes()
+                    .flat_map(|attribute| attribute.value.descendants());
+                written.extend(all.filter_map(|expr| expr.args_of("sensitive")).flatten());
+            }
+        }
+        tracer.conceal_each(written, &Vec::new());
+        let mut variables = tracer.conceal_what_was_read(self.inputs, id);
+        variables.extend(
+            module
+                .all(DeclKind::Variable)
+                .filter(|variable| variable.is_secret())
+                .map(|variable| variable.id),
+        );
+        Concealed { places: tracer.secrets, variables }
+    }
 }
 
 /// Follows a secret value back to where it is written, within one module.
@@ -77,7 +134,12 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
-    fn conceal_what_was_read(&mut self, inputs: &Inputs<'a>, module: ModuleId) {
+    /// Returns the declarations that a secret is made of.
+    fn conceal_what_was_read(
+        &mut self,
+        inputs: &Inputs<'a>,
+        module: ModuleId,
+    ) -> FxHashSet<DeclId> {
         let mut seen = FxHashMap::<_, FxHashSet<_>>::default();
         self.for_each = None;
         while let Some((id, steps)) = self.read.pop() {
@@ -100,6 +162,7 @@ impl<'a> Tracer<'a> {
                 }
             }
         }
+        seen.into_keys().collect()
     }
 
     /// Conceals the text and numbers that `steps` can lead to in `expr`, but not its references.
@@ -122,7 +185,7 @@ impl<'a> Tracer<'a> {
             (_, ExprKind::String(_) | ExprKind::Number(_)) => self.secrets.push(expr.span),
             (_, ExprKind::Template(parts)) => match &**parts {
                 [Part::Interpolation(whole)] => self.conceal(whole, steps),
-                // What is put into a longer text is mostly a name that is used all over.
+
                 _ => self.conceal_texts(parts),
             },
             (_, ExprKind::Attr(base, name)) => self.conceal(base, then(steps, Some(&name.name))),
@@ -145,14 +208,18 @@ impl<'a> Tracer<'a> {
     }
 
     fn conceal_each(&mut self, all: impl IntoIterator<Item = &'a Expr>, steps: &Steps<'a>) {
-        all.into_iter().for_each(|expr| self.conceal(expr, steps.clone()));
+        for expr in all {
+            // A word on its own is a value that lacks its quotes.
+            self.secrets.extend(expr.as_name().map(|_| expr.span));
+            self.conceal(expr, steps.clone());
+        }
     }
 
-    fn conceal_texts(&mut self, parts: &[Part]) {
+    fn conceal_texts(&mut self, parts: &'a [Part]) {
         for part in parts {
             match part {
                 Part::Text(_, span) => self.secrets.push(*span),
-                Part::Interpolation(_) => {}
+                Part::Interpolation(inner) => self.conceal(inner, Vec::new()),
                 Part::If { then, otherwise, .. } => {
                     [then, otherwise].iter().for_each(|it| self.conceal_texts(it));
                 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::load::Loaded;
+use crate::diag::{Reason, Unchecked};
 use crate::language::DeclKind;
 use crate::model::{ModuleId, Project, Site};
 use crate::rules::Finding;
@@ -64,6 +65,8 @@ impl Selection {
             selection.modules.extend(loaded.readers(paths).modules);
             selection.choose_others(loaded, &others);
         }
+        // A fragment is checked as part of the modules that take it in.
+        selection.modules.retain(|id| !project.folder(*id).is_fragment());
         selection
     }
 
@@ -114,6 +117,20 @@ impl Selection {
     pub fn hides(&self, loaded: &Loaded, file: FileId) -> bool {
         let is_excluded = || loaded.policies.excludes(&loaded.project.sources().file(file).path);
         !self.files.contains(&file) && (self.hidden.contains(&file) || is_excluded())
+    }
+
+    pub fn is_concerned(&self, loaded: &Loaded, Unchecked { why, at }: &Unchecked) -> bool {
+        let (project, path) = (loaded.project, at.path(loaded.project.sources()));
+        let is_analysed =
+            || project.module_around(path).is_some_and(|id| self.modules.contains(&id));
+        match at.span() {
+            // A limit in a called module may cost a finding in the caller.
+            Some(_) if matches!(why, Reason::Limit(_)) => !loaded.policies.excludes(path),
+            Some(span) => {
+                self.holds(project.sources(), span.file) && !self.hides(loaded, span.file)
+            }
+            None => !loaded.policies.excludes(path) && (self.targets.covers(path) || is_analysed()),
+        }
     }
 
     pub fn shows(&self, loaded: &Loaded, finding: &Finding) -> bool {

@@ -12,24 +12,24 @@ use crate::source::kind::Precursor;
 use crate::source::{FileKind, FileSystem, SETTINGS_FILE, paths};
 
 const DOWNLOADS: &str = ".terraform";
-const SKIPPED_DIRS: [&str; 3] = [".git", DOWNLOADS, ".terragrunt-cache"];
+const SKIPPED_DIRS: [&str; 4] = [".git", DOWNLOADS, ".terragrunt-cache", ".terragrunt-stack"];
 
 /// The folder that holds all that may bear on `path`.
 ///
-/// In a repository that is the outermost folder with a configuration file, or else the repository,
-/// at or above the working directory if that holds `path`. Outside one it is the nearest such
-/// folder; else the working directory, if that holds `path`; else the folder of `path` itself.
+/// That is its repository, unless that ignores a folder with a configuration file around `path`.
+/// Outside one it is the nearest such folder; else the working directory, if that holds `path`; else
+/// the folder of `path` itself.
 pub fn project_root(files: &dyn FileSystem, path: &Path, working_dir: &Path) -> PathBuf {
     let dir = files.dir_of(path);
     let repository = files.repository(dir);
-    let is_below = dir.starts_with(working_dir);
-    let is_in_same_repository = repository.is_some_and(|top| working_dir.starts_with(top));
-    let dir = if is_below && is_in_same_repository { working_dir } else { dir };
     let mut marked = (dir.ancestors())
         .take_while(|above| repository.is_none_or(|top| above.starts_with(top)))
         .filter(|above| files.exists(&above.join(SETTINGS_FILE)));
-    let marked = if repository.is_some() { marked.last() } else { marked.next() };
-    let unmarked = if is_below { working_dir } else { dir };
+    let marked = match repository {
+        Some(_) => marked.last().filter(|marked| Repository::at(files, marked).ignores_root(files)),
+        None => marked.next(),
+    };
+    let unmarked = if dir.starts_with(working_dir) { working_dir } else { dir };
     marked.or(repository).unwrap_or(unmarked).to_owned()
 }
 
@@ -47,7 +47,7 @@ pub(super) struct Directory {
     /// Its configuration files, ignored ones included: Terraform reads those too.
     pub files: Vec<ListedFile>,
     pub precursors: Vec<(PathBuf, Precursor)>,
-    pub has_terragrunt_unit: bool,
+
     pub has_examples: bool,
     /// Whether `terraform init` has run here.
     pub has_downloads: bool,
@@ -81,7 +81,7 @@ impl Directory {
             (DOWNLOADS, _) => self.has_downloads = true,
             ("examples", _) => self.has_examples = files.is_dir(&entry.path),
             _ if entry.node == Node::Dir => {}
-            (_, FileKind::Unit) => self.has_terragrunt_unit = true,
+
             (_, FileKind::Configuration { .. }) => {
                 let (path, is_link) = (entry.path.as_path().into(), entry.node == Node::Link);
                 self.files.push(ListedFile { path, kind, is_link, is_ignored });
@@ -98,6 +98,8 @@ struct Open {
     path: Arc<Path>,
     directory: Directory,
     ignore_file: Option<Gitignore>,
+    /// Whether it is entered only for the files in it that git tracks.
+    is_ignored: bool,
     /// Its files that a check reads, but for links.
     wanted: Vec<PathBuf>,
 }
@@ -153,7 +155,8 @@ impl Walk<'_> {
         self.close_down_to(entry.depth);
         let is_dir = entry.node == Node::Dir;
         let kind = if is_dir { FileKind::Other } else { FileKind::of(&entry.path) };
-        let is_ignored = (is_dir || kind.is_configuration()) && self.is_ignored(&entry);
+        let matches_pattern = (is_dir || kind.is_configuration()) && self.matches_pattern(&entry);
+        let is_ignored = matches_pattern && !self.repository.tracks(self.files, &entry.path);
         if let Some(parent) = self.open.last_mut() {
             parent.directory.add(self.files, &entry, kind, is_ignored);
             if kind != FileKind::Other && entry.node == Node::File {
@@ -161,7 +164,7 @@ impl Walk<'_> {
             }
         }
         match kind {
-            _ if is_dir => return self.enter(&entry.path, is_ignored),
+            _ if is_dir => return self.enter(&entry.path, matches_pattern, is_ignored),
             FileKind::Settings => self.listing.settings.push(entry.path),
             _ if kind.is_source() => self.listing.sources.push(entry.path),
             _ => {}
@@ -169,20 +172,30 @@ impl Walk<'_> {
         Next::Skip
     }
 
-    fn is_ignored(&self, entry: &Entry) -> bool {
-        let inner = self.open.iter().rev().filter_map(|dir| dir.ignore_file.as_ref());
-        git_ignores(inner.chain(&self.outer_ignore_files), &entry.path, entry.node == Node::Dir)
+    fn matches_pattern(&self, entry: &Entry) -> bool {
+        let ignores = |open: &[Open], outer: &[Gitignore]| {
+            let inner = open.iter().rev().filter_map(|dir| dir.ignore_file.as_ref());
+            open.last().is_some_and(|dir| dir.is_ignored)
+                || git_ignores(inner.chain(outer), &entry.path, entry.node == Node::Dir)
+        };
+        // No pattern reaches into another repository.
+        let inner_top =
+            || self.open.iter().rposition(|dir| self.files.exists(&dir.path.join(".git")));
+        ignores(&self.open, &self.outer_ignore_files)
+            && inner_top().is_none_or(|top| ignores(&self.open[top..], &[]))
     }
 
-    fn enter(&mut self, dir: &Path, is_ignored: bool) -> Next {
+    fn enter(&mut self, dir: &Path, matches_pattern: bool, is_ignored: bool) -> Next {
         let is_skipped = is_ignored || SKIPPED_DIRS.contains(&paths::file_name(dir));
-        if is_skipped && !self.targets.iter().any(|target| target.starts_with(dir)) {
+        let is_wanted = self.targets.iter().any(|target| target.starts_with(dir));
+        if is_skipped && !is_wanted {
             return Next::Skip;
         }
         self.open.push(Open {
             path: dir.into(),
             directory: Directory::default(),
             ignore_file: self.repository.ignore_file(self.files, dir),
+            is_ignored: matches_pattern && !is_wanted,
             wanted: Vec::new(),
         });
         Next::Enter

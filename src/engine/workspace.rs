@@ -9,9 +9,9 @@ use rustc_hash::FxHashSet;
 
 use super::Error;
 use super::walk::{Listing, project_root};
-use crate::config::{Policies, Settings};
+use crate::config::{Policies, Scope, Settings};
 use crate::diag::contain;
-use crate::inputs::Scripts;
+use crate::inputs::{Flag, Scripts};
 use crate::model::Repository;
 use crate::rules::RuleSet;
 use crate::source::{Disk, FileSystem, SETTINGS_FILE, Sources, is_configuration, paths};
@@ -102,7 +102,11 @@ impl Workspace {
             let listed = self.surveys[&root].listing.dirs.keys().map(|it| &**it);
             dirs.extend(listed.chain(above).map(Path::to_owned));
         }
-        let named = settings.config.iter().chain(&settings.variable_files);
+        let files = settings
+            .flags
+            .iter()
+            .filter_map(|flag| if let Flag::File(path) = flag { Some(path) } else { None });
+        let named = settings.config.iter().chain(files);
         dirs.extend(named.map(|it| paths::parent(&self.locate(settings, it)).to_owned()));
         Ok(dirs)
     }
@@ -122,7 +126,11 @@ impl Workspace {
     ) -> Result<BTreeMap<PathBuf, Vec<PathBuf>>, Error> {
         let (mut projects, mut roots) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
         for path in paths {
-            let path = self.resolve(settings, path)?;
+            // Deleting a file affects others too.
+            let path = match settings.scope {
+                Scope::Affected => self.locate(settings, path),
+                _ => self.resolve(settings, path)?,
+            };
             let files = self.sources().fs();
             let dir = files.dir_of(&path).to_owned();
             let root = roots

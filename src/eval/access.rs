@@ -38,7 +38,10 @@ impl<'a> Evaluator<'a, '_> {
             Err(failure) => return failure,
         };
         let can_have_keys = matches!(value.ty().kind(), None | Some(Kind::Keyed));
-        match can_have_keys.then(|| self.by_key(&value, Some(name))).flatten() {
+        // Keys are strings, which are normalised.
+        let normal = (!name.is_ascii()).then(|| Value::string(name));
+        let key = normal.as_ref().and_then(Value::as_str).unwrap_or(name);
+        match can_have_keys.then(|| self.by_key(&value, Some(key))).flatten() {
             Some(member) => member_of(&value, member),
             None => self.fail(expr, FaultKind::Attribute(name), vec![Operand::new(base, &value)]),
         }

@@ -19,8 +19,19 @@ impl<'a> Evaluator<'a, '_> {
             }
         }
         let mut blocks = Vec::new();
+        // A connection is only validated, unless a provisioner uses it.
+        let has_provisioner = || {
+            block_type.place == Place::Provisioner || block.nested("provisioner").next().is_some()
+        };
         for inner in &block.body.blocks {
-            self.nested_block(inner, block_type, &mut blocks);
+            if block_type.inner(inner.kind()).place == Place::Connection && !has_provisioner() {
+                let mut trial =
+                    self.trial(|this| this.nested_block(inner, block_type, &mut blocks));
+                let validated = self.take_validated(&mut trial);
+                self.found.faults.extend(validated);
+            } else {
+                self.nested_block(inner, block_type, &mut blocks);
+            }
         }
         EvaluatedBlock {
             kind: block.kind(),

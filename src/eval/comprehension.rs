@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
+use super::{Evaluator, Fault, FaultKind, Guard, Operand, Reach, Usage};
 use crate::limits::Limit;
 use crate::source::{Name, Span};
 use crate::syntax::{Expr, For, Loop};
@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a, '_> {
         let keys = collection.keys();
         let is_listed = keys.is_some() || collection.items().is_some();
         match (collection.shape(), keys) {
-            _ if !is_listed || !self.admits(limit, collection.length().max, expr.span) => {}
+            _ if !is_listed || !self.unrolls(limit, collection.length().max, expr.span) => {}
             (Shape::Seq(items), _) => {
                 let key =
                     |at: usize, item: &Value| if is_set { item.clone() } else { Value::number(at) };
@@ -169,7 +169,9 @@ impl<'a> Evaluator<'a, '_> {
             |this: &mut Self| this.primitive(expr, filter, &Constraint::Bool, Usage::Condition);
         let trial = self.trial(|this| this.with_symbols(symbols, None, check));
         self.frame.record = record;
-        let is_sound = trial.fails != Truth::Yes;
+        // To Terraform an unknown key finds an unknown element, even where there is none.
+        let has_unknown_key = |fault: &Fault| matches!((&fault.kind, &*fault.operands), (FaultKind::Index, [base, key]) if base.value.ty().is_collection() && !key.value.is_known());
+        let is_sound = trial.fails != Truth::Yes || trial.faults.iter().any(has_unknown_key);
         if !is_sound {
             self.commit(trial, Reach::Always, None);
         }

@@ -60,6 +60,7 @@ pub struct Evaluation<'a> {
     pub sightings: Vec<Sighting<'a>>,
     pub record: Record,
     pub unchecked: Vec<Unchecked>,
+    pub steps: usize,
 }
 
 /// What names mean in the module that is being evaluated.
@@ -98,7 +99,7 @@ pub struct Evaluator<'a, 'r> {
     pub(super) found: Evaluation<'a>,
     /// Whether the expression so far fails, as `try` would see it.
     fails: Truth,
-    steps: usize,
+    pub(super) steps: usize,
     step_limit: usize,
     /// Whether it is on record that the run has used up its steps.
     has_run_out: bool,
@@ -181,6 +182,13 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     /// Whether `amount` is within `limit`. If not, that is recorded.
     pub(super) fn admits(&mut self, limit: Limit, amount: usize, span: Span) -> bool {
         self.program.budget.admit(limit, amount).map_err(|limit| self.exceed(limit, span)).is_ok()
+    }
+
+    /// Whether `amount` passes may be made one by one. Even an empty one takes a step.
+    pub(super) fn unrolls(&mut self, limit: Limit, amount: usize, span: Span) -> bool {
+        let is_admitted = !self.is_spent() && self.admits(limit, amount, span);
+        self.steps += if is_admitted { amount } else { 0 };
+        is_admitted
     }
 
     /// Counts work, and says whether the budget allows it.

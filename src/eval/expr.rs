@@ -144,7 +144,10 @@ impl<'a> Evaluator<'a, '_> {
         let (mut fields, mut unplaced) = (Vec::with_capacity(items.len()), Vec::new());
         let (mut marks, mut cause, mut has_failed) = (Marks::empty(), None, false);
         for item in items {
-            if let ExprKind::Word(name) = &item.key.kind {
+            // Any other word may have to be normalised, as a string.
+            if let ExprKind::Word(name) = &item.key.kind
+                && name.is_ascii()
+            {
                 fields.push((name.clone(), self.eval(&item.value)));
                 continue;
             }

@@ -4,11 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::fault::MissingFile;
 use super::{Evaluator, FaultKind, Operand, Reach, SightingKind};
+use crate::language::Dialect;
 use crate::language::functions::{Args, FileOperation, Folded, Rejection};
 use crate::limits::Limit;
 use crate::source::fs::{Next, Node};
-use crate::source::{Extent, FileSystem, ReadError, SourceFile, is_configuration, kind, paths};
-use crate::syntax::{Expr, Problem, SyntaxError, Text, parse_template};
+use crate::source::{
+    Extent, FileKind, FileSystem, ReadError, SourceFile, is_configuration, kind, paths,
+};
+use crate::syntax::{Expr, Problem, SyntaxError, Text, is_sealed, parse_template};
 use crate::value::{Marks, Type, Value, is_identifier};
 
 impl<'a> Evaluator<'a, '_> {
@@ -26,7 +29,8 @@ impl<'a> Evaluator<'a, '_> {
             return Err(Rejection::wrong_type(1, "the variables must be a map or an object"));
         }
         if matches!(operation, FileOperation::TemplateString) {
-            if operands[0].expr.as_text().is_some() {
+            let is_opentofu = self.is_opentofu(expr);
+            if operands[0].expr.as_text().is_some() && !is_opentofu {
                 return Err(Rejection::value(
                     0,
                     "the template must be read from a variable or the like, not written in place",
@@ -44,6 +48,9 @@ impl<'a> Evaluator<'a, '_> {
                 parse_template(text).map(|it| self.program.project.documents.keep_expression(it));
             let rendered =
                 self.render_template(expr, template.map_err(|it| it.clone()), &operands[1])?;
+            if is_opentofu {
+                return Ok(rendered);
+            }
             return rendered
                 .convert(&crate::value::Constraint::String)
                 .map_err(|_| Rejection::value(0, "the template must give a string"));
@@ -69,12 +76,30 @@ impl<'a> Evaluator<'a, '_> {
                 self.render_template(expr, template.as_ref().map_err(Clone::clone), &operands[1])
             }
             _ => {
+                if self
+                    .program
+                    .project
+                    .sources()
+                    .read(&path)
+                    .is_ok_and(|file| !file.is_utf8 && !is_sealed(&file.text))
+                {
+                    return Err(Rejection::value(
+                        0,
+                        "the file is not UTF-8; `filebase64` reads any file",
+                    ));
+                }
                 let file = self.read(&path)?;
                 let marks =
                     if kind::may_hold_secrets(&file.path) { Marks::HIDDEN } else { Marks::empty() };
                 Ok(Value::string(file.text.as_str()).marked(marks))
             }
         }
+    }
+
+    fn is_opentofu(&self, expr: &Expr) -> bool {
+        let kind = self.program.project.sources().file(expr.span.file).kind;
+        matches!(kind, FileKind::Configuration { is_tofu: true, .. })
+            || self.module().is_some_and(|module| module.dialect == Some(Dialect::OpenTofu))
     }
 
     /// The place in the project that `path` names, with links resolved as far as it exists.
@@ -128,7 +153,7 @@ impl<'a> Evaluator<'a, '_> {
     fn read(&mut self, path: &Path) -> Result<&'a SourceFile, Rejection> {
         let file = match self.program.project.sources().read(path) {
             Err(ReadError::TooLarge) => return Err(Limit::FileBytes.into()),
-            read => read.ok().filter(|file| file.is_utf8),
+            read => read.ok().filter(|file| file.is_utf8 && !is_sealed(&file.text)),
         };
         file.filter(|file| self.spend(file.text.len() / 256)).ok_or(Rejection::Unmodelled)
     }
@@ -237,6 +262,13 @@ fn matching_files(files: &dyn FileSystem, dir: &Path, pattern: &str) -> Folded<V
         rejection = match Limit::ListedFiles.admit(seen) {
             Err(limit) => Some(limit.into()),
             Ok(()) if entry.node == Node::Link && !files.is_file(&entry.path) => {
+                Some(Rejection::Unmodelled)
+            }
+            // To globset, `?` and a class stand for one byte.
+            Ok(())
+                if pattern.contains(['?', '['])
+                    && !paths::relative(&entry.path, dir).is_ascii() =>
+            {
                 Some(Rejection::Unmodelled)
             }
             Ok(()) => None,

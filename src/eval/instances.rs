@@ -120,8 +120,10 @@ impl<'a> Evaluator<'a, '_> {
         let pass =
             |key, times| Pass { key, value: Value::anything(), times: Bounds::exactly(times) };
         let index = |at: usize| Value::number(at).marked(value.marks().possible());
-        let passes = if self.admits(Limit::Instances, count, expr.span) {
+        let passes = if self.unrolls(Limit::Instances, count, expr.span) {
             (0..count).map(|at| pass(index(at), 1)).collect()
+        } else if count == 0 {
+            Vec::new()
         } else {
             // An index that runs off the end of something does so at the last instance.
             vec![pass(Value::some(Type::Number), count - 1), pass(index(count - 1), 1)]

@@ -74,8 +74,8 @@ impl<'a> Program<'a> {
 
 impl<'a> Evaluator<'a, '_> {
     fn finish(self) -> Evaluation<'a> {
-        let Self { frame: Frame { record, .. }, found, .. } = self;
-        Evaluation { record: record.unwrap_or_default(), ..found }
+        let Self { frame: Frame { record, .. }, found, steps, .. } = self;
+        Evaluation { record: record.unwrap_or_default(), steps, ..found }
     }
 
     pub(super) fn evaluate_module(&mut self, run: &Run) -> Baseline {
@@ -89,6 +89,8 @@ impl<'a> Evaluator<'a, '_> {
         }
         let is_all_new = run.baseline.is_none() || run.bindings.workspace.is_some();
         let mut changes = Changes::none(module);
+        // Going over the declarations is work too, if less than evaluating them.
+        self.steps += module.decls.len() / 4;
 
         for decl in module.evaluation_order() {
             let at = decl.id.index();

@@ -3,7 +3,7 @@
 //! Terraform validates a block's body once even if it has no instances, with every variable
 //! unknown. A failure that shows at that stage is certain wherever it stands.
 
-use super::{Evaluator, Fault, FaultKind};
+use super::{Evaluator, Fault, FaultKind, Usage};
 use crate::language::{DeclKind, Function};
 use crate::model::{Form, Module, Named};
 use crate::syntax::{Expr, ExprKind};
@@ -94,6 +94,8 @@ impl<'a> Evaluator<'a, '_> {
         let latest =
             fault.operands.iter().map(|it| self.stage(it.expr)).max().unwrap_or(Stage::Constant);
         let is_about_types = match &fault.kind {
+            // A template is left unknown as soon as a part is.
+            FaultKind::Operand(Usage::Interpolation) => false,
             FaultKind::Attribute(_)
             | FaultKind::Operand(_)
             | FaultKind::Arms

@@ -161,4 +161,6 @@ pub(super) struct Invocation {
     pub bases: Vec<PathBuf>,
     pub environment: Vec<Assignment<'static>>,
     pub arguments: Vec<Argument>,
+    /// Whether all that happens before it is understood, and it is meant to succeed.
+    pub is_modelled: bool,
 }

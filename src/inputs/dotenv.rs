@@ -55,6 +55,7 @@ pub(super) fn load(
             written.strip_prefix(quote)?.strip_suffix(quote).filter(|it| !it.contains(quote))
         };
         let text = match (enclosed('\''), enclosed('"')) {
+            _ if written.contains('`') => hole(written),
             _ if STAND_INS
                 .iter()
                 .any(|it| written.trim_start_matches(['"', '\'']).starts_with(it)) =>
@@ -65,7 +66,12 @@ pub(super) fn load(
             (_, Some(text)) if !text.contains('\\') => expand_dollars(text, |_| None),
             _ if written.starts_with(['"', '\'']) => hole(written),
             _ => unquoted(&expand_dollars(
-                written.split(" #").next().unwrap_or(written).trim_end(),
+                written
+                    .split(" #")
+                    .flat_map(|part| part.split("\t#"))
+                    .next()
+                    .unwrap_or(written)
+                    .trim_end(),
                 |_| None,
             )),
         };

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Assignment, Channel};
+use super::Assignment;
 use crate::model::ModuleId;
 use crate::source::{FileId, paths};
 
@@ -52,14 +52,20 @@ pub struct Environment<'a> {
     pub is_deployment: bool,
 }
 
+/// A `--var` or a `--var-file`.
+#[derive(Clone)]
+pub enum Flag {
+    Var { name: String, text: String },
+    File(PathBuf),
+}
+
 /// What tfsift itself was given.
 #[derive(Default)]
 pub struct Given {
     /// Its own environment variables.
     pub environment: Vec<(String, String)>,
-    pub variables: Vec<(String, String)>,
-    pub variable_files: Vec<PathBuf>,
-    /// The directories that the last two are for, each with all below it.
+    pub flags: Vec<Flag>,
+    /// The directories that the flags are for, each with all below it.
     pub dirs: Vec<PathBuf>,
     /// The variable files that its configuration names for a module, once for each environment.
     pub configured: Vec<(ModuleId, Vec<PathBuf>)>,
@@ -126,12 +132,5 @@ impl Given {
         let all =
             self.environment.iter().filter_map(read).filter(|assignment| assignment.loss.is_none());
         all.map(|assignment| Assignment { is_secret: true, ..assignment }).collect()
-    }
-
-    pub(super) fn flags<'a>(&self) -> impl Iterator<Item = Assignment<'a>> {
-        self.variables.iter().map(|(name, text)| Assignment {
-            is_secret: true,
-            ..Assignment::text(name, Channel::Flag, None, text.clone())
-        })
     }
 }

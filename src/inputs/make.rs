@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
+use rustc_hash::FxHashSet;
 
 use super::Loss;
 use super::reader::Reader;
@@ -27,6 +28,8 @@ struct Makefile<'r> {
     exported: Vec<String>,
     exports_all: bool,
     has_one_shell: bool,
+    /// Whether it has something that changes variables or shells in a way that is not followed.
+    has_unmodelled: bool,
 
     rules: Vec<Rule<'r>>,
     /// The limit at which an expansion stopped, if any did.
@@ -35,6 +38,7 @@ struct Makefile<'r> {
 
 struct Rule<'r> {
     targets: String,
+    prerequisites: String,
     file: &'r SourceFile,
     recipe: Vec<Range<usize>>,
 }
@@ -87,6 +91,7 @@ impl<'r> Makefile<'r> {
                 "include" | "-include" | "sinclude" => {
                     for path in words {
                         let included = reader.load(&self.expand(path, "", 0), bases);
+                        self.has_unmodelled |= included.is_none();
                         if let Some(included) = included.filter(|included| included.id != file.id)
                             && reader.admits(Limit::MakeDepth, depth + 1)
                         {
@@ -96,6 +101,7 @@ impl<'r> Makefile<'r> {
                 }
                 ".EXPORT_ALL_VARIABLES:" => self.exports_all = true,
                 ".ONESHELL:" => self.has_one_shell = true,
+                "unexport" | "undefine" | ".IGNORE:" => self.has_unmodelled = true,
                 "export" if !line.split('$').next().unwrap_or_default().contains('=') => {
                     let names = self.expand(&words.collect::<Vec<_>>().join(" "), "", 0);
                     self.exports_all |= names.is_empty() || has_hole(&names);
@@ -103,8 +109,9 @@ impl<'r> Makefile<'r> {
                 }
                 _ if self.assign(file, range.clone(), conditions > 0).is_some() => {}
                 "" => {}
-                _ => self.rules.extend(line.split_once(':').map(|(targets, _)| Rule {
+                _ => self.rules.extend(line.split_once(':').map(|(targets, rest)| Rule {
                     targets: targets.to_owned(),
+                    prerequisites: rest.split('#').next().unwrap_or(rest).to_owned(),
                     file,
                     recipe: Vec::new(),
                 })),
@@ -194,6 +201,27 @@ impl<'r> Makefile<'r> {
         expanded + rest
     }
 
+    /// Whether a rule's shells start as [`Self::environment`] says, after the `understood` targets.
+    fn is_modelled(&self, rule: &Rule, understood: &FxHashSet<&str>) -> bool {
+        let is_needed_by = |other: &str| {
+            self.rules.iter().any(|needer| {
+                needer.targets.trim() == other.trim()
+                    && needer
+                        .prerequisites
+                        .split_whitespace()
+                        .any(|needed| needed == rule.targets.trim())
+            })
+        };
+        // A target hands its own variables down to its prerequisites.
+        let is_odd = |setting: &Setting| {
+            setting.targets.is_some_and(is_needed_by)
+                || (setting.name == "SHELL" && !setting.value.contains("sh"))
+        };
+        !self.has_unmodelled
+            && !self.settings.iter().any(is_odd)
+            && rule.prerequisites.split_whitespace().all(|needed| understood.contains(needed))
+    }
+
     /// What the shells of a rule start with.
     fn environment(&self, targets: &str) -> Variables {
         let mut variables = Variables::default();
@@ -237,8 +265,13 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason>
     let bases = vec![paths::parent(&file.path).to_owned()];
     let mut makefile = Makefile::default();
     makefile.parse(reader, reader.files.sources.file(file.id), &bases, 0);
-    let mut has_run_terraform = false;
-    for Rule { targets, file: written_in, recipe: lines } in &makefile.rules {
+    let (mut has_run_terraform, mut understood) = (false, FxHashSet::default());
+    for rule @ Rule { targets, file: written_in, recipe: lines, .. } in &makefile.rules {
+        let ignores_failure = |line: &Range<usize>| {
+            written_in.text[line.clone()].trim_start_matches(['\t', ' ', '@', '+']).starts_with('-')
+        };
+        let mut is_modelled =
+            makefile.is_modelled(rule, &understood) && !lines.iter().any(ignores_failure);
         let command = |line: &Range<usize>| {
             makefile.expand(
                 written_in.text[line.clone()].trim_start_matches(['\t', ' ', '@', '-', '+']),
@@ -262,11 +295,15 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason>
         let (variables, mut lost) = (makefile.environment(targets), Vec::new());
         for script in scripts {
             let mut shell = Shell::new(reader, file, bases.clone(), variables.clone());
-            shell.lost = lost;
+            (shell.lost, shell.is_modelled) = (lost, is_modelled);
             shell.run_step(&script);
+            is_modelled = shell.is_modelled;
             has_run_terraform |= shell.has_run_terraform;
             lost = shell.into_lost(Loss::EarlierLine);
             lost.retain(|it| variables.for_terraform().all(|own| own.span != it.span));
+        }
+        if is_modelled {
+            understood.extend(targets.split_whitespace());
         }
     }
     if !has_run_terraform {

@@ -1,6 +1,6 @@
 //! Names that files outside the modules mention, whether or not those files are understood.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
@@ -8,7 +8,10 @@ use super::Inputs;
 use super::spelling::words;
 use crate::language::DeclKind;
 use crate::model::{Address, ModuleId};
-use crate::source::{FileId, Name, SourceFile, is_configuration, kind};
+use crate::source::{
+    FileId, FileKind, FileSystem, Name, SourceFile, Sources, Tracked, is_configuration, kind, paths,
+};
+use crate::syntax::skim::Word;
 use crate::value::is_identifier;
 
 #[derive(Default)]
@@ -19,10 +22,13 @@ pub(super) struct Mentions {
     references: FxHashSet<Name>,
     /// Every word in test and terragrunt files.
     companion_words: FxHashSet<Name>,
+    tests: Vec<FileId>,
     /// The scripts that run Terraform or speak of it.
     runners: Vec<FileId>,
-    /// Those of them that write configuration files.
+    /// Those of them that write configuration files, and the files that they copy.
     writers: Vec<FileId>,
+    /// The directories of those copied files.
+    copied_from: FxHashSet<PathBuf>,
 }
 
 /// The first word after each of `leads`.
@@ -41,17 +47,75 @@ fn writes_declarations(text: &str) -> bool {
         && text.split('>').skip(1).any(is_to_module)
 }
 
+/// The paths, perhaps with a wildcard, that a line copies or links configuration files from.
+fn copied_paths(line: &str) -> Vec<&str> {
+    let words = line.split_whitespace().map(|word| word.trim_matches(['"', '\'', '@']));
+    let operands = words.skip_while(|word| !matches!(*word, "cp" | "ln" | "rsync" | "mv")).skip(1);
+    let mut paths: Vec<_> = operands
+        .take_while(|word| !matches!(*word, "&&" | "||" | ";"))
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    let makes_configuration = paths.pop().is_some_and(|target| is_configuration(target.as_ref()));
+    paths.retain(|path| {
+        makes_configuration || is_configuration(path.as_ref()) || path.ends_with("/*")
+    });
+    paths
+}
+
 impl Mentions {
+    pub fn sets(&self, name: &str) -> bool {
+        self.variables.contains(name)
+    }
+
+    /// Notes the files that `script` puts into modules.
+    pub fn add_copies(&mut self, files: Tracked, root: &Path, script: &SourceFile) {
+        if !script.text.contains("terraform") && !script.text.contains("tofu") {
+            return;
+        }
+        for written in script.text.lines().flat_map(copied_paths) {
+            // A variable at the start mostly holds one of the two directories that are tried.
+            let relative = written
+                .split_once('/')
+                .filter(|(first, _)| first.contains('$'))
+                .map_or(written, |(_, rest)| rest);
+            for path in [paths::parent(&script.path), root]
+                .map(|base| paths::normalize(&base.join(relative)))
+            {
+                let is_pattern = paths::file_name(&path).contains('*');
+                let entries = if is_pattern && path.starts_with(root) {
+                    files.list(paths::parent(&path))
+                } else {
+                    Vec::new()
+                };
+                let matching = entries
+                    .into_iter()
+                    .map(|entry| entry.path)
+                    .filter(|path| is_configuration(path));
+                for file in
+                    matching.chain([path]).filter_map(|path| files.open_within(root, &path).ok())
+                {
+                    self.writers.push(file.id);
+                    self.copied_from.extend(
+                        file.kind.is_configuration().then(|| paths::parent(&file.path).to_owned()),
+                    );
+                }
+            }
+        }
+    }
     pub fn add_companion(&mut self, file: &SourceFile) {
+        self.tests.extend((file.kind == FileKind::Companion).then_some(file.id));
         self.companion_words.extend(words(&file.text).map(Name::from));
     }
 
-    pub fn add_runner(&mut self, file: &SourceFile) {
+    pub fn add_runner(&mut self, sources: &Sources, file: &SourceFile) {
         let text = &file.text;
         if text.contains("TF_VAR_") || text.contains("-var") {
             self.variables.extend(words_after(text, &["TF_VAR_", "-var ", "-var="]));
         }
-        if kind::is_variables_sample(&file.path) {
+        // Once the real file is there, its sample says nothing more.
+        if kind::is_variables_sample(&file.path)
+            && !sources.fs().exists(&file.path.with_extension(""))
+        {
             let names = text
                 .lines()
                 .filter_map(|line| line.split_once('='))
@@ -78,6 +142,18 @@ impl Inputs<'_> {
     pub fn may_declare(&self, name: &str) -> bool {
         let mut writers = self.scripts.mentions.writers.iter().map(|id| self.sources.file(*id));
         writers.any(|script| words(&script.text).any(|word| word == name))
+    }
+
+    /// Whether a test of the module in `dir` reads a declaration.
+    pub fn is_read_by_test(&self, dir: &Path, address: Address) -> bool {
+        let mut tests = self.scripts.mentions.tests.iter().map(|id| self.sources.file(*id));
+        let is_own = |test: &SourceFile| test.path.ancestors().take(3).any(|above| above == dir);
+        tests.any(|test| is_own(test) && Word::new(&address.to_string()).may_be_in(test))
+    }
+
+    /// Whether a script copies files from `dir` into other modules.
+    pub fn is_copied(&self, dir: &Path) -> bool {
+        self.scripts.mentions.copied_from.contains(dir)
     }
 
     /// Whether anything but a module call may set the variable `name` of a module.

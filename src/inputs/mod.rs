@@ -26,9 +26,9 @@ mod yaml;
 
 use assignment::{Argument, Invocation};
 pub use assignment::{Assignment, Channel, Content, Loss};
-pub use environment::{Environment, Given, Kind, Tie};
+pub use environment::{Environment, Flag, Given, Kind, Tie};
 pub use project::Inputs;
 pub use receive::Refusal;
 pub use scripts::Scripts;
 pub use spelling::has_hole;
-pub use terragrunt::{Dependency, generated, has_other_source};
+pub use terragrunt::{Dependency, generated};

@@ -8,10 +8,10 @@ use super::environment::Kind;
 use super::tfvars::VariableFiles;
 use super::tie::Builder;
 use super::{Assignment, Channel, Dependency, Environment, Given, Scripts, Tie, terragrunt};
-use crate::diag::{Unchecked, contain};
+use crate::diag::{Doubt, Unchecked, contain};
 use crate::eval::{Fault, Program};
 use crate::model::{ModuleId, Project};
-use crate::source::{Extent, Name, Sources};
+use crate::source::{Extent, FileId, Name, Sources};
 use crate::syntax::Document;
 
 pub struct Inputs<'a> {
@@ -21,7 +21,10 @@ pub struct Inputs<'a> {
     pub dependencies: Vec<Dependency<'a>>,
     /// What fails in terragrunt's files.
     pub unit_faults: Vec<Fault<'a>>,
+    /// Those of them that do not parse.
+    pub broken_units: Vec<&'a Document>,
     pub unchecked: Vec<Unchecked>,
+    loaded: FxHashSet<FileId>,
     pub(super) sources: &'a Sources,
     pub(super) scripts: &'a Scripts,
     /// What the variable files set that are tied to no module. They are passed to one in some way
@@ -50,7 +53,15 @@ impl<'a> Inputs<'a> {
             let added = contain(&invocation.source, || builder.add_invocation(invocation));
             builder.unchecked.extend(added.err());
         }
-        units.environments.into_iter().for_each(|unit| builder.add(unit));
+        let inherited = given.inherited();
+        for (mut unit, copies) in units.environments {
+            // Terragrunt leaves a `TF_VAR_` variable alone that is already set.
+            for input in &mut unit.assignments {
+                input.is_certain = !scripts.mentions.sets(&input.name)
+                    && inherited.iter().all(|own| own.name != input.name);
+            }
+            builder.add_with_copies(unit, copies);
+        }
         let tied = builder.finish(given);
 
         let mut inputs = Self {
@@ -58,19 +69,15 @@ impl<'a> Inputs<'a> {
             variable_files: tied.variable_files,
             dependencies: units.dependencies,
             unit_faults: units.faults,
-            unchecked: [
-                scripts.unchecked.clone(),
-                files.unchecked.clone(),
-                units.unchecked,
-                tied.unchecked,
-            ]
-            .concat(),
+            unchecked: [scripts.unchecked.clone(), units.unchecked, tied.unchecked].concat(),
             sources: project.sources(),
             scripts,
-            untied_names: FxHashSet::default(),
+            broken_units: units.broken,
+            loaded: tied.loaded,
+            untied_names: tied.shared_names,
             by_root: FxHashMap::default(),
             files,
-            inherited: given.inherited(),
+            inherited,
         };
         inputs.index(project);
         inputs
@@ -96,7 +103,7 @@ impl<'a> Inputs<'a> {
         let tied: FxHashSet<_> = fed.into_iter().map(|(_, file)| file).collect();
         let untied = self.variable_files.iter().filter(|document| !tied.contains(&document.file));
         let attributes = untied.flat_map(|document| &document.body.attributes);
-        self.untied_names = attributes.map(|attribute| attribute.key.name.clone()).collect();
+        self.untied_names.extend(attributes.map(|attribute| attribute.key.name.clone()));
     }
 
     pub fn of(&self, root: ModuleId) -> impl Iterator<Item = &Environment<'a>> + Clone {
@@ -109,19 +116,24 @@ impl<'a> Inputs<'a> {
     }
 
     /// What a run in the module's directory gets from tfsift's own flags, or else from the only
-    /// environment that is configured for it, or else by itself.
+    /// environment or unit that there is for it, or else by itself.
     pub fn usual(&self, root: ModuleId) -> Environment<'a> {
         let of_kind = |kind| self.of(root).filter(move |environment| environment.kind == kind);
         if let Some(flags) = of_kind(Kind::Flags).next() {
             return flags.clone();
         }
-        let from_files: Vec<_> = match of_kind(Kind::Configured).collect::<Vec<_>>()[..] {
+        let from_files: Vec<_> = match of_kind(Kind::Configured)
+            .chain(of_kind(Kind::Unit))
+            .collect::<Vec<_>>()[..]
+        {
             [only] => only.assignments.clone(),
             _ => {
                 self.files.automatic(root).iter().flat_map(|file| file.assignments(true)).collect()
             }
         };
-        let assignments = self.inherited.iter().cloned().chain(from_files).collect();
+        let (inputs, from_files): (Vec<_>, Vec<_>) =
+            from_files.into_iter().partition(Assignment::is_text);
+        let assignments = [inputs, self.inherited.clone(), from_files].concat();
         Environment::new(root, Kind::Automatic, None, assignments, Tie::Sure)
     }
 
@@ -129,6 +141,11 @@ impl<'a> Inputs<'a> {
     pub fn is_root(&self, project: &Project, id: ModuleId) -> bool {
         !project.is_library(id)
             || self.tied_to(id).any(|environment| environment.kind != Kind::Inherited)
+    }
+
+    /// Why Terraform may never read the variable file `file`.
+    pub fn doubt_of_loading(&self, file: FileId) -> Option<Doubt> {
+        (!self.loaded.contains(&file)).then_some(Doubt::MayNotBeLoaded)
     }
 
     /// Whether Terraform always loads a variable file for `root` that is encrypted or broken.

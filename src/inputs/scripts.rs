@@ -115,7 +115,12 @@ impl Scripts {
             }
             // Many modules may link to one script, which says the same through each link.
             if seen.insert((file.id, path.file_name())) {
-                self.mentions.add_runner(file);
+                self.mentions.add_runner(sources, file);
+                self.mentions.add_copies(
+                    Tracked { sources, reads: &self.reads, reader: path },
+                    root,
+                    file,
+                );
                 runners.push((&**path, runner, file));
             }
         }

@@ -1,11 +1,32 @@
 //! Where secrets are written in the sources of values.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 use rustc_hash::FxHashSet;
 
-use super::{Assignment, Inputs, dotenv};
+use super::{Assignment, Environment, Inputs, dotenv};
 use crate::diag::wording::nearest;
 use crate::model::Project;
-use crate::source::{Span, values_around};
+use crate::source::{SourceFile, Span, values_around};
+
+/// The values in a script that are named as credentials, and may stand beside a finding.
+fn credentials(script: &SourceFile) -> impl Iterator<Item = Span> {
+    static SETTING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r#"\b[A-Z_]*(?:SECRET|PASSWORD|TOKEN|_KEY)[A-Z_]*(?:=|: +)("[^"\n]*"|'[^'\n]*'|\S+)"#,
+        )
+        .expect("the pattern is valid")
+    });
+    let may_have =
+        ["SECRET", "PASSWORD", "TOKEN", "_KEY"].iter().any(|word| script.text.contains(word));
+    let values = SETTING
+        .captures_iter(if may_have { &script.text } else { "" })
+        .filter_map(|setting| setting.get(1));
+    values
+        .filter(|value| !value.as_str().trim_start_matches('"').starts_with('$'))
+        .map(|value| script.span(value.range()))
+}
 
 impl Inputs<'_> {
     /// All of the `.env` files, and whatever is meant for a secret variable of any module.
@@ -16,6 +37,14 @@ impl Inputs<'_> {
             return secrets;
         }
 
+        let sources: FxHashSet<_> = self.environments.iter().flat_map(Environment::files).collect();
+        secrets.extend(
+            sources
+                .into_iter()
+                .map(|id| self.sources.file(id))
+                .filter(|file| !file.is_hcl())
+                .flat_map(credentials),
+        );
         let names = project.secret_names();
         let mut seen = FxHashSet::default();
         for assignment in self.environments.iter().flat_map(|environment| &environment.assignments)

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+use rustc_hash::FxHashSet;
 
 use super::{Assignment, Channel, Content};
-use crate::diag::{Reason, Unchecked};
 use crate::language::BACKEND_ARGUMENTS;
 use crate::model::{ModuleId, Project};
-use crate::source::{FileKind, ReadError, paths};
-use crate::syntax::{Attribute, Document};
+use crate::source::{FileId, FileKind, ReadError, paths};
+use crate::syntax::{Attribute, Block, Document};
 
 /// The first words of files that hold what several environments share.
 const SHARED_NAMES: [&str; 7] =
@@ -45,33 +48,39 @@ impl<'a> VariableFile<'a> {
         })
     }
 
-    /// Whether a tool or a person first fills it in, so that Terraform never sees it as it is.
+    /// Whether a tool or a person seems to fill it in first, so that Terraform never sees it as it is.
     fn is_template(&self, project: &Project) -> bool {
-        let name = paths::file_name(&self.path);
-        let text = &project.sources().file(self.document.file).text;
-        let has = |pairs: &[(&str, &str)]| {
-            pairs
+        static MARKUP: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\{\{.*\}\}|\{%|<%").expect("the pattern is valid"));
+        static SUBSTITUTION: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"[^$]\$\{[A-Z][A-Z0-9_]*\}").expect("the pattern is valid")
+        });
+        let (name, file) =
+            (paths::file_name(&self.path), project.sources().file(self.document.file));
+        let mut broken_lines = self
+            .document
+            .errors
+            .iter()
+            .map(|error| file.line_text(file.line_of(error.span.start())));
+        let has_blanks = || {
+            ["\"<", "${", "\"your", "\"YOUR", "= \"\""]
                 .iter()
-                .any(|(open, close)| text.split_once(open).is_some_and(|it| it.1.contains(close)))
+                .any(|blank| file.text.contains(blank))
         };
-        let is_broken = !self.document.errors.is_empty();
-        let is_sample = ["sample", "example", "template"].iter().any(|it| name.contains(it));
-        let has_blanks = || has(&[("\"<", ">\""), ("${", "}"), ("\"your", "\""), ("\"YOUR", "\"")]);
+        let is_sample = ["sample", "example", "template"].iter().any(|word| name.contains(word));
         !FileKind::of(&self.path).is_automatic()
-            && ((is_broken && has(&[("{%", "%}"), ("{{ ", " }}")]))
-                || (is_sample && (is_broken || has_blanks())))
+            && (broken_lines.any(|line| MARKUP.is_match(line))
+                || SUBSTITUTION.is_match(&file.text)
+                || (is_sample && (!self.document.errors.is_empty() || has_blanks())))
     }
 
-    /// Whether it lies beside `other` and sets none of the same names, as parts of one whole do.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        self.document.body.attributes.iter().map(Attribute::name)
+    }
+
+    /// Whether it sets none of the names that `other` does, as parts of one whole do.
     pub fn complements(&self, other: &Self) -> bool {
-        let theirs = &other.document.body.attributes;
-        self.path.parent() == other.path.parent()
-            && self
-                .document
-                .body
-                .attributes
-                .iter()
-                .all(|own| theirs.iter().all(|it| it.name() != own.name()))
+        self.names().all(|own| other.names().all(|name| name != own))
     }
 
     /// Whether the module declares at least half of what it sets.
@@ -84,7 +93,7 @@ impl<'a> VariableFile<'a> {
     /// Whether it is for `-backend-config`: the module does not declare all of its names, and those
     /// that it does not are all a backend's.
     fn is_for_backend(&self, project: &Project, id: ModuleId) -> bool {
-        let names = || self.document.body.attributes.iter().map(Attribute::name);
+        let names = || self.names().chain(self.document.body.blocks.iter().map(Block::kind));
         let is_backend_argument = |name| BACKEND_ARGUMENTS.contains(&name);
         let undeclared = || names().filter(|name| project.variable(id, name).is_none());
         // Asking for variables takes parsing the module, so it comes last.
@@ -93,7 +102,8 @@ impl<'a> VariableFile<'a> {
             && undeclared().all(is_backend_argument)
     }
 
-    pub fn is_shared_layer(&self) -> bool {
+    /// A guess from its name, which may be that of a whole environment too.
+    pub fn may_be_shared_layer(&self) -> bool {
         paths::file_name(&self.path)
             .split(['.', '-', '_'])
             .next()
@@ -109,7 +119,8 @@ pub(super) struct VariableFiles<'a> {
     pub automatic: BTreeMap<ModuleId, Vec<VariableFile<'a>>>,
     /// The others, unless they are for a backend.
     pub nearby: BTreeMap<ModuleId, Vec<VariableFile<'a>>>,
-    pub unchecked: Vec<Unchecked>,
+    pub for_backends: FxHashSet<FileId>,
+    pub templates: Vec<VariableFile<'a>>,
 }
 
 impl<'a> VariableFiles<'a> {
@@ -118,7 +129,7 @@ impl<'a> VariableFiles<'a> {
         let candidates = paths.iter().filter(|path| FileKind::of(path).is_variables());
         for file in candidates.filter_map(|path| VariableFile::read(project, path)) {
             if file.is_template(project) {
-                found.unchecked.push(Reason::unread("it seems to be a template").at(&*file.path));
+                found.templates.push(file);
                 continue;
             }
             found.all.push(file.clone());
@@ -131,7 +142,9 @@ impl<'a> VariableFiles<'a> {
 
             if *module.dir == *dir && FileKind::of(&file.path).is_automatic() {
                 found.automatic.entry(id).or_default().push(file);
-            } else if !file.is_for_backend(project, id) {
+            } else if file.is_for_backend(project, id) {
+                found.for_backends.insert(file.document.file);
+            } else {
                 found.nearby.entry(id).or_default().push(file);
             }
         }

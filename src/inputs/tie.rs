@@ -1,16 +1,17 @@
 //! Ties invocations and variable files to root modules, and layers their values as Terraform does.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::spelling::{Filling, has_hole, is_hole};
 use super::tfvars::{VariableFile, VariableFiles};
-use super::{Argument, Assignment, Channel, Environment, Given, Invocation, Kind, Tie};
+use super::{Argument, Assignment, Channel, Environment, Flag, Given, Invocation, Kind, Tie};
 use crate::diag::{Reason, Unchecked};
 use crate::limits::Limit;
 use crate::model::{ModuleId, Project};
-use crate::source::{Extent, FileId, FileSystem, Span, paths};
+use crate::source::{Extent, FileId, FileKind, FileSystem, Name, Span, paths};
 use crate::syntax::Document;
 
 /// What tells two assignments apart: the place, the text, and whether it is lost.
@@ -23,13 +24,21 @@ pub(super) struct Builder<'b, 'a> {
     environments: Vec<Environment<'a>>,
     /// The variable files that some command names.
     named: Vec<VariableFile<'a>>,
+    /// The variable files that Terraform is sure to load.
+    loaded: FxHashSet<FileId>,
+    /// What the files set that may lie beneath others.
+    shared_names: FxHashSet<Name>,
     seen: FxHashSet<(ModuleId, Vec<Fingerprint>)>,
+    /// How many candidates the commands have had so far.
+    guesses: usize,
     pub unchecked: Vec<Unchecked>,
 }
 
 pub(super) struct Tied<'a> {
     pub environments: Vec<Environment<'a>>,
     pub variable_files: Vec<&'a Document>,
+    pub loaded: FxHashSet<FileId>,
+    pub shared_names: FxHashSet<Name>,
     pub unchecked: Vec<Unchecked>,
 }
 
@@ -45,14 +54,34 @@ impl<'b, 'a> Builder<'b, 'a> {
             roots,
             environments: Vec::new(),
             named: Vec::new(),
+            loaded: FxHashSet::default(),
+            shared_names: FxHashSet::default(),
             seen: FxHashSet::default(),
+            guesses: 0,
             unchecked: Vec::new(),
         }
     }
 
     /// Adds an environment, with the files that Terraform loads by itself put in their place.
-    pub fn add(&mut self, mut environment: Environment<'a>) {
-        let files = self.files.automatic(environment.root);
+    fn add(&mut self, environment: Environment<'a>) {
+        self.add_with_copies(environment, Vec::new());
+    }
+
+    /// The same after `copies` have been put into the module's directory.
+    pub fn add_with_copies(
+        &mut self,
+        mut environment: Environment<'a>,
+        copies: Vec<VariableFile<'a>>,
+    ) {
+        let own = self.files.automatic(environment.root).iter().cloned();
+        let by_turn = |file: VariableFile<'a>| {
+            ((FileKind::of(&file.path).turn(), paths::file_name(&file.path).to_owned()), file)
+        };
+        let files: Vec<_> =
+            own.chain(copies).map(by_turn).collect::<BTreeMap<_, _>>().into_values().collect();
+        if environment.tie == Tie::Sure {
+            self.loaded.extend(files.iter().map(|file| file.document.file));
+        }
         let is_weaker = |it: &&Assignment| {
             matches!(it.channel, Channel::Environment | Channel::Terragrunt { .. })
         };
@@ -80,6 +109,11 @@ impl<'b, 'a> Builder<'b, 'a> {
             return;
         }
         let (places, tie) = self.places(invocation);
+        let tie = if invocation.is_modelled { tie } else { tie.min(Tie::Likely) };
+        self.guesses += if tie == Tie::Candidate { places.len() } else { 0 };
+        if let (Tie::Candidate, Err(limit)) = (tie, Limit::Guesses.admit(self.guesses)) {
+            return self.unchecked.push(Reason::from(limit).at(&*invocation.source));
+        }
         for (root, filling) in places {
             let dir = &self.project.folder(root).dir;
             self.project.resolver.files(dir).depend_on(&invocation.source, Extent::Itself);
@@ -185,6 +219,10 @@ impl<'b, 'a> Builder<'b, 'a> {
         } else {
             tie
         };
+        if tie == Tie::Sure {
+            self.loaded.extend(files.iter().flatten().map(|file| file.document.file));
+        }
+        self.named.extend(files.iter().flatten().cloned());
         let source = Some(last.map_or(&invocation.source, |it| &it.path).clone());
         let mut environment = Environment {
             is_deployment: last.is_some(),
@@ -199,7 +237,6 @@ impl<'b, 'a> Builder<'b, 'a> {
                 (Argument::Var(assignment), _) => environment.assignments.push(assignment.clone()),
                 (_, Some(Some(file))) if file.document.errors.is_empty() => {
                     environment.assignments.extend(file.assignments(false));
-                    self.named.push(file.clone());
                 }
                 (Argument::Unseen, _) => environment.is_open_ended = true,
                 _ => (environment.is_open_ended, environment.may_be_overridden) = (true, true),
@@ -216,53 +253,100 @@ impl<'b, 'a> Builder<'b, 'a> {
         }
         let named: FxHashSet<FileId> = self.named.iter().map(|it| it.document.file).collect();
         for (&root, files) in &self.files.nearby {
-            let unnamed = files
-                .iter()
-                .filter(|it| !named.contains(&it.document.file) && it.document.errors.is_empty());
+            let unnamed = files.iter().filter(|file| {
+                !named.contains(&file.document.file) && file.document.errors.is_empty()
+            });
             // This takes parsing the module, so it is asked last.
-            let fitting = unnamed.filter(|it| it.fits(self.project, root));
-            let (shared, own): (Vec<_>, Vec<_>) = fitting.partition(|it| it.is_shared_layer());
-            let is_alone = own.is_empty();
-            for file in if is_alone { &shared } else { &own } {
-                let beneath = shared
-                    .iter()
-                    .filter(|it| !is_alone && file.path.starts_with(paths::parent(&it.path)));
-                let assignments =
-                    beneath.chain([file]).flat_map(|it| it.assignments(false)).collect();
-                let source = Some(file.path.clone());
-                let is_part = is_alone || own.iter().any(|it| file.complements(it));
-                self.add(Environment {
-                    is_open_ended: is_part,
-                    is_deployment: !is_part,
-                    ..Environment::new(root, Kind::File, source, assignments, Tie::Sure)
-                });
-            }
+            let fitting: Vec<_> = unnamed.filter(|file| file.fits(self.project, root)).collect();
+            self.add_unnamed(root, &fitting);
         }
+        let tied = self.environments.iter().filter(|environment| {
+            environment.tie > Tie::Candidate && environment.kind != Kind::Inherited
+        });
+        let is_run: FxHashSet<_> = tied.map(|environment| environment.root).collect();
         for (&root, files) in &self.files.automatic {
             let source = files.last().map(|it| it.path.clone());
             // On their own they may never be used, if other environments add to them.
-            if !self
-                .environments
-                .iter()
-                .any(|it| it.root == root && it.tie > Tie::Candidate && it.kind != Kind::Inherited)
-            {
-                self.add(Environment::new(root, Kind::Automatic, source, Vec::new(), Tie::Sure));
+            if !is_run.contains(&root) {
+                let tie = if self.project.is_library(root) { Tie::Likely } else { Tie::Sure };
+                self.add(Environment::new(root, Kind::Automatic, source, Vec::new(), tie));
+            }
+            if !self.project.is_library(root) {
+                self.loaded.extend(files.iter().map(|file| file.document.file));
             }
         }
+        self.note_passed_over(&named);
         let mut seen = FxHashSet::default();
-        let documents = self
+        let all = self.files.all.iter().chain(&self.named).map(|file| file.document);
+        Tied {
+            variable_files: all.filter(|document| seen.insert(document.file)).collect(),
+            environments: self.environments,
+            loaded: self.loaded,
+            shared_names: self.shared_names,
+            unchecked: self.unchecked,
+        }
+    }
+
+    /// Makes an environment of each of the `files` that no command names.
+    fn add_unnamed(&mut self, root: ModuleId, files: &[&VariableFile<'a>]) {
+        let (shared, own): (Vec<&VariableFile>, Vec<_>) =
+            files.iter().partition(|file| file.may_be_shared_layer());
+        self.shared_names.extend(shared.iter().flat_map(|file| file.names()).map(Name::from));
+        let mut sets_in_dir = FxHashMap::<_, BTreeMap<BTreeSet<_>, _>>::default();
+        for file in &own {
+            sets_in_dir
+                .entry(paths::parent(&file.path))
+                .or_default()
+                .insert(file.names().collect(), *file);
+        }
+        for file in files {
+            let is_beneath = |layer: &&&VariableFile| {
+                file.path.starts_with(paths::parent(&layer.path)) && layer.complements(file)
+            };
+            let layers = shared.iter().filter(is_beneath).chain([file]);
+            let assignments = layers.flat_map(|layer| layer.assignments(false)).collect();
+            let is_part = file.may_be_shared_layer()
+                || sets_in_dir[paths::parent(&file.path)]
+                    .values()
+                    .any(|other| file.complements(other));
+            self.add(Environment {
+                is_open_ended: is_part,
+                is_deployment: !is_part,
+                ..Environment::new(
+                    root,
+                    Kind::File,
+                    Some(file.path.clone()),
+                    assignments,
+                    Tie::Likely,
+                )
+            });
+        }
+    }
+
+    /// Records the variable files whose values go to no module.
+    fn note_passed_over(&mut self, named: &FxHashSet<FileId>) {
+        let used: FxHashSet<_> = self.environments.iter().flat_map(Environment::files).collect();
+        let is_idle = |file: &&VariableFile| {
+            let id = file.document.file;
+            [&used, named, &self.files.for_backends].iter().all(|set| !set.contains(&id))
+        };
+        let has_values =
+            |file: &&VariableFile| file.document.errors.is_empty() && file.names().next().is_some();
+        let templates = self
+            .files
+            .templates
+            .iter()
+            .filter(is_idle)
+            .map(|file| (file, "it seems to be a template"));
+        let strays = self
             .files
             .all
             .iter()
-            .chain(&self.named)
-            .map(|it| it.document)
-            .filter(|it| seen.insert(it.file))
-            .collect();
-        Tied {
-            environments: self.environments,
-            variable_files: documents,
-            unchecked: self.unchecked,
-        }
+            .filter(has_values)
+            .filter(is_idle)
+            .map(|file| (file, "no module is known to get its values"));
+        self.unchecked
+            .extend(templates.chain(strays).map(|(file, why)| Reason::unread(why).at(&*file.path)));
     }
 
     fn add_configured(&mut self, root: ModuleId, paths: &[PathBuf]) {
@@ -278,19 +362,26 @@ impl<'b, 'a> Builder<'b, 'a> {
             may_be_overridden: is_unread,
             ..Environment::new(root, Kind::Configured, source, assignments, Tie::Sure)
         });
+        self.loaded.extend(files.iter().map(|file| file.document.file));
         self.named.extend(files);
     }
 
     fn add_given(&mut self, given: &Given) {
         let inherited = given.inherited();
-        let files: Vec<_> = given
-            .variable_files
-            .iter()
-            .filter_map(|path| VariableFile::read(self.project, path))
-            .collect();
-
-        let passed: Vec<_> =
-            files.iter().flat_map(|it| it.assignments(false)).chain(given.flags()).collect();
+        let (mut files, mut passed) = (Vec::new(), Vec::new());
+        for flag in &given.flags {
+            match flag {
+                Flag::Var { name, text } => passed.push(Assignment {
+                    is_secret: true,
+                    ..Assignment::text(name, Channel::Flag, None, text.clone())
+                }),
+                Flag::File(path) => {
+                    let file = VariableFile::read(self.project, path);
+                    passed.extend(file.iter().flat_map(|file| file.assignments(false)));
+                    files.extend(file);
+                }
+            }
+        }
         let named: Vec<_> =
             given.dirs.iter().filter_map(|dir| self.project.module_in(dir)).collect();
         let is_below = |id: &ModuleId| {
@@ -313,6 +404,7 @@ impl<'b, 'a> Builder<'b, 'a> {
                 ..Environment::new(root, Kind::Inherited, None, inherited.clone(), tie)
             });
         }
+        self.loaded.extend(files.iter().map(|file| file.document.file));
         self.named.extend(files);
     }
 }

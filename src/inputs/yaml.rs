@@ -15,6 +15,8 @@ pub(super) enum Yaml {
     Scalar(Rc<Scalar>),
     Sequence(Rc<[Yaml]>),
     Mapping(Rc<[(Rc<Scalar>, Yaml)]>),
+    /// A collection with a tag, such as `!reference`, which may stand for anything.
+    Tagged,
 }
 
 pub(super) struct Scalar {
@@ -49,13 +51,13 @@ impl Yaml {
     pub fn parse(file: &SourceFile) -> Result<Self, Reason> {
         let start = file.content_start();
         let text = &file.text[start..];
-        let offsets: Vec<_> = text.char_indices().map(|(offset, _)| offset).collect();
-        let offset = |index: usize| start + offsets.get(index).copied().unwrap_or(text.len());
+
         // Each tree comes with its size, which aliases could make as large as they like.
-        let build = |node: Node<(Self, usize)>, _| {
+        let build = |node: Node<(Self, usize)>, tag: Option<&str>| {
             let (tree, sizes): (_, Vec<_>) = match node {
-                Node::Scalar(yaml::Scalar { text, range, is_plain }) => {
-                    let range = offset(range.start)..offset(range.end);
+                Node::Sequence(_) | Node::Mapping(_) if tag.is_some() => (Self::Tagged, Vec::new()),
+                Node::Scalar(yaml::Scalar { text, range, is_plain, .. }) => {
+                    let range = start + range.start..start + range.end;
                     (
                         Self::Scalar(Rc::new(Scalar { text: text.to_owned(), range, is_plain })),
                         Vec::new(),
@@ -107,6 +109,20 @@ impl Yaml {
         self.entries().iter().rfind(|it| it.0.text == key).map(|it| &it.1)
     }
 
+    pub fn has_tag(&self) -> bool {
+        match self {
+            Self::Scalar(_) => false,
+            Self::Sequence(items) => items.iter().any(Self::has_tag),
+            Self::Mapping(entries) => entries.iter().any(|(_, value)| value.has_tag()),
+            Self::Tagged => true,
+        }
+    }
+
+    /// Whether each of its keys is one of `known`.
+    pub fn has_only(&self, known: &[&str]) -> bool {
+        self.entries().iter().all(|(key, _)| known.contains(&key.text.as_str()))
+    }
+
     pub fn scalar(&self) -> Option<&Scalar> {
         if let Self::Scalar(scalar) = self { Some(scalar) } else { None }
     }
@@ -125,7 +141,8 @@ impl Yaml {
             .filter_map(Self::scalar)
     }
 
-    /// Adds the mapping under `key` to `variables`, after `expand` has filled in each value.
+    /// Adds the mapping under `key` to `variables`, after `expand` has filled in each value. One value
+    /// does not see another of the same mapping.
     pub fn export(
         &self,
         key: &str,
@@ -133,14 +150,16 @@ impl Yaml {
         variables: &mut Variables,
         expand: impl Fn(&str, &Variables) -> String,
     ) {
-        for (name, value) in self.get(key).map_or(&[][..], Self::entries) {
+        let Some(mapping) = self.get(key) else { return };
+        let outer = variables.clone();
+        for (name, value) in mapping.entries() {
             // A value with a description is a field of a form.
             let is_form_field = value.get("description").is_some();
             let Some(value) = value.get("value").unwrap_or(value).scalar() else { continue };
             let text = if value.may_be_respelt() || is_form_field || value.text.contains("$[[") {
                 hole(&name.text)
             } else {
-                expand(&value.text, variables)
+                expand(&value.text, &outer)
             };
             variables.inherit(
                 &name.text,

@@ -93,6 +93,10 @@ pub mod features {
     pub const NO_COLLECTION_FUNCTIONS: Since = Since::both(0, 15);
     /// `terraform.workspace` is the real name in a remote run.
     pub const REMOTE_WORKSPACE_NAME: Since = Since::both(1, 1);
+    /// `contains` can look for null.
+    pub const CONTAINS_NULL: Since = Since::terraform(1, 16).and_opentofu(1, 13);
+    /// Of the releases from this one on, it is known which functions each has.
+    pub const STABLE_LANGUAGE: Since = Since::both(1, 0);
     /// `&&` and `||` hide a failure on their other side.
     pub const SHORT_CIRCUIT: Since = Since::terraform(1, 12).and_opentofu(1, 10);
 }

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use gen_lsp_types::{
-    CodeAction, CodeActionKind, CodeActionParams, CodeActionTriggerKind, Range, TextEdit,
+    CodeAction, CodeActionKind, CodeActionParams, CodeActionTriggerKind, Range, TextEdit, Uri,
     WorkspaceEdit,
 };
+use serde_json::json;
 use similar::{Algorithm, DiffTag};
 
 use super::editor::path_of;
@@ -25,7 +26,11 @@ fn meet(a: Range, b: Range) -> bool {
 
 impl Server {
     pub fn actions(&mut self, params: &CodeActionParams) -> Vec<CodeAction> {
-        let Some(path) = path_of(&params.text_document.uri.0) else { return Vec::new() };
+        let (true, Some(path)) =
+            (self.editor.abilities.takes_actions, path_of(&params.text_document.uri.0))
+        else {
+            return Vec::new();
+        };
         let (context, settings) = (&params.context, self.settings_for(&path));
         let is_asked_for = |kind: &str| {
             let covers = |asked: &CodeActionKind| {
@@ -113,6 +118,18 @@ impl Server {
         ))
     }
 
+    fn workspace_edit(&self, changes: HashMap<Uri, Vec<TextEdit>>) -> WorkspaceEdit {
+        if !self.editor.abilities.checks_versions {
+            return WorkspaceEdit { changes: Some(changes), ..WorkspaceEdit::default() };
+        }
+        let versioned = changes.into_iter().map(|(uri, edits)| {
+            let version = self.editor.buffers.get(&uri.0).map(|buffer| buffer.version);
+            json!({ "textDocument": { "uri": uri, "version": version }, "edits": edits })
+        });
+        serde_json::from_value(json!({ "documentChanges": versioned.collect::<Vec<_>>() }))
+            .unwrap_or_default()
+    }
+
     fn action(&self, title: String, kind: &'static str, edits: &[Edit]) -> CodeAction {
         let mut changes = HashMap::<_, Vec<_>>::new();
         for edit in edits {
@@ -126,7 +143,7 @@ impl Server {
         CodeAction {
             title,
             kind: Some(kind.to_owned().into()),
-            edit: Some(WorkspaceEdit { changes: Some(changes), ..WorkspaceEdit::default() }),
+            edit: Some(self.workspace_edit(changes)),
             ..CodeAction::default()
         }
     }

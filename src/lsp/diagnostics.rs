@@ -120,6 +120,15 @@ impl Server {
         }
     }
 
+    /// Clears the diagnostics of the files in `dir` that are neither open nor in a workspace folder.
+    pub fn withdraw(&mut self, dir: &Path) {
+        let is_left = |path: &&PathBuf| path.starts_with(dir) && !self.editor.is_in_view(path);
+        for path in self.published.files().filter(is_left).cloned().collect::<Vec<_>>() {
+            self.doubtful.remove(&path);
+            self.publish(path, Shown::default(), false);
+        }
+    }
+
     fn is_cancelled(&self) -> bool {
         self.settings.progress.is_cancelled.load(Ordering::Relaxed)
     }

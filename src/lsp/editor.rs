@@ -4,10 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{Location, Position, Range, Uri};
-use line_index::{LineIndex, WideEncoding, WideLineCol};
+use line_index::{WideEncoding, WideLineCol};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use serde_json::Value as Json;
 use url::Url;
 
-use crate::source::{Disk, FileSystem, SourceFile, Sources, Span, paths};
+use crate::source::{Disk, FileSystem, SourceFile, Sources, Span, paths, protocol_lines};
+
+/// What a URL's path may hold, but a URI's may not.
+const RESERVED: &AsciiSet = &CONTROLS.add(b'[').add(b']').add(b'|').add(b'^');
 
 pub(super) struct Buffer {
     /// With its links resolved.
@@ -16,8 +21,35 @@ pub(super) struct Buffer {
     pub text: String,
 }
 
+/// What the editor has said that it can do.
+#[derive(Default)]
+pub(super) struct Abilities {
+    /// Whether it takes code actions that hold their edits.
+    pub takes_actions: bool,
+    /// Whether it can refuse an edit that was made for an older text.
+    pub checks_versions: bool,
+    pub shows_markdown: bool,
+}
+
+impl Abilities {
+    /// An editor that says nothing of a feature is taken to have its usual form.
+    pub fn of(capabilities: &Json) -> Self {
+        let (actions, hover) =
+            (&capabilities["textDocument"]["codeAction"], &capabilities["textDocument"]["hover"]);
+        let is_terse = capabilities["textDocument"].is_null();
+        Self {
+            takes_actions: is_terse || actions["codeActionLiteralSupport"].is_object(),
+            checks_versions: capabilities["workspace"]["workspaceEdit"]["documentChanges"] == true,
+            shows_markdown: hover["contentFormat"]
+                .as_array()
+                .is_none_or(|formats| formats.contains(&"markdown".into())),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Editor {
+    pub abilities: Abilities,
     /// By URI, as the editor spells it.
     pub buffers: BTreeMap<String, Buffer>,
     /// Each workspace folder with its links resolved, and as the editor has it.
@@ -38,8 +70,12 @@ impl Editor {
         self.folders.extend(path_of(uri).zip(written_path(uri)));
     }
 
-    pub fn remove_folder(&mut self, uri: &str) {
-        path_of(uri).and_then(|it| self.folders.remove(&it));
+    pub fn remove_folder(&mut self, dir: &Path) {
+        self.folders.remove(dir);
+    }
+
+    pub fn is_in_view(&self, path: &Path) -> bool {
+        self.is_open(path) || self.folder_of(path).is_some()
     }
 
     fn folder_of(&self, path: &Path) -> Option<(&PathBuf, &PathBuf)> {
@@ -64,8 +100,9 @@ impl Editor {
                 .folder_of(path)
                 .and_then(|(real, written)| Some(written.join(path.strip_prefix(real).ok()?)));
             uris.extend(
-                Url::from_file_path(written.as_deref().unwrap_or(path))
-                    .map(|it| (Uri(it.into()), None)),
+                Url::from_file_path(written.as_deref().unwrap_or(path)).map(|url| {
+                    (Uri(utf8_percent_encode(url.as_str(), RESERVED).to_string()), None)
+                }),
             );
         }
         uris
@@ -86,7 +123,7 @@ fn mark_width(sources: &Sources, file: &SourceFile, line: u32) -> u32 {
 pub(super) fn range(sources: &Sources, span: Span) -> Range {
     let file = sources.file(span.file);
     let position = |offset| {
-        let WideLineCol { line, col } = file.wide_position(WideEncoding::Utf16, offset);
+        let WideLineCol { line, col } = file.protocol_position(offset);
         Position { line, character: col + mark_width(sources, file, line) }
     };
     Range { start: position(span.start()), end: position(span.end()) }
@@ -94,7 +131,7 @@ pub(super) fn range(sources: &Sources, span: Span) -> Range {
 
 /// The offset of `position` in a buffer. One past the end of its line means that end.
 pub(super) fn offset(text: &str, position: Position) -> usize {
-    let index = LineIndex::new(text);
+    let index = protocol_lines(text);
     let Some(line) = index.line(position.line) else { return text.len() };
     let content = text[line].trim_end_matches(['\r', '\n']);
     let col = position.character.min(u32::from(line.len()));

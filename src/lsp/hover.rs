@@ -22,13 +22,26 @@ impl Server {
         let description =
             self.workspace.describe(&self.settings_for(&path), &path, offset).ok()??;
         let sources = self.workspace.sources();
-        let contents =
-            MarkupContent { kind: MarkupKind::Markdown, value: markdown(sources, &description) };
+        let contents = if self.editor.abilities.shows_markdown {
+            MarkupContent {
+                kind: MarkupKind::Markdown,
+                value: describe(sources, &description, code),
+            }
+        } else {
+            MarkupContent {
+                kind: MarkupKind::PlainText,
+                value: describe(sources, &description, cropped),
+            }
+        };
         Some(Hover { contents: contents.into(), range: Some(range(sources, description.span)) })
     }
 }
 
-fn markdown(sources: &Sources, Description { value, usual_value, .. }: &Description) -> String {
+fn describe(
+    sources: &Sources,
+    Description { value, usual_value, .. }: &Description,
+    code: fn(&str) -> String,
+) -> String {
     let mut text = code(&format!("type: {}\nvalue: {}", value.type_text(), value.pretty(0)));
     if let Some(set) = value.order().set() {
         text += "\n\nIts order comes from a set, which is sorted and has no duplicates.";
@@ -50,15 +63,19 @@ fn is_news(usual: &Value, open: &Value) -> bool {
     !usual.is_failed() && usual.pretty(0) != open.pretty(0)
 }
 
-/// A fenced block that nothing in `text` can end.
-fn code(text: &str) -> String {
+fn cropped(text: &str) -> String {
     let crop = |line: &str| match line.char_indices().nth(MAX_LINE_CHARACTERS) {
         Some((cut, _)) => format!("{}…", &line[..cut]),
         None => line.to_owned(),
     };
     let mut lines: Vec<_> = text.lines().take(MAX_LINES).map(crop).collect();
     lines.extend(text.lines().nth(MAX_LINES).map(|_| "…".to_owned()));
-    let text = printable(&lines.join("\n"));
+    printable(&lines.join("\n"))
+}
+
+/// A fenced block that nothing in `text` can end.
+fn code(text: &str) -> String {
+    let text = cropped(text);
     let longest_run = text.split(|it| it != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);
     format!("{fence}hcl\n{text}\n{fence}")

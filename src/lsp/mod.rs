@@ -8,8 +8,9 @@ mod diagnostics;
 mod editor;
 mod hover;
 mod server;
+mod wire;
 
-use std::io::{self, ErrorKind};
+use std::io::{self};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -25,7 +26,7 @@ use crate::watch::Watcher;
 
 enum Event {
     Message(Message),
-    Malformed,
+    Malformed(wire::Malformed),
     Disk(Vec<PathBuf>),
     End,
 }
@@ -47,9 +48,7 @@ pub fn serve(workspace: Workspace, settings: Settings) -> bool {
             Ok(Event::Message(Message::Notification(it))) => server.take_notice(it),
             Ok(Event::Message(Message::Request(it))) => server.answer(it),
             Ok(Event::Message(Message::Response(_))) => {}
-            Ok(Event::Malformed) => {
-                server::log("a message was not valid JSON-RPC, and was dropped");
-            }
+            Ok(Event::Malformed(malformed)) => server::refuse(&malformed),
             Ok(Event::Disk(paths)) => server.disk_changed(paths),
             Err(RecvTimeoutError::Timeout) => server.work(),
             Ok(Event::End) | Err(RecvTimeoutError::Disconnected) => break,
@@ -61,9 +60,8 @@ pub fn serve(workspace: Workspace, settings: Settings) -> bool {
 fn read_messages(events: &Sender<Event>, progress: &Progress) {
     let mut input = io::stdin().lock();
     loop {
-        let event = match Message::read(&mut input) {
-            Ok(Some(message)) => Event::Message(message),
-            Err(error) if error.kind() == ErrorKind::InvalidData => Event::Malformed,
+        let event = match wire::read(&mut input) {
+            Ok(Some(read)) => read.map_or_else(Event::Malformed, Event::Message),
             Ok(None) | Err(_) => return drop(events.send(Event::End)),
         };
         if matches!(&event, Event::Message(Message::Notification(it)) if it.method == server::DID_CHANGE)

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,7 +19,8 @@ use serde_json::{Value as Json, from_value, json};
 
 use super::actions::{FIX_ALL, QUICK_FIX};
 use super::diagnostics::Published;
-use super::editor::{Buffer, Editor, offset, path_of};
+use super::editor::{Abilities, Buffer, Editor, offset, path_of};
+use super::wire::Malformed;
 use crate::config::Settings;
 use crate::engine::{self, Workspace};
 use crate::source::{Disk, FileKind, FileSystem, MAX_FILE_BYTES};
@@ -60,6 +62,15 @@ pub(super) fn log(message: &str) {
     notify("window/logMessage", json!({ "type": 2, "message": message }));
 }
 
+/// lsp-server's responses cannot have a null `id`.
+pub(super) fn refuse(Malformed { id, code, reason }: &Malformed) {
+    let body =
+        json!({ "jsonrpc": "2.0", "id": id, "error": { "code": *code as i32, "message": reason } })
+            .to_string();
+    let mut out = io::stdout().lock();
+    _ = write!(out, "Content-Length: {}\r\n\r\n{body}", body.len()).and_then(|()| out.flush());
+}
+
 fn send(message: &Message) {
     // If the editor is gone, the end of the input follows.
     _ = message.write(&mut io::stdout().lock());
@@ -92,6 +103,7 @@ impl Server {
             working_dir: self.editor.working_dir(path),
             progress: Arc::default(),
             is_lenient: true,
+            keeps_unused: true,
             ..self.settings.clone()
         }
     }
@@ -138,6 +150,9 @@ impl Server {
             _ if self.is_shut_down => {
                 return Err((ErrorCode::InvalidRequest, "the server is shut down".into()));
             }
+            "initialize" if self.is_initialized => {
+                return Err((ErrorCode::InvalidRequest, "the server is initialized".into()));
+            }
             "initialize" => self.initialize(&params),
             _ if !self.is_initialized => {
                 return Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".into()));
@@ -168,13 +183,14 @@ impl Server {
         let debounce = params["initializationOptions"]["debounce"].as_u64();
         self.debounce = debounce.map_or(DEBOUNCE, |it| Duration::from_millis(it.min(60_000)));
         self.is_initialized = true;
+        self.editor.abilities = Abilities::of(&params["capabilities"]);
         json!({
             "serverInfo": { "name": "tfsift", "version": env!("CARGO_PKG_VERSION") },
             "capabilities": {
                 "positionEncoding": "utf-16",
                 "textDocumentSync": { "openClose": true, "change": 2 },
                 "hoverProvider": true,
-                "codeActionProvider": { "codeActionKinds": [QUICK_FIX, FIX_ALL] },
+                "codeActionProvider": self.editor.abilities.takes_actions.then(|| json!({ "codeActionKinds": [QUICK_FIX, FIX_ALL] })),
                 "workspace": { "workspaceFolders": { "supported": true, "changeNotifications": true } },
             },
         })
@@ -264,7 +280,10 @@ impl Server {
     }
 
     fn change_folders(&mut self, params: &DidChangeWorkspaceFoldersParams) {
-        params.event.removed.iter().for_each(|it| self.editor.remove_folder(&it.uri.0));
+        for dir in params.event.removed.iter().filter_map(|folder| path_of(&folder.uri.0)) {
+            self.editor.remove_folder(&dir);
+            self.withdraw(&dir);
+        }
         params.event.added.iter().for_each(|it| self.editor.add_folder(&it.uri.0));
         self.doubt_everything();
         self.schedule(Duration::ZERO);

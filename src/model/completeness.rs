@@ -34,6 +34,7 @@ impl Completeness {
 impl Project<'_> {
     pub(super) fn find_completeness(&self, id: ModuleId) -> Completeness {
         let gap = match self.module(id).gap {
+            None | Some(Gap::UnreadBlock) if self.is_in_terraspace(id) => Some(Gap::Unprepared),
             gap @ (None | Some(Gap::UnreadBlock)) => self.gap_by_name(id).or(gap),
             gap => gap,
         };

@@ -15,6 +15,7 @@ impl<'a> Module<'a> {
         generated: &'a Generated,
         documents: &'a Documents,
     ) -> Self {
+        let additions: Vec<_> = generated.additions(&dir).collect();
         let mut module = Self { dir, ..Self::default() };
         let (overriding, primary): (Vec<_>, Vec<_>) = files.iter().partition(|it| {
             matches!(FileKind::of(&it.path), FileKind::Configuration { is_override: true, .. })
@@ -26,15 +27,20 @@ impl<'a> Module<'a> {
         for block in overriding.iter().flat_map(|file| &file.document.body.blocks) {
             declarations(block).for_each(|it| module.redeclare(it, documents));
         }
-        for (address, span, _) in generated.blocks.iter().flat_map(declarations) {
+        for (address, span, _) in
+            additions.iter().flat_map(|added| &added.blocks).flat_map(declarations)
+        {
             if is_unique(address.kind) && module.find(address).is_none() {
                 module.declare(address, span, Form::Generated);
             }
         }
         let resources = module.all(DeclKind::Resource);
         module.resource_types = resources.map(|it| it.address.type_name).collect();
-        module.may_get_settings = generated.words.contains("required_providers")
-            || generated.words.contains("required_version");
+        module.additions = additions;
+        let computed = module.all(DeclKind::Module).filter(|call| call.source().is_none());
+        module.computed_sources = computed
+            .filter_map(|call| Some((call.id, module.static_text(call.value("source")?)?)))
+            .collect();
         module.has_overrides = !overriding.is_empty();
         module.files = files;
         module.gap = module.find_gap();
@@ -78,6 +84,10 @@ impl<'a> Module<'a> {
         documents: &'a Documents,
     ) {
         let Some(&id) = self.by_address.get(&address) else {
+            let needs_base = is_unique(address.kind)
+                && !(address.kind == DeclKind::Provider && address.name.is_empty());
+            self.baseless
+                .extend((needs_base && !matches!(form, Form::Broken)).then_some((address, span)));
             return self.declare(address, span, form);
         };
         let decl = &mut self.decls[id.0];

@@ -3,10 +3,10 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Address, ModuleSource, Named, Use};
+use super::{Additions, Address, ModuleSource, Named, Use};
 use crate::diag::{Gap, Unchecked};
 use crate::language::{DeclKind, Dialect, Versions};
-use crate::source::{FileId, Name, Span};
+use crate::source::Span;
 use crate::syntax::{Attribute, Block, Document, Expr};
 use crate::value::Repetition;
 
@@ -45,17 +45,6 @@ pub struct ModuleFile<'a> {
     pub document: &'a Document,
 }
 
-/// What terragrunt's `generate` blocks may add to a module.
-#[derive(Debug, Default)]
-pub struct Generated {
-    pub blocks: Vec<Block>,
-    /// The files that are copied in whole.
-    pub files: FxHashSet<FileId>,
-    /// Every word in the generated text.
-    pub words: FxHashSet<Name>,
-    pub unchecked: Vec<Unchecked>,
-}
-
 /// The configuration in one directory.
 #[derive(Debug, Default)]
 
@@ -70,10 +59,11 @@ pub struct Module<'a> {
     pub(super) gap: Option<Gap>,
 
     pub has_overrides: bool,
+    /// What override files declare that no other file does.
+    pub baseless: Vec<(Address<'a>, Span)>,
     /// Set if tfsift failed to put it together.
     pub bug: Option<Unchecked>,
-    /// Whether terragrunt may write a `terraform` block into it.
-    pub may_get_settings: bool,
+    pub additions: Vec<&'a Additions>,
     /// `None` if it may be either.
     pub dialect: Option<Dialect>,
     /// How many different addresses it refers to without declaring them.
@@ -86,6 +76,7 @@ pub struct Module<'a> {
     pub(super) components: Vec<Vec<DeclId>>,
     pub(super) provider_needs: OnceLock<Vec<(&'a str, Span)>>,
     pub(super) versions: OnceLock<Versions>,
+    pub(super) computed_sources: FxHashMap<DeclId, String>,
     pub(super) by_kind: FxHashMap<DeclKind, Vec<DeclId>>,
 
     pub(super) resource_types: FxHashSet<&'a str>,
@@ -178,6 +169,11 @@ impl<'a> Module<'a> {
         // Shortens the keys' lifetime, so that any address can be looked up.
         let by_address: &FxHashMap<Address, DeclId> = &self.by_address;
         by_address.get(&address).map(|&id| self.decl(id))
+    }
+
+    /// Where `call` gets its module. The `source` may be put together from locals and defaults.
+    pub fn source_of<'s>(&'s self, call: &Decl<'s>) -> Option<ModuleSource<'s>> {
+        call.source().or_else(|| Some(ModuleSource::parse(self.computed_sources.get(&call.id)?)))
     }
 
     /// The declaration that exactly `expr` is a reference to.

@@ -32,7 +32,7 @@ pub enum Vcs {
 
 impl<'s> ModuleSource<'s> {
     pub fn parse(text: &'s str) -> Self {
-        match text.split('/').next() {
+        match text.split(['/', '\\']).next() {
             Some("." | "..") => Self::Local(text),
             _ if text.starts_with(['.', '/']) => Self::Path(text),
             _ if is_registry_address(text) => Self::Registry(text),
@@ -42,11 +42,6 @@ impl<'s> ModuleSource<'s> {
 
     pub fn is_local(self) -> bool {
         matches!(self, Self::Local(_))
-    }
-
-    /// Whether it is the directory in which it is written.
-    pub fn is_here(self) -> bool {
-        matches!(self, Self::Local(path) if path.trim_end_matches('/') == ".")
     }
 
     /// Whether `terraform init` would record this source as `recorded`, which spells out the

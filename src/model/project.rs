@@ -8,9 +8,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::components;
-use super::{Completeness, Decl, DeclId, Folder, Generated, Module, Origin, Resolver, git_ignores};
+use super::{
+    Completeness, Decl, DeclId, Folder, Foreign, Generated, Module, Origin, Resolver, git_ignores,
+};
 use crate::language::DeclKind;
-use crate::source::{FileId, FileSystem, Sources, paths};
+use crate::source::{FileId, FileKind, FileSystem, Sources, Span, paths};
 use crate::syntax::Documents;
 use crate::syntax::skim::{Outline, Word};
 
@@ -47,6 +49,7 @@ struct Slot<'a> {
     has_backend: OnceLock<bool>,
     is_library: OnceLock<bool>,
     completeness: OnceLock<Completeness>,
+    foreignness: OnceLock<Option<Foreign>>,
     may_be_called_by: Vec<ModuleId>,
     /// Shared by modules that call each other.
     group: usize,
@@ -102,7 +105,7 @@ impl<'a> Project<'a> {
 
     fn link(&mut self) {
         let may_call = |folder: &Folder| {
-            let callees = folder.may_call.iter().filter_map(|dir| self.module_in(dir));
+            let callees = folder.may_call.iter().flat_map(|dir| self.modules_in(dir));
             callees.map(|id| id.0).collect()
         };
         let mut edges: Vec<Vec<usize>> = self.folders.iter().map(may_call).collect();
@@ -128,9 +131,25 @@ impl<'a> Project<'a> {
             let resolved = self.resolver.call(module, call, &is_known)?;
             Some((
                 call.id,
-                Callee { module: self.module_in(&resolved.dir)?, origin: resolved.origin },
+                Callee { module: self.twin_for(call, &resolved.dir)?, origin: resolved.origin },
             ))
         })
+    }
+
+    /// The module in `dir`. If the two tools see different files there, it is the one that `call` fits
+    /// better, or else that of the tool whose file `call` is in.
+    fn twin_for(&self, call: &Decl, dir: &Path) -> Option<ModuleId> {
+        let &[opentofu, terraform] = self.modules_in(dir) else { return self.module_in(dir) };
+        let is_tofu = matches!(
+            self.sources().file(call.span.file).kind,
+            FileKind::Configuration { is_tofu: true, .. }
+        );
+        let misfits = |id: &ModuleId| {
+            call.arguments()
+                .filter(|argument| self.module(*id).variable(argument.name()).is_none())
+                .count()
+        };
+        if is_tofu { Some(opentofu) } else { [terraform, opentofu].into_iter().min_by_key(misfits) }
     }
 
     pub fn sources(&self) -> &'a Sources {
@@ -154,6 +173,15 @@ impl<'a> Project<'a> {
         !path.starts_with(&self.root)
             || self.is_ignored(path)
             || self.sources().fs().is_in_empty_dir(path)
+            || self.resolver.repository.lacks_submodule_of(self.sources().fs(), path)
+    }
+
+    /// A place that stands for a whole file, or for the module in a directory.
+    pub fn start_of(&self, path: &Path) -> Span {
+        let first = self.module_in(path).and_then(|id| self.folder(id).files.first());
+        let file = first.map_or_else(|| self.sources().open(path), |file| Ok(file.source));
+        let file = file.unwrap_or_else(|error| self.documents.unreadable(path, error));
+        file.span(file.content_start()..file.content_start())
     }
 
     pub fn module_ids(&self) -> impl ExactSizeIterator<Item = ModuleId> + Clone + use<> {
@@ -186,7 +214,10 @@ impl<'a> Project<'a> {
     /// A module's variable. The module stays unparsed if its text does not have the name.
     pub fn variable(&self, id: ModuleId, name: &str) -> Option<&Decl<'a>> {
         let may_declare = self.slots[id.0].module.get().is_some()
-            || self.generated.blocks.iter().any(|it| it.label(0) == Some(name))
+            || self
+                .generated
+                .additions(&self.folder(id).dir)
+                .any(|added| added.words.contains(name))
             || self.folder(id).may_name(&Word::new(name));
         may_declare.then(|| self.module(id).variable(name)).flatten()
     }
@@ -200,7 +231,11 @@ impl<'a> Project<'a> {
             .par_iter()
             .flat_map_iter(|it| it.blocks_where(self.documents, may_declare));
         let secrets = blocks.filter(|block| {
-            block.kind() == "variable" && FLAGS.iter().any(|flag| block.flag(flag) == Some(true))
+            let is_flagged = |flag: &&str| {
+                block.flag(flag) == Some(true)
+                    || block.broken.iter().flatten().any(|word| word.name == *flag)
+            };
+            block.kind() == "variable" && FLAGS.iter().any(is_flagged)
         });
         secrets.filter_map(|block| block.label(0)).collect()
     }
@@ -272,6 +307,11 @@ impl<'a> Project<'a> {
 
     pub fn completeness(&self, id: ModuleId) -> Completeness {
         *self.slots[id.0].completeness.get_or_init(|| self.find_completeness(id))
+    }
+
+    /// Why the module is not in the language that tfsift checks, if it is not.
+    pub fn foreignness(&self, id: ModuleId) -> Option<Foreign> {
+        *self.slots[id.0].foreignness.get_or_init(|| self.find_foreignness(id))
     }
 
     /// Whether the module is meant to be called, rather than run.

@@ -65,7 +65,7 @@ impl<'r> Resolver<'r> {
     }
 
     pub fn call(&self, module: &Module, call: &Decl, is_resolved: IsResolved) -> Option<Resolved> {
-        let source = call.source()?;
+        let source = module.source_of(call)?;
         self.download(&module.dir, call, source)
             .or_else(|| self.source(&module.dir, source, is_resolved))
     }
@@ -86,8 +86,10 @@ impl<'r> Resolver<'r> {
     }
 
     /// The module of the terragrunt unit whose file is `unit`.
-    pub fn unit_source(&self, unit: &Path, source: ModuleSource) -> Option<Resolved> {
-        self.locate(unit, paths::parent(unit), source, &|_| false)
+    pub fn unit_source(&self, unit: &Path, text: &str) -> Option<Resolved> {
+        let locate = |source| self.locate(unit, paths::parent(unit), source, &|_| false);
+        // To terragrunt a path needs no leading dot.
+        locate(ModuleSource::parse(text)).or_else(|| locate(ModuleSource::Path(text)))
     }
 
     fn locate(
@@ -104,7 +106,7 @@ impl<'r> Resolver<'r> {
             }
             ModuleSource::Remote(_) | ModuleSource::Registry(_) => return None,
         };
-        let written = base.join(path);
+        let written = base.join(path.replace('\\', "/"));
         let normal = paths::normalize(&written);
         self.reads.record(reader, &normal, Extent::Entries);
         // A `..` after a link leads elsewhere than it reads.
@@ -117,8 +119,8 @@ impl<'r> Resolver<'r> {
 
     /// The directory that a call's local `source` names, if there is none.
     pub fn dangling(&self, module: &Module, call: &Decl) -> Option<PathBuf> {
-        let ModuleSource::Local(path) = call.source()? else { return None };
-        let (files, written) = (self.sources.fs(), module.dir.join(path));
+        let ModuleSource::Local(path) = module.source_of(call)? else { return None };
+        let (files, written) = (self.sources.fs(), module.dir.join(path.replace('\\', "/")));
         (!files.exists(&written)).then(|| paths::normalize(&written))
     }
 

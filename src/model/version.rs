@@ -3,13 +3,47 @@
 use rustc_hash::FxHashSet;
 
 use super::{Module, ModuleId, Project};
+use crate::diag::Doubt;
 use crate::language::{DeclKind, Since, Versions};
+use crate::source::FileSystem;
 use crate::syntax::Expr;
 
 impl Project<'_> {
     /// Whether a release with `feature` may run the module, by itself or from one of its callers.
     pub fn may_have(&self, id: ModuleId, feature: Since) -> bool {
         self.may_have_unless_seen(id, feature, &mut FxHashSet::default())
+    }
+
+    /// Why code that fails only with `feature` may not fail in the module.
+    pub fn doubt_of_having(&self, id: ModuleId, feature: Since) -> Option<Doubt> {
+        if !self.may_have(id, feature) {
+            return Some(Doubt::OtherRelease);
+        }
+        let may_lack =
+            self.module(id).admits_lack_of(feature).is_some() && self.pinned(id).is_none();
+        may_lack.then_some(Doubt::SomeReleases)
+    }
+
+    /// The same for code that fails only without it. A module that has no constraint is taken to run
+    /// on the releases that tfsift is tested against.
+    pub fn doubt_of_lacking(&self, id: ModuleId, feature: Since) -> Option<Doubt> {
+        let module = self.module(id);
+        module.version_constraints().next()?;
+        match module.admits_lack_of(feature) {
+            None => Some(Doubt::OtherRelease),
+            Some(_) => self.may_have(id, feature).then_some(Doubt::SomeReleases),
+        }
+    }
+
+    /// The release that tfenv and its like would run.
+    fn pinned(&self, id: ModuleId) -> Option<Versions> {
+        let dir = &self.folder(id).dir;
+        let (files, above) = (
+            self.resolver.files(dir),
+            dir.ancestors().take_while(|above| above.starts_with(&self.root)),
+        );
+        let mut pins = above.filter_map(|above| files.read(&above.join(".terraform-version")).ok());
+        Versions::parse(str::from_utf8(&pins.next()?).ok()?.trim())
     }
 
     /// No module is among its own callers, so one that was seen has already said no.
@@ -19,7 +53,10 @@ impl Project<'_> {
         feature: Since,
         seen: &mut FxHashSet<ModuleId>,
     ) -> bool {
-        if !seen.insert(id) || !self.module(id).may_have(feature) {
+        let module = self.module(id);
+        let is_pinned_before =
+            || self.pinned(id).is_some_and(|pinned| !feature.is_in_any(&pinned, module.dialect));
+        if !seen.insert(id) || !module.may_have(feature) || is_pinned_before() {
             return false;
         }
         let mut callers = self.calling_modules(id).peekable();
@@ -51,7 +88,7 @@ impl<'a> Module<'a> {
         })
     }
 
-    fn version_constraints(&self) -> impl Iterator<Item = &'a Expr> {
+    pub(super) fn version_constraints(&self) -> impl Iterator<Item = &'a Expr> {
         let written =
             self.all(DeclKind::Settings).filter_map(|settings| settings.value("required_version"));
         written.filter(|constraint| constraint.as_text().is_some())

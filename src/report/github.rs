@@ -1,5 +1,6 @@
 //! Workflow commands, which GitHub Actions shows as annotations.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use super::summary::closing_line;
@@ -15,7 +16,10 @@ fn property(text: &str) -> String {
 }
 
 pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    for finding in &report.findings {
+    // GitHub annotates only the first ten of each level, and its log shows no properties.
+    let mut findings: Vec<_> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    for finding in findings {
         let span = finding.primary.span;
         let (start, end) = (printer.start(span), printer.end(span));
         let (level, file) = (finding.severity.name(), property(&printer.path(span)));
@@ -24,7 +28,9 @@ pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> 
         if start.line == end.line {
             write!(out, ",col={},endColumn={}", start.column, end.column)?;
         }
-        writeln!(out, ",title=tfsift ({})::{}", finding.rule, data(&printer.description(finding)))?;
+        let message =
+            format!("{}:{}: {}", printer.path(span), start.line, printer.description(finding));
+        writeln!(out, ",title=tfsift ({})::{}", finding.rule, data(&message))?;
     }
     writeln!(out, "{}", closing_line(report))
 }

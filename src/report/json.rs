@@ -5,15 +5,26 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Printer;
+use crate::diag;
 use crate::diag::{Diagnostic, Safety, Severity};
 use crate::engine::{Aligner, Report};
-use crate::source::{Position, Span};
+use crate::source::{Position, Span, paths};
 
 #[derive(Serialize)]
 struct Output<'r> {
     version: u32,
     findings: Vec<Finding<'r>>,
+    unchecked: Vec<Unchecked>,
     summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Unchecked {
+    kind: &'static str,
+    reason: String,
+    path: String,
+    start: Option<Position>,
+    end: Option<Position>,
 }
 
 #[derive(Serialize)]
@@ -63,7 +74,9 @@ struct Summary {
     errors: usize,
     warnings: usize,
     notices: usize,
+    unchecked: usize,
     baselined: usize,
+    stale: usize,
     fixed: usize,
     safe_fixes: usize,
     unsafe_fixes: usize,
@@ -75,14 +88,26 @@ pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> 
         errors: report.count(Severity::Error),
         warnings: report.count(Severity::Warning),
         notices: report.count(Severity::Notice),
+        unchecked: report.unchecked.len(),
         baselined: report.known,
+        stale: report.stale,
         fixed: report.fixed,
         safe_fixes: report.fixable(Safety::Safe),
         unsafe_fixes: report.fixable(Safety::Unsafe) - report.fixable(Safety::Safe),
     };
     let mut aligner = Aligner::new(printer.sources());
     let findings = report.findings.iter().map(|it| finding(printer, &mut aligner, it)).collect();
-    super::text::write_json(&Output { version: 1, findings, summary }, out)
+    let unchecked = report.unchecked.iter().map(|diag::Unchecked { why, at }| Unchecked {
+        kind: why.kind(),
+        reason: why.to_string(),
+        path: paths::relative(at.path(printer.sources()), printer.base),
+        start: at.span().map(|span| printer.start(span)),
+        end: at.span().map(|span| printer.end(span)),
+    });
+    super::text::write_json(
+        &Output { version: 1, findings, unchecked: unchecked.collect(), summary },
+        out,
+    )
 }
 
 fn finding<'r>(printer: &Printer, aligner: &mut Aligner, it: &'r Diagnostic) -> Finding<'r> {

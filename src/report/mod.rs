@@ -20,7 +20,7 @@ use rustc_hash::FxHashMap;
 pub use summary::statistics;
 pub use text::printable;
 
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Unchecked};
 use crate::engine::{Identifier, Report};
 use crate::source::{FileSystem, Position, Sources, Span, paths};
 use crate::syntax::Documents;
@@ -68,7 +68,7 @@ impl<'p> Printer<'p> {
             Format::Sarif => sarif::print(&hosted(), report, out),
             Format::Github => github::print(&hosted(), report, out),
             Format::Gitlab => gitlab::print(&hosted(), report, out),
-            Format::Junit => xml::print_junit(self, report, out),
+            Format::Junit => xml::print_junit(&hosted(), report, out),
             Format::Checkstyle => xml::print_checkstyle(self, report, out),
         }
     }
@@ -87,6 +87,12 @@ impl<'p> Printer<'p> {
 
     fn end(&self, span: Span) -> Position {
         self.sources().file(span.file).position(span.end())
+    }
+
+    /// `path`, or `path:line`, and then why it is unchecked.
+    pub fn note(&self, Unchecked { why, at }: &Unchecked) -> String {
+        let line = at.span().map(|span| format!(":{}", self.start(span).line)).unwrap_or_default();
+        format!("{}{line}: {why}", paths::relative(at.path(self.sources()), self.base))
     }
 
     /// `path:line:column`.
@@ -112,8 +118,8 @@ impl<'p> Printer<'p> {
         let mut identifier =
             Identifier::new(self.documents, &report.redactions, &report.roots, None);
         let mut seen = FxHashMap::<_, usize>::default();
-        let fingerprint = |finding| {
-            let shared = identifier.identify(finding).fingerprint;
+        let fingerprint = |finding: &Diagnostic| {
+            let shared = identifier.identify(&finding.rule, finding.primary.span).fingerprint;
             let number = seen.entry(shared.clone()).and_modify(|it| *it += 1).or_insert(1);
             format!("{shared}:{number}")
         };

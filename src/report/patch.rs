@@ -1,6 +1,8 @@
 //! A unified diff of what fixing would change.
 
+use std::ffi::OsStr;
 use std::fmt::Write;
+use std::path::Path;
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
@@ -10,7 +12,7 @@ const CONTEXTS: [usize; 2] = [3, 1];
 /// The patch for one file, or `None` if it cannot do without a line that `is_secret`. Lines count
 /// from 0 in `before`.
 pub fn patch(
-    path: &str,
+    path: &Path,
     before: &str,
     after: &str,
     is_secret: impl Fn(usize) -> bool,
@@ -25,8 +27,7 @@ pub fn patch(
         CONTEXTS.iter().map(|lines| similar::group_diff_ops(operations.clone(), *lines));
     let hunks = choices.find(is_harmless)?;
 
-    let mut text =
-        format!("--- {}\n+++ {}\n", name(&format!("a/{path}")), name(&format!("b/{path}")));
+    let mut text = format!("--- {}\n+++ {}\n", name("a", path), name("b", path));
     for hunk in hunks {
         let _ = writeln!(text, "{}", similar::udiff::UnifiedHunkHeader::new(&hunk));
         for (tag, old_range, new_range) in hunk.iter().map(DiffOp::as_tag_tuple) {
@@ -44,14 +45,19 @@ pub fn patch(
 }
 
 /// A path as git writes it in a header.
-fn name(path: &str) -> String {
+fn name(side: &str, path: &Path) -> String {
+    let parts: Vec<_> =
+        std::iter::once(side.as_ref()).chain(path).map(OsStr::as_encoded_bytes).collect();
+    let bytes = parts.join(&b'/');
     let needs_escape = |byte: u8| byte.is_ascii_control() || matches!(byte, b'"' | b'\\');
-    if !path.bytes().any(needs_escape) {
+    if let Ok(path) = str::from_utf8(&bytes)
+        && !path.bytes().any(needs_escape)
+    {
         return format!("{path}{}", if path.contains(' ') { "\t" } else { "" });
     }
     let escape = |byte: u8| match byte {
         _ if needs_escape(byte) || !byte.is_ascii() => format!("\\{byte:03o}"),
         _ => char::from(byte).to_string(),
     };
-    format!("\"{}\"", path.bytes().map(escape).collect::<String>())
+    format!("\"{}\"", bytes.into_iter().map(escape).collect::<String>())
 }

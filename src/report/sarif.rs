@@ -1,6 +1,8 @@
 //! SARIF 2.1.0.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -18,24 +20,30 @@ const SCHEMA: &str =
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
+/// Code scanning refuses a run with more.
+const MAX_RESULTS: usize = 25_000;
+
 pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let names: BTreeSet<_> = report.findings.iter().map(|it| &it.rule).collect();
     let rules: Vec<_> = names.into_iter().filter_map(|name| report.rules.find(name)).collect();
     let mut aligner = Aligner::new(printer.sources());
-    let findings = report.findings.iter().zip(printer.fingerprints(report));
-    let results = findings.map(|(finding, fingerprint)| {
+    let mut findings: Vec<_> = report.findings.iter().zip(printer.fingerprints(report)).collect();
+    let left_out = findings.len().saturating_sub(MAX_RESULTS);
+    if left_out > 0 {
+        findings.sort_by_key(|(finding, _)| Reverse(finding.severity));
+        findings.truncate(MAX_RESULTS);
+    }
+    let results = findings.into_iter().map(|(finding, fingerprint)| {
         let mut result = result(printer, finding);
         result["ruleIndex"] = rules.iter().position(|it| it.name == finding.rule).into();
-        result["partialFingerprints"] = json!({ "tfsift/v1": fingerprint });
+        result["partialFingerprints"] =
+            json!({ "tfsift/v1": fingerprint, "primaryLocationLineHash": fingerprint });
         if let Some(it) = &finding.fix {
             result["fixes"] = json!([fix(printer, it, &aligner.edits(it))]);
         }
         result
     });
-    let failures = report.failures.iter().map(|(path, reason)| {
-        let text = format!("{}: {reason}", paths::relative(path, printer.base));
-        json!({ "level": "error", "message": message(&text) })
-    });
+
     let mut run = json!({
         "tool": { "driver": {
             "name": "tfsift",
@@ -44,7 +52,7 @@ pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> 
         } },
         "invocations": [{
             "executionSuccessful": report.failures.is_empty(),
-            "toolExecutionNotifications": failures.collect::<Json>(),
+            "toolExecutionNotifications": notifications(printer, report, left_out),
         }],
         "columnKind": "unicodeCodePoints",
     });
@@ -54,14 +62,46 @@ pub(super) fn print(printer: &Printer, report: &Report, out: &mut dyn Write) -> 
     write_json(&log, out)
 }
 
+fn notifications(printer: &Printer, report: &Report, left_out: usize) -> Json {
+    let failures = report.failures.iter().map(|(path, reason)| {
+        let text = format!("{}: {reason}", paths::relative(path, printer.base));
+        json!({ "level": "error", "message": message(&text) })
+    });
+    let overflow = (left_out > 0).then(|| {
+        let text = format!(
+            "the {left_out} least severe findings are left out, as a run may have {MAX_RESULTS}"
+        );
+        json!({ "level": "warning", "message": message(&text) })
+    });
+    let unchecked = report.unchecked.iter().map(|record| {
+        let mut location = json!({ "artifactLocation": uri(&paths::relative(record.at.path(printer.sources()), printer.base)) });
+        if let Some(span) = record.at.span() { location["region"] = region(printer, span); }
+        json!({
+            "level": "note",
+            "descriptor": { "id": record.why.kind() },
+            "message": message(&printer.note(record)),
+            "locations": [{ "physicalLocation": location }],
+        })
+    });
+    failures.chain(overflow).chain(unchecked).collect()
+}
+
 fn level(severity: Severity) -> &'static str {
     if severity == Severity::Notice { "note" } else { severity.name() }
 }
 
-/// Even plain text holds links, as `[text](target)`.
+/// Even plain text holds placeholders, as `{0}`, and links, as `[text](target)`.
+fn escaped(text: &str) -> String {
+    let text = text.replace('{', "{{").replace('}', "}}");
+    if text.contains("](") { without_links(&text) } else { text }
+}
+
+fn without_links(text: &str) -> String {
+    text.replace('[', "\\[").replace(']', "\\]")
+}
+
 fn message(text: &str) -> Json {
-    let is_link = text.contains("](");
-    json!({ "text": if is_link { text.replace('[', "\\[").replace(']', "\\]") } else { text.to_owned() } })
+    json!({ "text": escaped(text) })
 }
 
 fn descriptor(rule: &Rule) -> Json {
@@ -76,7 +116,11 @@ fn descriptor(rule: &Rule) -> Json {
 }
 
 fn artifact(printer: &Printer, span: Span) -> Json {
-    json!({ "uri": utf8_percent_encode(&printer.path(span), ESCAPED).to_string() })
+    uri(&printer.path(span))
+}
+
+fn uri(path: &str) -> Json {
+    json!({ "uri": utf8_percent_encode(path, ESCAPED).to_string() })
 }
 
 fn region(printer: &Printer, span: Span) -> Json {
@@ -90,10 +134,20 @@ fn result(printer: &Printer, finding: &Diagnostic) -> Json {
         json!({ "id": at + 1, "physicalLocation": location(label.span), "message": message(&label.message) })
     });
     let help = finding.help.as_ref().map(|it| format!("\n{it}")).unwrap_or_default();
-    json!({
-        "ruleId": finding.rule.as_str(),
+    // Code scanning shows a related place only if the message links to it.
+    let mut text = escaped(&format!("{}{help}", finding.message));
+    for (at, label) in finding.related.iter().enumerate() {
+        let _ = write!(
+            text,
+            "\n[{}]({}): {}",
+            without_links(&printer.place(label.span)),
+            at + 1,
+            escaped(&label.message)
+        );
+    }
+    json!({ "ruleId": finding.rule.as_str(),
         "level": level(finding.severity),
-        "message": message(&format!("{}{help}", finding.message)),
+        "message": { "text": text },
         "locations": [{ "physicalLocation": location(finding.primary.span) }],
         "relatedLocations": related.collect::<Json>(),
     })

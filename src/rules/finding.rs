@@ -237,6 +237,7 @@ impl Finding {
             subject: self.subject,
             environments: environment.into_iter().chain(self.further_environments).collect(),
             severity,
+            own_severity: severity,
             message: format!("{lead}{}{suffix}", self.message),
             primary: self.primary,
             related: self.related,

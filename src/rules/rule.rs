@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
 use super::{Ctx, OptionsType, Reporter};
-use crate::diag::Severity;
+use crate::diag::{Reason, Severity};
 use crate::eval::{Fault, Instance, Sighting};
 use crate::inputs::{Assignment, Environment};
 use crate::model::{BlockScope, Reference, Scope};
@@ -16,11 +16,19 @@ pub enum Group {
     Simplify,
     Hygiene,
     Style,
+    /// About the check rather than the code, so `all` leaves it out.
+    Coverage,
 }
 
 impl Group {
-    pub const ALL: [Self; 5] =
-        [Self::Correctness, Self::Suspicious, Self::Simplify, Self::Hygiene, Self::Style];
+    pub const ALL: [Self; 6] = [
+        Self::Correctness,
+        Self::Suspicious,
+        Self::Simplify,
+        Self::Hygiene,
+        Self::Style,
+        Self::Coverage,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -29,6 +37,7 @@ impl Group {
             Self::Simplify => "simplify",
             Self::Hygiene => "hygiene",
             Self::Style => "style",
+            Self::Coverage => "coverage",
         }
     }
 
@@ -70,6 +79,8 @@ pub enum Hook {
     Assignment(for<'a> fn(&Reporter<'_, 'a>, &Assignment<'a>, &[&Environment<'a>])),
     /// For each configuration or variable file, however many modules use it.
     Document(for<'a> fn(&Reporter<'_, 'a>, &'a Document)),
+    /// For each place that the check leaves unchecked, in whole or in part.
+    Unchecked(for<'a> fn(&Reporter<'_, 'a>, Span, &Reason)),
     /// Once for the whole project.
     Project(for<'a> fn(&Reporter<'_, 'a>)),
 }

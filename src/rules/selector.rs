@@ -30,7 +30,7 @@ impl Selector {
             Self::Name(name) => rule.name == *name || rule.tflint == Some(name),
             Self::Group(group) => rule.group == *group,
             Self::Default => rule.group.is_default(),
-            Self::All => true,
+            Self::All => rule.group != Group::Coverage,
         }
     }
 

@@ -30,6 +30,12 @@ pub struct SourceFile {
     pub kind: FileKind,
     notation: Notation,
     lines: OnceLock<LineIndex>,
+    protocol_lines: OnceLock<LineIndex>,
+}
+
+/// To an editor, a carriage return on its own ends a line too.
+pub fn protocol_lines(text: &str) -> LineIndex {
+    LineIndex::new(&text.replace("\r\n", " \n").replace('\r', "\n"))
 }
 
 impl SourceFile {
@@ -39,7 +45,16 @@ impl SourceFile {
             Err(error) => (replace_invalid(error.as_bytes()), false),
         };
         let (kind, notation) = (FileKind::of(&path), Notation::of(&path));
-        Self { id, path, text, is_utf8, kind, notation, lines: OnceLock::new() }
+        Self {
+            id,
+            path,
+            text,
+            is_utf8,
+            kind,
+            notation,
+            lines: OnceLock::new(),
+            protocol_lines: OnceLock::new(),
+        }
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -115,15 +130,29 @@ impl SourceFile {
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let WideLineCol { line, col } = self.wide_position(WideEncoding::Utf32, offset);
+        let WideLineCol { line, col } =
+            self.wide_position(self.index(), WideEncoding::Utf32, offset);
         Position { line: line as usize + 1, column: col as usize + 1 }
     }
 
-    /// A line and a column in the units of `encoding`, both counted from 0.
-    pub fn wide_position(&self, encoding: WideEncoding, offset: usize) -> WideLineCol {
-        let place = self.line_col(offset);
-        let wide = self.index().to_wide(encoding, place);
-        wide.unwrap_or(WideLineCol { line: place.line, col: place.col })
+    /// A line and a column as editors count them, from 0 and in UTF-16.
+    pub fn protocol_position(&self, offset: usize) -> WideLineCol {
+        let index =
+            self.protocol_lines.get_or_init(|| protocol_lines(&self.text[self.content_start()..]));
+        self.wide_position(index, WideEncoding::Utf16, offset)
+    }
+
+    fn wide_position(
+        &self,
+        index: &LineIndex,
+        encoding: WideEncoding,
+        offset: usize,
+    ) -> WideLineCol {
+        let offset = self.floor(offset).saturating_sub(self.content_start());
+        let place = index
+            .try_line_col(TextSize::try_from(offset).unwrap_or_default())
+            .unwrap_or(LineCol { line: 0, col: 0 });
+        index.to_wide(encoding, place).unwrap_or(WideLineCol { line: place.line, col: place.col })
     }
 
     /// The nearest character boundary at or before `offset`.

@@ -90,7 +90,11 @@ impl FileKind {
         let (is_hidden, json_stem) = (name.starts_with('.'), name.strip_suffix(".json"));
         match split_extension(json_stem.unwrap_or(&name)) {
             _ if name == SETTINGS_FILE => Self::Settings,
-            _ if name == UNIT_FILE => Self::Unit,
+            _ if json_stem.unwrap_or(&name) == UNIT_FILE => Self::Unit,
+            // macOS keeps the attributes of a file beside it under such a name.
+            (stem, "tfvars") if name.starts_with("._") && split_extension(stem).1 != "auto" => {
+                Self::Other
+            }
             (stem, extension @ ("tf" | "tofu")) if !is_hidden => Self::Configuration {
                 is_tofu: extension == "tofu",
                 is_override: stem == "override" || stem.ends_with("_override"),
@@ -125,10 +129,6 @@ impl FileKind {
     /// Whether it is a variable file that Terraform loads by itself.
     pub fn is_automatic(self) -> bool {
         self.turn().is_some()
-    }
-
-    pub fn is_terragrunt(self) -> bool {
-        matches!(self, Self::Unit | Self::Includable)
     }
 
     /// Whether it may pass values to Terraform.

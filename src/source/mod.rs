@@ -9,7 +9,7 @@ mod redactions;
 mod span;
 mod store;
 
-pub use file::{INVALID_BYTE, Position, SourceFile};
+pub use file::{INVALID_BYTE, Position, SourceFile, protocol_lines};
 pub use fs::{Disk, FileSystem, MAX_FILE_BYTES, ReadError};
 #[cfg(test)]
 pub use fs::{Node, Visit};

@@ -24,16 +24,22 @@ impl Document {
     }
 }
 
+const HEADERS: [(&str, &str); 6] = [
+    ("\0GITCRYPT\0", "encrypted with git-crypt"),
+    ("$ANSIBLE_VAULT;", "encrypted with Ansible Vault"),
+    ("U2FsdGVkX1", "encrypted with OpenSSL"),
+    ("-----BEGIN PGP MESSAGE", "encrypted with PGP"),
+    ("age-encryption.org/", "encrypted with age"),
+    ("version https://git-lfs.", "stored in Git LFS"),
+];
+
+/// Whether a checkout holds only an encrypted form of the text, or a pointer to it.
+pub fn is_sealed(text: &str) -> bool {
+    HEADERS.iter().any(|(header, _)| text.starts_with(header))
+}
+
 /// What keeps the real text out of a checkout, if anything does.
 fn seal(text: &str) -> Option<&'static str> {
-    const HEADERS: [(&str, &str); 6] = [
-        ("\0GITCRYPT\0", "encrypted with git-crypt"),
-        ("$ANSIBLE_VAULT;", "encrypted with Ansible Vault"),
-        ("U2FsdGVkX1", "encrypted with OpenSSL"),
-        ("-----BEGIN PGP MESSAGE", "encrypted with PGP"),
-        ("age-encryption.org/", "encrypted with age"),
-        ("version https://git-lfs.", "stored in Git LFS"),
-    ];
     let is_sops = || text.starts_with('{') && text.contains("\"sops\":") && text.contains("\"ENC[");
     let header = HEADERS.iter().find(|it| text.starts_with(it.0));
     header.map(|it| it.1).or_else(|| is_sops().then_some("encrypted with SOPS"))

@@ -46,6 +46,8 @@ pub enum Problem {
     Character(char),
     #[error("the file is not UTF-8")]
     Encoding,
+    #[error("a JSON file must not start with a byte order mark")]
+    ByteOrderMark,
     #[error("the file holds an unresolved merge conflict")]
     MergeConflict,
     #[error("this is not a number")]

@@ -84,7 +84,13 @@ fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
         if file.is_json() { lead.ends_with('"') } else { is_opener }
     };
     let mut own = [OWN, SLIP].into_iter().flat_map(|it| text.match_indices(it)).map(|it| it.0);
-    let start = own.find(is_first).or_else(|| text.find(TFLINT))?;
+    let theirs = || {
+        ["tflint-ignore:", "tflint-ignore-file:"]
+            .into_iter()
+            .filter_map(|word| text.find(word))
+            .min()
+    };
+    let start = own.find(is_first).or_else(theirs)?;
     let word = text[start..].strip_prefix(OWN).map_or(&text[start..], str::trim_start);
     let (word, rest) = word
         .split_at(word.find(|it: char| !it.is_alphanumeric() && it != '-').unwrap_or(word.len()));
@@ -108,6 +114,7 @@ fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
         _ => return None,
     };
     let list = rest.split(['#', '/', '*', '"', '\n']).next()?.split("--").next()?;
+    let list = if directive == Directive::Tflint { before_prose(list) } else { list };
     let mut at = rest_start;
     let names = list.split_inclusive([',', ' ', '\t', ':', '\r']).filter_map(|piece| {
         let (start, name) = (at, piece.trim_end_matches([',', ' ', '\t', ':', '\r']));
@@ -152,4 +159,21 @@ fn extent(file: &SourceFile, comments: &[Range<usize>]) -> Range<usize> {
     };
     let more = (first + 1..=file.line_of(text.len())).take_while(continues).count();
     file.lines(line..first + 1 + more)
+}
+
+/// A list for TFLint, up to the first word that follows another without a comma.
+fn before_prose(list: &str) -> &str {
+    let mut end = 0;
+    for item in list.split_inclusive(',') {
+        let word = item.trim_start_matches([':', ' ', '\t']);
+        if let Some((first, _)) =
+            word.trim_end_matches([',', ' ', '\t', '\r']).split_once([' ', '\t'])
+        {
+            // `all of these` is prose from its first word on.
+            let kept = if first.contains('_') { first.len() } else { 0 };
+            return &list[..end + item.len() - word.len() + kept];
+        }
+        end += item.len();
+    }
+    list
 }

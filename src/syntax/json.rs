@@ -53,6 +53,11 @@ fn parse(file: &SourceFile, kind: Option<&BlockType>) -> Document {
     {
         Ok(Some(root @ (Json::Object(_) | Json::Array(_)))) => {
             objects(&root).for_each(|object| reader.fill(&mut body, kind, object));
+            let start = file.content_start();
+            reader.errors.extend((start > 0).then(|| SyntaxError {
+                span: file.span(start..start),
+                problem: Problem::ByteOrderMark,
+            }));
             None
         }
         Ok(_) => Some((file.span(0..1), Problem::Expected("a JSON object"))),

@@ -18,7 +18,7 @@ mod template;
 
 pub use ast::{BinaryOp, Call, Expr, ExprId, ExprKind, For, Ident, Item, Loop, Part, UnaryOp};
 pub use body::{Attribute, Block, Body};
-pub use documents::{Document, Documents};
+pub use documents::{Document, Documents, is_sealed};
 pub use error::{Problem, SyntaxError};
 pub use form::ExprForm;
 pub use ignores::{Directive, Ignore, ignores};

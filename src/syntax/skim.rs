@@ -81,7 +81,7 @@ impl Outline {
             sources: if file.is_json() {
                 (!module.may_be_in(file)).then(Vec::new)
             } else {
-                strings(source.tails(file))
+                strings(&file.text, source.tails(file))
             },
             may_have_backend: is_opaque(file)
                 || (opens_block(terraform) && (backend.may_be_in(file) || opens_block(cloud))),
@@ -93,7 +93,15 @@ impl Outline {
 }
 
 /// The plain strings that follow an `=` in `tails`, or `None` if one may be written in another way.
-fn strings<'t>(tails: impl Iterator<Item = &'t str>) -> Option<Vec<Name>> {
+fn strings<'t>(whole: &str, tails: impl Iterator<Item = &'t str>) -> Option<Vec<Name>> {
+    // Resources have computed sources too, and those are of no concern.
+    let may_be_in_call = |rest: &str| {
+        let before = &whole[..whole.len() - rest.len()];
+        before
+            .rsplit("\n}")
+            .next()
+            .is_some_and(|block| block.lines().any(|line| line.trim_start().starts_with("module ")))
+    };
     let mut found = Vec::new();
     for rest in tails {
         let value = rest.strip_prefix('=').map(|it| it.trim_start_matches([' ', '\t']));
@@ -102,10 +110,13 @@ fn strings<'t>(tails: impl Iterator<Item = &'t str>) -> Option<Vec<Name>> {
             Some(("(" | "<" | "/", _)) => return None,
             Some(("\"", text)) => {
                 let text = text.split(['"', '\n']).next().unwrap_or(text);
-                if text.contains('\\') {
+                if text.contains('\\') || (text.contains("${") && may_be_in_call(rest)) {
                     return None;
                 }
                 found.extend((!text.contains("${")).then(|| text.into()));
+            }
+            Some((start, _)) if start.starts_with(char::is_alphabetic) && may_be_in_call(rest) => {
+                return None;
             }
             _ => {}
         }

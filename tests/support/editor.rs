@@ -1,7 +1,7 @@
 //! Plays an editor to `tfsift server`.
 
 use std::collections::BTreeMap;
-use std::io::{BufReader, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -29,6 +29,19 @@ pub fn uri(path: &Path) -> String {
     url::Url::from_file_path(path).expect("an absolute path").into()
 }
 
+/// lsp-server cannot hold the null `id` of an answer to what was no request, so that becomes 0.
+fn read(output: &mut impl BufRead) -> Option<Message> {
+    let header: Vec<_> =
+        output.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let mut body = vec![0; header.first()?.strip_prefix("Content-Length: ")?.parse().ok()?];
+    output.read_exact(&mut body).ok()?;
+    let mut message: Json = serde_json::from_slice(&body).ok()?;
+    if message.get("id") == Some(&Json::Null) {
+        message["id"] = 0.into();
+    }
+    serde_json::from_value(message).ok()
+}
+
 impl Editor {
     pub fn start(folders: &[&Path]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfsift"));
@@ -38,11 +51,7 @@ impl Editor {
         let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || {
             let mut output = BufReader::new(output);
-            while Message::read(&mut output)
-                .ok()
-                .flatten()
-                .is_some_and(|it| sender.send(it).is_ok())
-            {}
+            while read(&mut output).is_some_and(|message| sender.send(message).is_ok()) {}
         });
         let mut editor = Self {
             server,
@@ -78,6 +87,19 @@ impl Editor {
         loop {
             if let Message::Response(response) = self.receive() {
                 return response.response_result;
+            }
+        }
+    }
+
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.input.write_all(bytes).expect("an open pipe");
+    }
+
+    /// The code of the next error that answers no request.
+    pub fn refusal(&mut self) -> i32 {
+        loop {
+            if let Message::Response(response) = self.receive() {
+                return response.response_result.expect_err("an error").code;
             }
         }
     }

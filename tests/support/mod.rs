@@ -80,6 +80,30 @@ impl Project {
         files_in(self.path())
     }
 
+    pub fn git(&self, args: &[&str]) {
+        let mut command = Command::new("git");
+        command
+            .args(["-c", "user.name=test", "-c", "user.email=test@example.test"])
+            .args(args)
+            .current_dir(self.path());
+        let run = Run::of(command.env("GIT_CONFIG_GLOBAL", "/dev/null"));
+        assert_eq!(run.code, 0, "{}", run.stderr);
+    }
+
+    /// Makes it a repository whose one commit has all files.
+    pub fn committed(self) -> Self {
+        for args in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "first"]] {
+            self.git(args);
+        }
+        self
+    }
+
+    /// The whole JSON output of a check.
+    pub fn json(&self, args: &[&str]) -> serde_json::Value {
+        serde_json::from_str(&self.run(&[&["check", "--format", "json"], args].concat()).stdout)
+            .expect("valid JSON")
+    }
+
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfsift"));
         command.args(args).current_dir(self.path()).env_clear();

@@ -125,8 +125,7 @@ impl Workspace {
         let known = self.failures(settings, paths)?;
         let unsaved: FxHashSet<_> = self.sources().fs().unsaved().cloned().collect();
         let (changes, undone) = (BTreeMap::new(), FxHashMap::default());
-        let targets =
-            paths.iter().map(|it| self.resolve(settings, it)).collect::<Result<_, _>>()?;
+        let targets = paths.iter().map(|path| self.locate(settings, path)).collect();
         let mut fixer =
             Fixer { workspace: self, settings, targets, allowed, known, changes, undone };
         let mut may_retry = false;

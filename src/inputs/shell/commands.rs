@@ -86,6 +86,9 @@ impl<'i> Interpreter<'i, '_, '_> {
         };
         let exports = (self.text(node).starts_with("export") && !has_flag('n')) || has_flag('x');
         let rewrites = "ilu".chars().any(has_flag);
+        // These take an export back, or make one name stand for another.
+        self.shell.is_modelled &=
+            !has_flag('n') && !parts.iter().any(|part| self.text(*part).starts_with('+'));
         for part in parts {
             let name = if part.kind() == "variable_assignment" {
                 self.assign(part).map(str::to_owned)
@@ -155,7 +158,11 @@ impl<'i> Interpreter<'i, '_, '_> {
         let texts: Vec<_> = words.iter().map(|it| it.text.as_str()).collect();
         let Some((&name, arguments)) = texts.split_first() else { return };
         let operand = arguments.iter().copied().find(|it| !it.starts_with('-'));
+        // Only what `echo` adds to the environment of later steps is followed.
+        self.shell.is_modelled &=
+            !self.shell.writes_github_env || matches!(name, "echo" | "printf");
         match (name, operand) {
+            ("exit", _) => (self.shell.has_exited, self.shell.is_modelled) = (true, false),
             ("cd" | "pushd", Some(path)) => self.shell.dir = join(&self.shell.dir, path),
             ("cd" | "popd", _) => self.shell.dir = hole("PWD"),
             ("set", _) => self.set_options(arguments),
@@ -194,8 +201,12 @@ impl<'i> Interpreter<'i, '_, '_> {
     }
 
     fn set_options(&mut self, arguments: &[&str]) {
-        for (at, argument) in arguments.iter().enumerate().filter(|it| it.1.starts_with(['-', '+']))
+        for (at, argument) in
+            arguments.iter().enumerate().filter(|(_, argument)| argument.starts_with(['-', '+']))
         {
+            if argument.contains('e') {
+                self.shell.must_succeed = argument.starts_with('-');
+            }
             if argument.contains('a')
                 || (argument.ends_with('o') && arguments.get(at + 1) == Some(&"allexport"))
             {

@@ -1,6 +1,7 @@
 //! Follows shell scripts, whole files and those inside other files alike.
 
 mod commands;
+mod harmless;
 mod script;
 mod statements;
 mod terraform;
@@ -21,6 +22,7 @@ use crate::source::kind::Runner;
 use crate::source::{FileKind, SourceFile, paths};
 
 /// One shell process.
+#[expect(clippy::struct_excessive_bools, reason = "each holds or not whatever the others do")]
 pub(super) struct Shell<'s, 'r> {
     reader: &'s mut Reader<'r>,
     source: PathBuf,
@@ -33,6 +35,13 @@ pub(super) struct Shell<'s, 'r> {
     /// Assignments that earlier shells made in vain.
     pub lost: Vec<Assignment<'static>>,
     pub has_run_terraform: bool,
+    /// False once something has happened that is not understood, and may bear on Terraform.
+    pub is_modelled: bool,
+    /// False while a command runs whose failure the script allows for.
+    must_succeed: bool,
+    has_exited: bool,
+    /// Whether Terraform was run for something that takes no variables.
+    has_prepared: bool,
     exports_all: bool,
     writes_github_env: bool,
     /// The first of this shell's invocations in the reader's list.
@@ -60,6 +69,7 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason>
         shell.invoke(Some(shell.dir.clone()), environment, vec![Argument::Unseen]);
     } else if !shell.has_run_terraform {
         // A script that only sets variables is there to be loaded, one way or another.
+        shell.is_modelled &= !shell.has_prepared;
         shell.variables.export_all();
         shell.bases.truncate(1);
         shell.imply_terraform();
@@ -91,6 +101,10 @@ impl<'s, 'r> Shell<'s, 'r> {
             persisted: Variables::default(),
             lost: Vec::new(),
             has_run_terraform: false,
+            is_modelled: true,
+            must_succeed: true,
+            has_exited: false,
+            has_prepared: false,
             exports_all: false,
             writes_github_env: false,
             statements: 0,
@@ -118,6 +132,7 @@ impl<'s, 'r> Shell<'s, 'r> {
     /// Runs a step of a longer job. One that cannot be followed may have set anything.
     pub fn run_step(&mut self, script: &Script) {
         if let Err(reason) = self.run(script) {
+            self.is_modelled = false;
             self.reader.found.invocations.truncate(self.first_invocation);
             self.reader.skip(match reason {
                 Reason::Unread(why) => Reason::UnreadCommand(why),
@@ -150,12 +165,14 @@ impl<'s, 'r> Shell<'s, 'r> {
         arguments: Vec<Argument>,
     ) {
         let (source, bases) = (self.source.clone(), self.bases.clone());
+        let is_modelled = self.is_modelled && self.must_succeed && !self.variables.has_unseen();
         self.reader.found.invocations.push(Invocation {
             source,
             dir,
             bases,
             environment,
             arguments,
+            is_modelled,
         });
     }
 

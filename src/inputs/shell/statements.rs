@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
-use super::{Script, Shell};
+use super::{Script, Shell, harmless};
 use crate::inputs::spelling::{has_hole, hole};
 use crate::inputs::{Assignment, Loss};
 use crate::limits::Limit;
@@ -40,13 +40,18 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
         let mut idle: Vec<_> = self.functions.values().filter(|it| !it.1).map(|it| it.0).collect();
         idle.sort_by_key(Node::start_byte);
         for body in idle {
+            (self.shell.has_exited, self.shell.is_modelled) = (false, false);
             self.branch(|this| this.statement(body));
         }
     }
 
     pub fn statement(&mut self, node: Node<'i>) {
         self.shell.statements += 1;
+        if self.shell.has_exited {
+            return;
+        }
         if self.shell.statements > Limit::ScriptStatements.value() || !self.may_descend() {
+            self.shell.is_modelled = false;
             return;
         }
         self.shell.depth += 1;
@@ -73,22 +78,23 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
                 let outer = std::mem::replace(&mut self.shell.writes_github_env, appends);
                 fields(node, "body").into_iter().for_each(|body| self.statement(body));
                 self.shell.writes_github_env = outer;
+                self.shell.is_modelled &= fields(node, "redirect")
+                    .iter()
+                    .all(|redirect| harmless::is_redirection(self.text(*redirect)));
             }
             "if_statement" | "case_statement" => {
                 let (arms, first): (Vec<_>, Vec<_>) = children(node).into_iter().partition(|it| {
                     matches!(it.kind(), "elif_clause" | "else_clause" | "case_item")
                 });
-                self.branch(|this| first.into_iter().for_each(|it| this.statement(it)));
+                self.branch(|this| first.into_iter().for_each(|part| this.part_of(node, part)));
                 arms.into_iter().for_each(|arm| self.branch(|this| this.all(arm)));
             }
             "while_statement" | "c_style_for_statement" => self.branch(|this| this.all(node)),
             _ if self.text(node).starts_with("((") => self.doubt_names(self.text(node)),
-            "program"
-            | "compound_statement"
-            | "do_group"
-            | "pipeline"
-            | "negated_command"
-            | "variable_assignments" => self.all(node),
+            "program" | "compound_statement" | "do_group" | "variable_assignments" => {
+                self.all(node);
+            }
+            "pipeline" | "negated_command" => self.allowing_failure(|this| this.all(node)),
             // Tests and the like matter only for the variables that they read.
             _ => drop(self.word(node)),
         }
@@ -100,7 +106,25 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
     }
 
     pub fn all(&mut self, node: Node<'i>) {
-        children(node).into_iter().for_each(|child| self.statement(child));
+        children(node).into_iter().for_each(|child| self.part_of(node, child));
+    }
+
+    fn part_of(&mut self, whole: Node<'i>, part: Node<'i>) {
+        let is_test = matches!(whole.kind(), "if_statement" | "elif_clause" | "while_statement")
+            && part
+                .prev_sibling()
+                .is_some_and(|word| matches!(word.kind(), "if" | "elif" | "while" | "until"));
+        if is_test {
+            self.allowing_failure(|this| this.statement(part));
+        } else {
+            self.statement(part);
+        }
+    }
+
+    fn allowing_failure(&mut self, body: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.shell.must_succeed, false);
+        body(self);
+        self.shell.must_succeed = outer;
     }
 
     /// For a command that assigns to names in a way that is not followed.
@@ -112,6 +136,7 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
     fn branch(&mut self, body: impl FnOnce(&mut Self)) {
         let (variables, dir) = (self.shell.variables.clone(), self.shell.dir.clone());
         body(self);
+        self.shell.has_exited = false;
         self.shell.variables.merge(variables);
         if self.shell.variables.has_lost_alternatives {
             self.shell.reader.skip(Limit::ScriptAlternatives);
@@ -125,6 +150,7 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
         let dir = self.shell.dir.clone();
         let variables = self.shell.variables.clone();
         let result = body(self);
+        self.shell.has_exited = false;
         let ended = self.shell.variables.unseen().filter(|it| {
             it.loss.is_none() && variables.for_terraform().all(|outer| outer.span != it.span)
         });
@@ -138,9 +164,13 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
     fn list(&mut self, node: Node<'i>) {
         let parts = children(node);
         let (Some(&first), Some(&second)) = (parts.first(), parts.last()) else { return };
-        self.statement(first);
         let between =
             &self.script.text[first.end_byte()..second.start_byte().max(first.end_byte())];
+        if between.contains("||") && !self.text(second).starts_with("exit") {
+            self.allowing_failure(|this| this.statement(first));
+        } else {
+            self.statement(first);
+        }
         let is_test = ["[", "test ", "grep ", "command -v", "!"]
             .iter()
             .any(|it| self.text(first).starts_with(it));

@@ -1,8 +1,8 @@
 //! Recognises a run of Terraform among the words of a command.
 
 use super::commands::Word;
-use super::join;
 use super::statements::Interpreter;
+use super::{harmless, join};
 use crate::inputs::spelling::{has_hole, is_hole};
 use crate::inputs::{Argument, Assignment, Channel};
 
@@ -38,13 +38,21 @@ impl Interpreter<'_, '_, '_> {
             }
             None => false,
         };
-        let Some(at) = (0..words.len()).find(|&at| runs(at)) else { return };
+        let Some(at) = (0..words.len()).find(|&at| runs(at)) else {
+            let program = words.first().map_or("", |word| &word.text);
+            // A script that runs Terraform for something else is not there to be loaded.
+            self.shell.has_prepared |= is_terraform(program);
+            self.shell.is_modelled &= is_terraform(program) || harmless::is_program(program);
+            return;
+        };
         let (wrapper, rest) = (&words[..at], &words[at + 1..]);
         let is_saved_plan = matches!(rest, [command, .., last] if command.text == "apply" && last.text.contains("plan") && !last.text.contains(['=', '-']) && !last.text.contains("tfvars"));
         if is_saved_plan || wrapper.iter().any(|it| matches!(&*it.text, "ssh" | "kubectl")) {
             self.shell.has_run_terraform = true;
             return;
         }
+        self.shell.is_modelled &= is_terraform(&words[at].text)
+            && wrapper.iter().all(|word| harmless::is_wrapper(&word.text));
         let is_container = wrapper
             .iter()
             .any(|it| matches!(it.text.as_str(), "docker" | "podman" | "docker-compose"));

@@ -132,7 +132,10 @@ impl<'i> Interpreter<'i, '_, '_> {
             last = next;
         }
         let known = self.subshell(|this| {
+            // What is run for its output is taken to do nothing else.
+            let is_modelled = this.shell.is_modelled;
             this.all(node);
+            this.shell.is_modelled = is_modelled;
             let is_path_command = ["pwd", "dirname", "realpath", "readlink", "git"]
                 .iter()
                 .any(|it| this.text(last).starts_with(it));

@@ -2,20 +2,22 @@
 
 mod config;
 mod generate;
+mod location;
 
 use std::path::{Path, PathBuf};
 
 use config::{Config, Log};
-pub use generate::{generated, has_other_source};
-use rustc_hash::FxHashMap;
+pub use generate::generated;
+use location::Location;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tfvars::VariableFile;
 use super::{Assignment, Channel, Content, Environment, Kind, Tie};
 use crate::diag::{Reason, Unchecked, contain};
 use crate::eval::{Fault, Program};
-use crate::model::{ModuleId, ModuleSource, Origin, Project};
+use crate::model::{ModuleId, Project};
 use crate::source::{FileKind, paths};
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::{Document, Expr, ExprKind};
 use crate::value::Value;
 
 /// A read of `dependency.NAME.outputs.OUTPUT`.
@@ -34,8 +36,9 @@ pub struct Dependency<'a> {
 /// What the units of a project say.
 #[derive(Default)]
 pub(super) struct Units<'a> {
-    /// One for each unit whose module is in the project.
-    pub environments: Vec<Environment<'a>>,
+    /// One for each unit whose module is in the project, with the variable files that it copies there.
+    pub environments: Vec<(Environment<'a>, Vec<VariableFile<'a>>)>,
+    pub broken: Vec<&'a Document>,
     pub dependencies: Vec<Dependency<'a>>,
     pub faults: Vec<Fault<'a>>,
     pub unchecked: Vec<Unchecked>,
@@ -51,75 +54,76 @@ impl<'a> Units<'a> {
     pub fn read(program: &Program<'a>, files: &[PathBuf]) -> Self {
         let mut found = Self::default();
         let paths = files.iter().filter(|path| FileKind::of(path) == FileKind::Unit);
-        let units: Vec<_> = paths.filter_map(|path| found.read_unit(program, path)).collect();
+        let mut units: Vec<_> = paths.filter_map(|path| found.read_unit(program, path)).collect();
+        // A file that others include is not run by itself, whatever its name.
+        let included: FxHashSet<_> = units
+            .iter()
+            .flat_map(|unit| unit.config.chain().rev().skip(1))
+            .map(|file| file.path.clone())
+            .collect();
+        units.retain(|unit| !included.contains(unit.path));
+        let mut automatic = FxHashMap::<_, Vec<_>>::default();
+        for path in files.iter().filter(|path| FileKind::of(path).is_automatic()) {
+            automatic.entry(paths::parent(path)).or_default().push(&**path);
+        }
         let modules =
             units.iter().filter_map(|unit| Some((paths::parent(unit.path), unit.module?)));
         let modules: FxHashMap<_, _> = modules.collect();
         for unit in &units {
             found.dependencies.extend(dependencies(&unit.config, &modules));
-            found.environments.extend(environment(program.project, unit, files));
+            let beside = automatic.get(paths::parent(unit.path)).map_or(&[][..], Vec::as_slice);
+            found.environments.extend(environment(program.project, unit, beside));
+            if unit.module.is_none() && unit.config.chain().any(|file| file.inputs.is_some()) {
+                found
+                    .unchecked
+                    .push(Reason::unread("its module is not in the project").at(unit.path));
+            }
         }
         found
     }
 
     fn read_unit<'p>(&mut self, program: &Program<'a>, path: &'p Path) -> Option<Unit<'p, 'a>> {
-        let log = Log::default();
+        let (log, project) = (Log::default(), program.project);
         let read = contain(path, || {
+            let file = project.sources().open(path).ok().filter(|file| !file.is_json());
+            self.broken.extend(
+                file.map(|file| project.documents.parse(file))
+                    .filter(|document| !document.errors.is_empty()),
+            );
             let config = Config::read_unit(program, path, &log).map_err(|why| why.at(path))?;
-            Ok(Unit { path, module: locate(program.project, path, &config), config })
+            let module = match Location::of(project, path, &config) {
+                Location::At(dir, tie) => project.module_in(&dir).map(|id| (id, tie)),
+                _ => None,
+            };
+            Ok(Unit { path, config, module })
         });
-        let exceeded = log.exceeded.into_inner().into_iter();
-        self.unchecked.extend(exceeded.map(|limit| Reason::from(limit).at(path)));
+        self.unchecked.extend(log.unchecked.into_inner().into_iter().map(|why| why.at(path)));
         self.faults.extend(log.faults.into_inner());
         read.and_then(|unit| unit).map_err(|unchecked| self.unchecked.push(unchecked)).ok()
     }
 }
 
+/// `beside` are the variable files in the unit's directory that Terraform would load by itself.
 fn environment<'a>(
     project: &Project<'a>,
     unit: &Unit<'_, 'a>,
-    files: &[PathBuf],
-) -> Option<Environment<'a>> {
-    let ((root, tie), dir) = (unit.module?, paths::parent(unit.path));
-    let mut assignments = assignments(&unit.config);
-    // Terragrunt copies the unit's own files over the module.
-    if *project.folder(root).dir != *dir {
-        let beside = files
-            .iter()
-            .filter(|path| paths::parent(path) == dir && FileKind::of(path).is_automatic());
-        let copied = beside.filter_map(|path| VariableFile::read(project, path));
-        assignments.extend(copied.flat_map(|file| file.assignments(true)));
-    }
-    Some(Environment {
-        is_open_ended: unit.config.chain().any(Config::is_open_ended),
-        may_be_overridden: unit.config.chain().any(Config::passes_more),
+    beside: &[&Path],
+) -> Option<(Environment<'a>, Vec<VariableFile<'a>>)> {
+    let ((root, tie), config) = (unit.module?, &unit.config);
+    // Terragrunt copies the unit's own files over the module, but for hidden ones.
+    let is_in_place = *project.folder(root).dir == *paths::parent(unit.path);
+    let is_unsure =
+        !is_in_place && !beside.is_empty() && config.chain().any(Config::filters_copies);
+    let copied = beside
+        .iter()
+        .filter(|path| !is_in_place && !is_unsure && !paths::file_name(path).starts_with('.'));
+    let environment = Environment {
+        is_open_ended: is_unsure || config.chain().any(Config::is_open_ended),
+        may_be_overridden: is_unsure || config.chain().any(Config::passes_more),
         is_deployment: true,
-        ..Environment::new(root, Kind::Unit, Some(unit.path.to_owned()), assignments, tie)
-    })
-}
-
-/// The module that the unit with the file `unit` runs.
-fn locate(project: &Project, unit: &Path, config: &Config) -> Option<(ModuleId, Tie)> {
-    let Some(sources) =
-        config.chain().map(|file| &file.sources).rfind(|sources| !sources.is_empty())
-    else {
-        return project.module_in(paths::parent(unit)).map(|id| (id, Tie::Sure));
+        ..Environment::new(root, Kind::Unit, Some(unit.path.to_owned()), assignments(config), tie)
     };
-    let mut found = sources.iter().map(|value| {
-        let source = ModuleSource::parse(value.prefix());
-        if !value.is_known()
-            && !matches!(source, ModuleSource::Remote(remote) if remote.has_query())
-        {
-            return None;
-        }
-        let resolved = project.resolver.unit_source(unit, source)?;
-        let tie = if resolved.origin == Origin::Checkout { Tie::Likely } else { Tie::Sure };
-        Some((project.module_in(&resolved.dir)?, tie))
-    });
-    let first = found.next()??;
-    found.try_fold(first, |(id, tie), other| {
-        other.filter(|it| it.0 == id).map(|it| (id, tie.min(it.1)))
-    })
+    Some((environment, copied.filter_map(|path| VariableFile::read(project, path)).collect()))
 }
 
 /// The inputs of a unit. Those of an included file come first, and are replaced.
@@ -136,7 +140,7 @@ fn assignments<'a>(unit: &Config<'a>) -> Vec<Assignment<'a>> {
         let fields = inputs.fields().or(inputs.facts().map(|it| &it.fields));
         for (name, value) in fields.into_iter().flat_map(crate::value::Fields::iter) {
             let item = objects.iter().copied().flatten().rfind(|it| it.key.as_text() == Some(name));
-            let is_merged = all.iter().any(|it| it.name == *name)
+            let is_merged = (unit.lacks_include || all.iter().any(|earlier| earlier.name == *name))
                 && unit.merges_deeply()
                 && !value.ty().is_primitive();
             let value = if is_merged { Value::some(value.ty().outline()) } else { value.clone() };

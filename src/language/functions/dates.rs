@@ -26,6 +26,14 @@ struct Moment {
     offset: i64,
 }
 
+/// Spellings outside RFC 3339 that some of the functions take.
+fn is_borderline(text: &str) -> bool {
+    static BORDERLINE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"T\d:|:\d\d,\d|[-+]24:\d\d$|[-+]\d\d:60$").expect("the pattern is valid")
+    });
+    BORDERLINE.is_match(text)
+}
+
 impl Moment {
     fn read(args: &Args, at: usize) -> Folded<Self> {
         static RFC_3339: LazyLock<Regex> = LazyLock::new(|| {
@@ -41,6 +49,9 @@ impl Moment {
             })
         });
         moment.ok_or_else(|| {
+            if args.text(at).is_ok_and(is_borderline) {
+                return Rejection::Unmodelled;
+            }
             Rejection::value(at, "it is not a timestamp such as `2024-05-31T12:00:00Z`")
         })
     }
@@ -101,6 +112,10 @@ impl Moment {
 fn formatdate(args: &Args) -> Folded {
     let text = Moment::read(args, 1)?.format(args.text(0)?);
     text.map(Value::string).ok_or_else(|| {
+        // At the very end, a doubled quote may close a quoted text.
+        if args[0].prefix().ends_with("''") {
+            return Rejection::Unmodelled;
+        }
         Rejection::value(0, "it holds letters that are no date field, or an unclosed quote")
     })
 }

@@ -98,9 +98,13 @@ fn textdecodebase64(args: &Args) -> Folded {
 }
 
 fn csvdecode(args: &Args) -> Folded {
-    let text = args.text(0)?.replace("\r\n", "\n");
-    if text.contains(['\r', '\u{feff}']) {
+    let mut text = args.text(0)?.replace("\r\n", "\n");
+    if text.contains('\r') {
         return Err(Rejection::Unmodelled);
+    }
+    // Terraform keeps a byte order mark in the first name. The csv crate drops one only at the start.
+    if text.starts_with('\u{feff}') {
+        text.insert(0, '\n');
     }
     // The csv crate forgives stray quotes, and Terraform does not.
     let pieces: Vec<_> = text.split('"').collect();

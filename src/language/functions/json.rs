@@ -1,8 +1,10 @@
 use jsonc_parser::ast::Value as Json;
+use rustc_hash::FxHashMap;
 
 use super::signature::Param::{Any, Nullable, Str};
 use super::{Args, Folded, Function, Rejection};
 use crate::limits::Limit;
+use crate::source::Name;
 use crate::value::{Facts, Kind, Number, Order, Shape, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
@@ -115,7 +117,14 @@ fn read(json: &Json, depth: usize) -> Folded {
                 .properties
                 .iter()
                 .map(|it| Ok((it.name.as_str().into(), read(&it.value, depth + 1)?)));
-            Value::object(members.collect::<Folded<_>>()?)
+            let members: Vec<(Name, Value)> = members.collect::<Folded<_>>()?;
+            let mut types = FxHashMap::default();
+            if members.iter().any(|(name, value)| {
+                types.insert(name, value.ty()).is_some_and(|earlier| earlier != value.ty())
+            }) {
+                return Err(Rejection::value(0, "a key is repeated with a value of another type"));
+            }
+            Value::object(members.into_iter().collect())
         }
     })
 }

@@ -26,7 +26,16 @@ fn address(text: &str) -> Option<IpAddr> {
 }
 
 fn network(args: &Args, at: usize) -> Folded<IpNet> {
-    let parsed = args.text(at)?.split_once('/').and_then(|(first, length)| {
+    let text = args.text(at)?;
+    // Terraform takes leading zeros in an IPv6 address too.
+    if text.contains(':')
+        && text
+            .split([':', '.', '/'])
+            .any(|group| group.starts_with('0') && (group.len() > 4 || text.contains('.')))
+    {
+        return Err(Rejection::Unmodelled);
+    }
+    let parsed = text.split_once('/').and_then(|(first, length)| {
         IpNet::new(address(first)?, length.parse().ok().filter(|_| !length.starts_with('+'))?).ok()
     });
     match parsed
@@ -112,6 +121,10 @@ fn cidrsubnets(args: &Args) -> Folded {
     }
     let (mut subnets, mut next) = (Vec::new(), 0_u128);
     for at in 1..args.values.len() {
+        // Only some releases take more for IPv6.
+        if range.addr().is_ipv6() && args.integer(at)? > 32 {
+            return Err(Rejection::Unmodelled);
+        }
         if !(1..=32).contains(&args.integer(at)?) {
             return Err(Rejection::value(at, "it must be from 1 to 32"));
         }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 use rustc_hash::FxHashMap;
@@ -29,6 +30,9 @@ fn compile(pattern: &str, at: usize, text: Option<&str>) -> Folded<Rc<Regex>> {
         .iter()
         .any(|it| pattern.contains(it) && (*it != r"\s" || text.contains('\u{b}')))
         || (pattern.contains("(?i") && !(pattern.is_ascii() && text.is_ascii()));
+    if let Some(reason) = refused_by_go(pattern) {
+        return Err(Rejection::value(at, format!("it is no valid pattern: {reason}")));
+    }
     if differs {
         return Err(Rejection::Unmodelled);
     }
@@ -47,6 +51,32 @@ fn compile(pattern: &str, at: usize, text: Option<&str>) -> Folded<Rc<Regex>> {
     })
 }
 
+/// Why Go refuses a pattern that `regex-lite` may take.
+fn refused_by_go(pattern: &str) -> Option<&'static str> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let plain = r"\\Q.*|\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:[a-z^]+:\]|\\.|[^\]\\])*\]|\(\?";
+        Regex::new(&format!(
+            r"(?s){plain}|(?:[*+?]|\{{([1-9]\d*|0)(?:,([1-9]\d*|0)?)?\}})\??([*+])?"
+        ))
+        .expect("the pattern is valid")
+    });
+    if !["{", r"\Z", "++", "*+", "?+", "**", "+*"].iter().any(|sign| pattern.contains(sign)) {
+        return None;
+    }
+    TOKEN.captures_iter(pattern).find_map(|token| {
+        let is_too_many = |group| {
+            token
+                .get(group)
+                .is_some_and(|count| count.as_str().parse().map_or(true, |count: u32| count > 1000))
+        };
+        match &token[0] {
+            r"\Z" => Some(r"the end of the text is `\z`, not `\Z`"),
+            _ if is_too_many(1) || is_too_many(2) => Some("a repeat count must not be above 1000"),
+            _ => token.get(3).map(|_| "a repetition cannot be repeated"),
+        }
+    })
+}
+
 /// A pattern is called invalid only for a mistake that is one in Go too.
 fn explain(pattern: &str, error: &str, at: usize) -> Rejection {
     let reason = [
@@ -59,10 +89,19 @@ fn explain(pattern: &str, error: &str, at: usize) -> Rejection {
         ("invalid range in character class", "a range runs backwards"),
     ]
     .into_iter()
-    .find(|(words, _)| error.contains(words) && !pattern.contains(r"\0"));
-    reason.map_or(Rejection::Unmodelled, |it| {
-        Rejection::value(at, format!("it is no valid pattern: {}", it.1))
+    .find(|(words, _)| error.contains(words) && !has_octal_escape(pattern));
+    reason.map_or(Rejection::Unmodelled, |(_, reason)| {
+        Rejection::value(at, format!("it is no valid pattern: {reason}"))
     })
+}
+
+/// Go has these, and `regex-lite` takes them for back-references.
+fn has_octal_escape(pattern: &str) -> bool {
+    pattern.contains(r"\0")
+        || pattern
+            .as_bytes()
+            .windows(3)
+            .any(|bytes| matches!(bytes, [b'\\', b'1'..=b'7', b'0'..=b'7']))
 }
 
 /// One match as Terraform gives it; without `captures`, an unknown value of that type.

@@ -19,9 +19,17 @@ pub const FUNCTIONS: &[Function] = &[
 ];
 
 fn yamldecode(args: &Args) -> Folded {
-    let build = |node: Node<Value>, is_tagged| {
+    let build = |node: Node<Value>, tag: Option<&str>| {
         let value = match node {
-            _ if is_tagged => return Err(Rejection::Unmodelled),
+            Node::Scalar(_) if tag.is_some_and(|tag| tag.len() > 1 && tag.starts_with('!')) => {
+                return Err(Rejection::value(0, "it has a tag that Terraform does not know"));
+            }
+            _ if tag.is_some() => return Err(Rejection::Unmodelled),
+            Node::Scalar(scalar)
+                if scalar.is_plain && scalar.is_in_flow && scalar.text.contains('?') =>
+            {
+                return Err(Rejection::value(0, "between brackets, a value with `?` needs quotes"));
+            }
             Node::Scalar(scalar) if scalar.is_plain => plain_scalar(scalar.text)?,
             Node::Scalar(scalar) => Value::string(scalar.text),
             Node::Sequence(members) => Value::tuple(members).ordered(Order::Written),
@@ -38,26 +46,11 @@ fn yamldecode(args: &Args) -> Folded {
     }
 }
 
-/// YAML parsers disagree at the edges, so only these mistakes count, which all of them refuse.
-/// The parser gives them no other name.
-const UNIVERSAL_MISTAKES: [&str; 5] = [
-    "mapping values are not allowed",
-    "unexpected end of stream",
-    "expected ',' or",
-    "unknown anchor",
-    "unclosed bracket",
-];
-
 impl From<yaml::Error> for Rejection {
     fn from(error: yaml::Error) -> Self {
-        match &error {
-            yaml::Error::Syntax(syntax)
-                if UNIVERSAL_MISTAKES.iter().any(|words| syntax.info().contains(words)) =>
-            {
-                Self::value(0, error.to_string())
-            }
-            yaml::Error::Limit(limit) => Self::TooLarge(*limit),
-            yaml::Error::Syntax(_) | yaml::Error::Recursion => Self::Unmodelled,
+        match error {
+            yaml::Error::Syntax { .. } => Self::value(0, error.to_string()),
+            yaml::Error::Limit(limit) => Self::TooLarge(limit),
         }
     }
 }

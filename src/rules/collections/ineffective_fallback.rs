@@ -137,6 +137,14 @@ fn check_arm(cx: &Reporter, fault: &Fault) {
         {
             Some((base, "has no attributes"))
         }
+        (FaultKind::Call { reason, .. }, [culprit, ..]) if is_pattern(fault.expr, culprit.expr) => {
+            cx.report(
+                fault.expr.span,
+                format!("this always fails, and `{}` hides that: {reason}", catcher.name()),
+            )
+            .label(culprit.expr.span, "this pattern");
+            return;
+        }
         _ => None,
     };
     if let Some((operand, reason)) = impossible {
@@ -172,4 +180,9 @@ fn check_arm(cx: &Reporter, fault: &Fault) {
             if member == "output" { Remedy::advice(it.help) } else { it }
         }));
     }
+}
+
+fn is_pattern(call: &Expr, argument: &Expr) -> bool {
+    let pattern = call.args_of("regex").or(call.args_of("regexall")).and_then(<[_]>::first);
+    argument.is_literal() && pattern.is_some_and(|pattern| pattern.is(argument))
 }

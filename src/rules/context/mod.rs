@@ -22,7 +22,7 @@ use crate::diag::wording;
 use crate::eval::Program;
 use crate::inputs::Inputs;
 use crate::model::{ModuleId, Project};
-use crate::source::{Masked, SourceFile, Span, paths};
+use crate::source::{FileKind, Masked, SourceFile, Span, paths};
 use crate::syntax::{Document, Expr};
 
 /// Characters of a user's code that a message quotes.
@@ -136,6 +136,11 @@ impl<'a> Reporter<'_, 'a> {
         self.findings.borrow().iter().any(|finding| finding.rule == self.rule().name)
     }
 
+    /// How much all rules have reported there.
+    pub fn reported(&self) -> usize {
+        self.findings.borrow().len()
+    }
+
     /// The module that is being checked, if it is one and has been analysed.
     pub fn host(&self) -> Option<Ctx<'_, 'a>> {
         Some(Ctx::new(self, self.host?, self.analysis?))
@@ -176,7 +181,10 @@ impl<'a> Reporter<'_, 'a> {
     }
 
     pub fn is_variable_file(&self, document: &Document) -> bool {
-        !self.project.sources().file(document.file).kind.is_configuration()
+        !matches!(
+            self.project.sources().file(document.file).kind,
+            FileKind::Configuration { .. } | FileKind::Unit
+        )
     }
 
     pub fn path_of(&self, span: Span) -> &'a Path {

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use super::{Reporter, Written};
 use crate::analysis::Analysis;
-use crate::diag::Doubt;
+use crate::diag::{Doubt, Gap};
 use crate::eval::{Evaluator, Variable};
 use crate::model::{Completeness, Decl, Module, ModuleId, Scope, Site, Visitor};
 use crate::source::{FileId, Span};
@@ -93,22 +93,34 @@ impl<'c, 'a> Ctx<'c, 'a> {
     }
 
     pub fn completeness(&self) -> Completeness {
-        self.project.completeness(self.id)
+        self.completeness_of(self.id)
+    }
+
+    fn completeness_of(&self, id: ModuleId) -> Completeness {
+        let is_copied =
+            self.inputs.is_copied(&self.project.folder(id).dir) && !self.project.has_backend(id);
+        if is_copied { Completeness::Lacks(Gap::Fragment) } else { self.project.completeness(id) }
     }
 
     /// Why the module may have more in its `terraform` block than is in view.
     pub fn doubt_of_settings(&self) -> Option<Doubt> {
-        self.completeness().doubt().or(self.module.may_get_settings.then_some(Doubt::MayBeAddedTo))
+        self.completeness().doubt().or(self
+            .module
+            .additions
+            .iter()
+            .any(|added| added.has_settings())
+            .then_some(Doubt::MayBeAddedTo))
     }
 
     /// Why a module that has the file of `decl` may use it out of view.
     pub fn doubt_of_use(&self, decl: &Decl) -> Option<Doubt> {
         let sharers = self.project.modules_with(decl.span.file).iter().chain([&self.id]);
-        let is_in_generated = self.project.generated.words.contains(decl.name());
-        sharers
-            .filter_map(|id| self.project.completeness(*id).doubt())
-            .chain(is_in_generated.then_some(Doubt::MayBeAddedTo))
-            .next()
+        let is_named = |id| {
+            self.project.module(id).additions.iter().any(|added| added.words.contains(decl.name()))
+        };
+        sharers.copied().find_map(|id| {
+            self.completeness_of(id).doubt().or(is_named(id).then_some(Doubt::MayBeAddedTo))
+        })
     }
 
     /// Why a name that is not one of tfsift's may be a real one. `is_slip` if it is close to one.

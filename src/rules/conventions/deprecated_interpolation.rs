@@ -41,8 +41,10 @@ fn unwrap(cx: &Ctx, scope: &Scope, expr: &Expr, inner: &Expr) -> Option<Fix> {
     });
     let is_enclosed = cx.with_parentheses(expr) != outer;
     let is_name_part = |it: char| it.is_alphanumeric() || matches!(it, '_' | '-');
-    let would_join =
-        written.before().last_is(is_name_part) || written.after().first_is(is_name_part);
+    // After a bracket, `for` starts a loop.
+    let would_join = inner.free_names().iter().any(|name| name.as_name() == Some("for"))
+        || written.before().last_is(is_name_part)
+        || written.after().first_is(is_name_part);
     let is_bare =
         is_enclosed || !(needs_parentheses || would_join || (spans_lines && !is_bracketed));
     let (open, close) = if is_bare { ("", "") } else { ("(", ")") };

@@ -36,8 +36,8 @@ impl<'a> Checker<'_, 'a> {
         doubts: &[Doubt],
     ) {
         let (is_caught, is_reported) = (fault.caught_by.is_some(), Verdict::reports(doubts));
-        // What `try` hides only now and then is what it is there for.
-        if is_caught && !is_reported {
+        // What `try` or `fileexists` keeps off only now and then is what they are there for.
+        if (is_caught || is_tested_first(fault)) && !is_reported {
             return;
         }
         let name = rule_for(cx, fault);
@@ -68,7 +68,11 @@ impl<'a> Checker<'_, 'a> {
 
 fn place(cx: &Reporter, finding: &mut Finding, setup: &Setup, fault: &Fault, doubts: &[Doubt]) {
     finding.doubt(doubts.iter().copied());
+    let reads = |name: &str| {
+        fault.expr.free_names().iter().any(|read| read.as_name() == name.split('.').next())
+    };
     if let Some((name, key)) = &fault.context.iteration
+        && (reads(name) || !name.contains('.'))
         && key.is_known()
         && key.ty().is_primitive()
         && !cx.is_secret(key)
@@ -89,4 +93,10 @@ fn place(cx: &Reporter, finding: &mut Finding, setup: &Setup, fault: &Fault, dou
     {
         finding.relocate(setting, "this is false");
     }
+}
+
+fn is_tested_first(fault: &Fault) -> bool {
+    let mut tests = fault.context.guards.iter().flat_map(|guard| guard.expr().descendants());
+    matches!(fault.kind, FaultKind::MissingFile(_))
+        && tests.any(|test| test.args_of("fileexists").is_some())
 }

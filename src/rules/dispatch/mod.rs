@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use super::context::OptionsOf;
 use super::{Ctx, Finding, Hook, Reporter, Rule, RuleSet};
 use crate::analysis::{Analysis, Setup, World};
-use crate::diag::{Doubt, Unchecked};
+use crate::diag::{Doubt, Location, Unchecked};
 use crate::eval::{Instance, Program, SightingKind};
 use crate::inputs::{Assignment, Channel, Environment, Inputs};
 use crate::language::DeclKind;
@@ -43,23 +43,37 @@ impl<'c, 'a> Checker<'c, 'a> {
         all.filter(|(_, hook)| is_wanted(hook)).collect()
     }
 
-    /// The files of the modules, and all variable files.
+    /// The files of the modules, all variable files, and the units that do not parse.
     pub fn documents(&self) -> impl Iterator<Item = &'a Document> {
-        let files = self.modules.iter().flat_map(|id| &self.program.project.module(*id).files);
-        files.map(|file| file.document).chain(self.inputs.variable_files.iter().copied())
+        let project = self.program.project;
+        let checked = self.modules.iter().filter(|id| project.foreignness(**id).is_none());
+        let files = checked.flat_map(|id| &project.module(*id).files);
+        files
+            .map(|file| file.document)
+            .chain(self.inputs.variable_files.iter().chain(&self.inputs.broken_units).copied())
     }
 
     /// Checks all that is no part of one module.
     pub fn check_project(&self) -> Vec<Finding> {
         let cx = Reporter::new(self, None, None);
         let mut assignments = self.inputs.assignments();
-        let is_checked =
-            |environment: &&Environment| self.modules.binary_search(&environment.root).is_ok();
+        let is_checked = |environment: &&Environment| {
+            self.modules.binary_search(&environment.root).is_ok()
+                && cx.project.foreignness(environment.root).is_none()
+        };
         assignments.retain(|(_, environments)| environments.iter().any(is_checked));
         for (rule, hook) in self.hooks(|_| true) {
             cx.ask(rule, || match hook {
                 Hook::Project(check) => check(&cx),
-                Hook::Document(check) => self.documents().for_each(|document| check(&cx, document)),
+                Hook::Document(check) => {
+                    for document in self.documents() {
+                        let doubt = cx
+                            .is_variable_file(document)
+                            .then(|| self.inputs.doubt_of_loading(document.file))
+                            .flatten();
+                        cx.amend(|| check(&cx, document), |finding| _ = finding.doubt(doubt));
+                    }
+                }
                 Hook::Assignment(check) => {
                     for (assignment, environments) in &assignments {
                         let identify = |finding: &mut Finding| {
@@ -85,6 +99,21 @@ impl<'c, 'a> Checker<'c, 'a> {
                 cx.ask(rule, || {
                     ignores.iter().for_each(|(ignore, unused)| check(&cx, ignore, unused));
                 });
+            }
+        }
+        cx.take_findings()
+    }
+
+    pub fn check_unchecked(&self, records: &[Unchecked]) -> Vec<Finding> {
+        let cx = Reporter::new(self, None, None);
+        for (rule, hook) in self.hooks(|_| true) {
+            let Hook::Unchecked(check) = hook else { continue };
+            for Unchecked { why, at } in records {
+                let place = match at {
+                    Location::Span(span) => *span,
+                    Location::Path(path) => cx.project.start_of(path),
+                };
+                cx.ask(rule, || check(&cx, place, why));
             }
         }
         cx.take_findings()

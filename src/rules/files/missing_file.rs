@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use crate::diag::wording::{did_you_mean, slip_for};
+use crate::diag::wording::{did_you_mean, nearest, slip_for};
 use crate::diag::{Doubt, Edit, Fix, Remedy};
 use crate::eval::{Fault, FaultKind, MissingFile, Operand, Reach};
 use crate::language::DeclKind;
@@ -17,10 +17,23 @@ fn check_sources(cx: &Ctx) {
         if let Some(source) = call.value("source")
             && let Some(dir) = cx.project.resolver.dangling(cx.module, call)
         {
+            let spelt = |path: &Path| paths::relative(path, &cx.module.dir);
+            let others: Vec<_> =
+                cx.project.module_ids().map(|id| spelt(&cx.project.folder(id).dir)).collect();
+            let written = spelt(&dir);
+            let remedy = nearest(&written, others.iter().map(String::as_str)).map(|meant| {
+                let lead = if meant.starts_with("..") { "" } else { "./" };
+                let slip = slip_for(&written, [meant]);
+                Remedy::new(
+                    did_you_mean(format!("{lead}{meant}")),
+                    slip.and_then(|meant| cx.rename(source.span, &written, meant)),
+                )
+            });
             cx.report(
                 source.span,
                 format!("the module directory `{}` does not exist", cx.path(&dir)),
             )
+            .remedy(remedy)
             .doubt(cx.completeness().doubt_of_names())
             .doubt_if(cx.inputs.is_run_by_terragrunt(cx.id), Doubt::MayBeAddedTo)
             .doubt_if(

@@ -79,6 +79,7 @@ fn check_doubled(cx: &Ctx, sighting: &Sighting) {
         // Only a variable that the script sets; otherwise it may be for make, compose or systemd.
         if let Some(name) = cx.copy(word)
             && !name.is_empty()
+            && !signs.before().ends_with("\\")
             && super::is_set_for(script, name)
         {
             let place = signs.span().to(word);

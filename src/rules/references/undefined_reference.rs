@@ -39,8 +39,8 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
                 || scope.step_after(reference.expr).is_none() =>
         {
             (
-                format!("`{}` on its own is not a reference", reference.root),
-                Some(completion(cx, scope, reference)),
+                format!("`{}` on its own is not a reference", cx.code(reference.expr.root())),
+                cx.copy(reference.expr.span).map(|_| completion(cx, scope, reference)),
             )
         }
         _ => return,
@@ -63,8 +63,7 @@ fn report_undeclared(cx: &Ctx, scope: &Scope, reference: Reference, address: Add
     } else {
         String::new()
     };
-    let may_be_written = matches!(address.kind, DeclKind::Local | DeclKind::Variable)
-        && cx.inputs.may_declare(address.name);
+    let may_be_written = cx.inputs.may_declare(address.name);
     let mut finding = cx.report(span, format!("`{address}` is not declared{place}"));
     finding
         .doubt(cx.completeness().doubt_of_names())
@@ -73,7 +72,7 @@ fn report_undeclared(cx: &Ctx, scope: &Scope, reference: Reference, address: Add
     if cx.is_shared(span.file) {
         finding.about(cx.module_path(cx.id));
     }
-    if cx.module.undeclared < MAX_SEARCHES && finding.verdict().severity().is_some() {
+    if cx.reported() < MAX_SEARCHES && finding.verdict().severity().is_some() {
         finding.remedy(declared_instead(cx, scope, reference, address));
     }
 }

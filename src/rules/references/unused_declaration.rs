@@ -2,7 +2,6 @@ use crate::diag::{Fix, Safety};
 use crate::language::DeclKind;
 use crate::model::{Decl, Form, ModuleId};
 use crate::rules::Ctx;
-use crate::syntax::{Expr, ExprKind};
 
 rule!(
     "unused-declaration",
@@ -21,7 +20,9 @@ fn check(cx: &Ctx) {
             module.find(decl.address).is_some_and(is_read)
         };
         // The first of the modules that share a file speaks for all.
-        sharers.first() == Some(&cx.id) && !sharers.iter().any(is_used_in)
+        sharers.first() == Some(&cx.id)
+            && !sharers.iter().any(is_used_in)
+            && !cx.inputs.is_read_by_test(&cx.module.dir, decl.address)
     };
     let readable = cx.module.decls.iter().filter(|it| it.is_readable());
     let values = readable
@@ -68,7 +69,8 @@ fn removal(cx: &Ctx, decl: &Decl) -> Option<Fix> {
         return None;
     }
     let (item, safety) = match decl.form {
-        Form::Local(_) if is_assertion(decl) => return None,
+        // Before `validation` blocks, a local that fails was the way to turn inputs down.
+        Form::Local(local) if cx.analysis.may_fail(&local.value) => return None,
         Form::Local(local) => {
             let block = cx.module.top_level_block_at(decl.span)?;
             let is_last = block.body.attributes.len() == 1;
@@ -78,18 +80,4 @@ fn removal(cx: &Ctx, decl: &Decl) -> Option<Fix> {
         _ => (decl.block()?.span, Safety::Unsafe),
     };
     Some(Fix::new(safety, format!("remove `{}`", decl.address), [cx.removal(item)]))
-}
-
-/// Before `validation` blocks, a local that fails was the way to turn inputs down.
-fn is_assertion(decl: &Decl) -> bool {
-    let Some(local) = decl.local() else { return false };
-    let words = ["valid", "assert", "check", "ensure", "verif", "guard", "fail", "error"];
-    let fails_on_text = |arm: &Expr| {
-        let first = arm.as_call().and_then(|it| it.args.first());
-        first.is_some_and(|it| matches!(it.kind, ExprKind::String(_) | ExprKind::Template(_)))
-    };
-    !local.is_literal()
-        && (words.iter().any(|it| decl.name().contains(it))
-            || local.args_of("regex").is_some()
-            || matches!(&local.kind, ExprKind::Conditional(parts) if parts[1..].iter().any(fails_on_text)))
 }

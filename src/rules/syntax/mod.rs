@@ -7,4 +7,5 @@ mod json_array_root;
 mod syntax_error;
 mod unchecked_code;
 mod unknown_block;
+mod unsupported_module;
 mod wrong_dialect;

@@ -87,6 +87,7 @@ fn remedy(cx: &Reporter, error: &SyntaxError) -> Option<String> {
             "replace it with an ordinary space".to_owned()
         }
         Problem::Encoding => "save the file as UTF-8".to_owned(),
+        Problem::ByteOrderMark => "save the file as UTF-8 without one".to_owned(),
         Problem::DottedIndexes => format!("write `[{}]`", written.replace('.', "][")),
         Problem::LineBreak => {
             "put parentheses around an expression that spans several lines".to_owned()

@@ -1,4 +1,4 @@
-use crate::language::{Builtin, Function, Since};
+use crate::language::{Builtin, Function, Since, features};
 use crate::model::{BlockScope, Reference, Scope, Target};
 use crate::rules::Ctx;
 use crate::source::Span;
@@ -37,13 +37,25 @@ fn check_block(cx: &Ctx, scope: BlockScope) {
 
 /// `try` hides an unknown function, and so may an arm that is not taken.
 fn check_call(cx: &Ctx, scope: &Scope, expr: &Expr) {
-    let Some(call) = expr.as_call().filter(|_| cx.module.dialect.is_some() && !scope.is_caught())
-    else {
+    let Some(call) = expr.as_call() else { return };
+    let Some(Function { name, since, .. }) = Function::find(call.name()) else { return };
+    if scope.is_caught() {
         return;
-    };
-    let name = call.name();
-    if let Some(function) = Function::find(name) {
-        report(cx, function.since, call.function.span, || format!("the function `{name}`"));
+    }
+    report(cx, *since, call.function.span, || format!("the function `{name}`"));
+    if let Some(first) = since.first(cx.module.dialect)
+        && !cx.module.may_have(*since)
+        && cx.module.may_have(features::STABLE_LANGUAGE)
+        && let Some(constraint) = cx.module.admits_lack_of(*since)
+    {
+        cx.report(
+            call.function.span,
+            format!(
+                "`{name}` came with release {first}, and `required_version` admits none so new"
+            ),
+        )
+        .label(constraint.span, "this admits only older releases")
+        .help(format!("raise it to admit {first}, or do without `{name}`"));
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::diag::{Doubt, Label};
+use crate::diag::Label;
 use crate::eval::{Fault, FaultKind};
 use crate::language::{Class, features};
 use crate::rules::Reporter;
@@ -22,11 +22,14 @@ fn check(cx: &Reporter, fault: &Fault) {
         }
         _ => return,
     };
-    let mut modules =
+    let modules =
         fault.context.site.map(|site| site.module).into_iter().chain(cx.host().map(|host| host.id));
     let is_removed = matches!(name, "list" | "map");
-    let may_still_exist =
-        is_removed && !modules.all(|id| cx.project.may_have(id, features::NO_COLLECTION_FUNCTIONS));
+    let doubts = is_removed
+        .then_some(modules)
+        .into_iter()
+        .flatten()
+        .filter_map(|id| cx.project.doubt_of_having(id, features::NO_COLLECTION_FUNCTIONS));
     let first = call.args.first().map(|first| cx.snippet(first).to_string()).unwrap_or_default();
     let help = match name {
         "coalesce" => Some(format!(
@@ -46,7 +49,7 @@ fn check(cx: &Reporter, fault: &Fault) {
     };
     let shown = fault.operands.iter().take(3).filter(|it| !it.expr.is_literal() && !is_removed);
     cx.report(fault.expr.span, message)
-        .doubt_if(may_still_exist, Doubt::OlderRelease)
+        .doubt(doubts)
         .labels(shown.flat_map(|it| cx.evidence(it)))
         .maybe_help(help);
 }

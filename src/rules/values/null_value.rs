@@ -1,5 +1,5 @@
 use crate::eval::{Fault, FaultKind, Usage};
-use crate::language::Class;
+use crate::language::{Class, features};
 use crate::rules::Reporter;
 
 rule!("null-value", Correctness, Error, [Fault(check)]);
@@ -53,6 +53,11 @@ fn check(cx: &Reporter, fault: &Fault) {
     let mut finding = cx.report(fault.expr.span, format!("`{code}` {verb} null, which {problem}"));
     finding.labels(cx.evidence(operand)).help(help);
     finding.subject.failure = Some(operand.expr.form().digest());
+    if let (Some([_, sought]), Some(site)) = (fault.expr.args_of("contains"), fault.context.site)
+        && sought.is(operand.expr)
+    {
+        finding.doubt(cx.project.doubt_of_lacking(site.module, features::CONTAINS_NULL));
+    }
     if operand.expr.args_of("try").or(operand.expr.args_of("lookup")).is_some() {
         finding.help("null is a result like any other, so the fallback is not used; wrap the call in `coalesce`, or test for null");
     }

@@ -68,6 +68,11 @@ impl Prepass<'_> {
                 None => return self.fail(1, Problem::Escape),
             },
             [b'\n' | b'\r', ..] if is_quoted => return Err(self.unclosed()),
+            [b'\r', next, ..]
+                if *next != b'\n' && matches!(self.frame.context, Context::Heredoc { .. }) =>
+            {
+                return self.fail(1, Problem::Character('\r'));
+            }
             [b'\n', ..] => {
                 self.fill(1, FILLER);
                 return self.close_heredoc_if_ended();

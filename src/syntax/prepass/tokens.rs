@@ -41,6 +41,16 @@ impl Prepass<'_> {
         let length = identifier_length(rest);
         if length > 0 {
             self.word(&rest[..length]);
+            // hcl-edit falls back to a name, where Terraform insists on a loop.
+            let next = rest[length..].trim_start();
+            let starts_loop = &rest[..length] == "for" && self.frame.last == Last::Keyword;
+            if starts_loop
+                && identifier_length(next) == 0
+                && !next.starts_with(['#', '/'])
+                && self.frame.context == Context::ListFor
+            {
+                return self.fail(1, Problem::Expected("a name after `for`"));
+            }
             return Ok(());
         }
         if let Some(operator) = OPERATORS.iter().find(|it| rest.starts_with(**it)) {

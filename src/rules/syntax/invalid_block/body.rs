@@ -6,7 +6,7 @@ use crate::diag::{Edit, Fix};
 use crate::language::{Others, Place};
 use crate::model::{BlockScope, ModuleSource};
 use crate::rules::Ctx;
-use crate::syntax::{Attribute, Block, Ident};
+use crate::syntax::{Attribute, Block, Expr, Ident};
 
 pub(super) fn check(cx: &Ctx, scope: BlockScope) {
     let BlockScope { block, block_type, .. } = scope;
@@ -67,9 +67,18 @@ pub(super) fn check(cx: &Ctx, scope: BlockScope) {
     if let Some([first, second]) = block_type.conflict {
         check_conflict(cx, block, [first, second], &format!("`{first}`"));
     }
-    if scope.place() == Place::ModuleCall && scope.decl.source().is_some_and(ModuleSource::is_local)
+    if scope.place() == Place::ModuleCall
+        && block.value("version").and_then(Expr::as_text).is_some()
     {
-        check_conflict(cx, block, ["source", "version"], "a local `source`");
+        match cx.module.source_of(scope.decl) {
+            Some(ModuleSource::Local(_)) => {
+                check_conflict(cx, block, ["source", "version"], "a local `source`");
+            }
+            Some(ModuleSource::Remote(remote)) if remote.vcs.is_some() => {
+                check_conflict(cx, block, ["source", "version"], "a `source` in version control");
+            }
+            _ => {}
+        }
     }
 }
 

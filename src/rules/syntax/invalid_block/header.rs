@@ -1,5 +1,6 @@
 //! The labels of top-level blocks.
 
+use crate::diag::Doubt;
 use crate::diag::wording::count;
 use crate::language::{BlockType, DeclKind, RESERVED_VARIABLES};
 use crate::rules::Ctx;
@@ -17,6 +18,17 @@ pub(super) fn check(cx: &Ctx) {
                 .iter()
                 .for_each(|inner| super::report_block_as_argument(cx, &inner.kind));
         }
+    }
+}
+
+pub(super) fn check_overrides(cx: &Ctx) {
+    for &(address, span) in &cx.module.baseless {
+        let may_be_added = cx.inputs.may_declare(address.name)
+            || cx.module.additions.iter().any(|added| added.words.contains(address.name));
+        cx.report(span, format!("there is no `{address}` to override"))
+            .doubt(cx.completeness().doubt_of_names())
+            .doubt_if(may_be_added, Doubt::MayBeAddedTo)
+            .help("declare it in an ordinary file, or correct its name");
     }
 }
 

@@ -11,7 +11,13 @@ rule!(
     "invalid-block",
     Correctness,
     Error,
-    [Module(header::check), Module(types::check), Block(body::check), Block(meta_arguments::check)]
+    [
+        Module(header::check),
+        Module(header::check_overrides),
+        Module(types::check),
+        Block(body::check),
+        Block(meta_arguments::check)
+    ]
 );
 
 fn report_block_as_argument(cx: &Ctx, name: &Ident) {

@@ -1,0 +1,27 @@
+//! What a script may do before Terraform runs without changing what that reads. Anything that is
+//! not listed here may.
+
+/// Programs that write no file unless their output is redirected, or none that Terraform reads.
+const PROGRAMS: [&str; 32] = [
+    ":", "[", "basename", "cat", "chmod", "command", "cut", "date", "dirname", "echo", "false",
+    "grep", "head", "hash", "jq", "ls", "mkdir", "printenv", "printf", "pwd", "shift", "sleep",
+    "tail", "test", "tfenv", "tflint", "tfsift", "tr", "true", "type", "wc", "which",
+];
+
+/// What may stand before `terraform` in a command, beside assignments.
+const WRAPPERS: [&str; 4] = ["env", "time", "exec", "command"];
+
+pub(super) fn is_program(name: &str) -> bool {
+    PROGRAMS.contains(&name)
+}
+
+pub(super) fn is_wrapper(word: &str) -> bool {
+    WRAPPERS.contains(&word) || (word.contains('=') && !word.starts_with('-'))
+}
+
+/// `redirection` is written as in `2>/dev/null`.
+pub(super) fn is_redirection(redirection: &str) -> bool {
+    let Some((_, target)) = redirection.rsplit_once('>') else { return true };
+    let target = target.trim_start_matches([' ', '"', '$', '{']);
+    ["&", "/dev/", "GITHUB_"].iter().any(|start| target.starts_with(start))
+}

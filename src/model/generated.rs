@@ -1,0 +1,45 @@
+//! What terragrunt puts into modules just before Terraform runs.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diag::Unchecked;
+use crate::source::{FileId, Name};
+use crate::syntax::Block;
+
+#[derive(Debug, Default)]
+pub struct Additions {
+    pub blocks: Vec<Block>,
+    /// Every word in the added text.
+    pub words: FxHashSet<Name>,
+    /// The terragrunt files that make them.
+    pub sources: Vec<PathBuf>,
+}
+
+#[derive(Debug, Default)]
+pub struct Generated {
+    /// By the directory of the module that the units run.
+    pub by_dir: FxHashMap<PathBuf, Additions>,
+    /// From units whose module is not known, and from files that no unit is known to include.
+    pub anywhere: Additions,
+    /// The directories of units whose files are copied over another module.
+    pub overlays: FxHashSet<PathBuf>,
+    /// The directories of units that cannot be read.
+    pub unread: FxHashSet<PathBuf>,
+    /// The files that are copied in whole.
+    pub files: FxHashSet<FileId>,
+    pub unchecked: Vec<Unchecked>,
+}
+
+impl Additions {
+    pub fn has_settings(&self) -> bool {
+        ["required_providers", "required_version"].iter().any(|word| self.words.contains(*word))
+    }
+}
+
+impl Generated {
+    pub fn additions(&self, dir: &Path) -> impl Iterator<Item = &Additions> + use<'_> {
+        self.by_dir.get(dir).into_iter().chain([&self.anywhere])
+    }
+}

@@ -1,0 +1,109 @@
+//! After any one change, a short run shows each finding that the change adds to a full run, and none
+//! that a full run lacks.
+
+mod support;
+
+use std::collections::BTreeSet;
+
+use support::{Project, Run};
+
+fn findings(project: &Project, args: &[&str]) -> BTreeSet<String> {
+    let describe = |finding: &support::Finding| {
+        format!("{}:{} {} {}", finding.path, finding.start.line, finding.severity, finding.message)
+    };
+    project.findings(args).iter().map(describe).collect()
+}
+
+/// Changes, moves or deletes the file at `path`, and returns what pre-commit would pass.
+fn alter(project: &Project, path: &str, random: &mut fastrand::Rng) -> Vec<String> {
+    let text = project.read(path);
+    match random.usize(..5) {
+        0 => {
+            project.git(&["rm", "-q", path]);
+            Vec::new()
+        }
+        1 => {
+            let moved = format!("moved/{}", path.replace('/', "-"));
+            project.write(&moved, text);
+            project.git(&["rm", "-q", path]);
+            vec![moved]
+        }
+        _ => {
+            let ends: Vec<_> = (1..text.len())
+                .filter(|at| {
+                    text.as_bytes()[at - 1].is_ascii_alphanumeric()
+                        && !text.as_bytes()[*at].is_ascii_alphanumeric()
+                })
+                .collect();
+            let (before, after) = text.split_at(ends[random.usize(..ends.len())]);
+            project.write(path, format!("{before}x{after}"));
+            vec![path.to_owned()]
+        }
+    }
+}
+
+#[test]
+fn they_agree_with_the_full_run() {
+    let project = Project::copy_of("fixtures/estate");
+    let paths: Vec<_> = project
+        .files()
+        .into_iter()
+        .map(|(path, _)| path)
+        .filter(|path| path != "tfsift.toml")
+        .collect();
+    let (project, mut random) = (project.committed(), fastrand::Rng::with_seed(7));
+    assert_eq!(findings(&project, &[]), BTreeSet::new());
+
+    let mut telling = 0;
+    for path in paths.iter().cycle().take(paths.len() * 8) {
+        let named = alter(&project, path, &mut random);
+        project.git(&["add", "-A"]);
+        let full = findings(&project, &[]);
+        telling += usize::from(!full.is_empty());
+        assert_eq!(findings(&project, &["--changed-since", "HEAD"]), full, "{path} {named:?}");
+        let named = named.first().map_or("tfsift-unrelated.md", String::as_str);
+        assert_eq!(findings(&project, &["--affected", named]), full, "{path} {named}");
+        for file in full.iter().filter_map(|finding| finding.split(':').next()).take(1) {
+            let own = |all: &BTreeSet<String>| {
+                all.iter().filter(|finding| finding.starts_with(file)).cloned().collect::<Vec<_>>()
+            };
+            assert_eq!(own(&findings(&project, &[file])), own(&full), "{path} {file}");
+        }
+        project.git(&["reset", "-q", "--hard"]);
+    }
+    assert!(telling > paths.len() * 3, "{telling}");
+}
+
+#[test]
+fn a_run_from_below_finds_what_one_from_the_top_finds_there() {
+    let project = Project::copy_of("fixtures/estate").committed();
+    std::fs::rename(project.path().join("tfsift.toml"), project.path().join("modules/tfsift.toml"))
+        .unwrap();
+    project.write(
+        "live/app/terragrunt.hcl",
+        project.read("live/app/terragrunt.hcl").replace("\"s\"", "\"xl\""),
+    );
+    let below = Run::of(
+        project.command(&["check", "--format", "json"]).current_dir(project.path().join("modules")),
+    );
+    let messages = |findings: Vec<support::Finding>| {
+        findings.into_iter().map(|finding| finding.message).collect::<Vec<_>>()
+    };
+    assert_eq!(messages(below.findings()), messages(project.findings(&["modules"])));
+    assert_eq!(below.code, 1);
+}
+
+#[test]
+fn a_name_that_starts_with_a_dash_is_a_file() {
+    let project = Project::new(&[("-a.tf", "output \"o\" {\n  value = var.nope\n}\n")]);
+    assert_eq!(project.places(&["--affected", "-a.tf"]), ["-a.tf:2 undefined-reference"]);
+}
+
+#[test]
+fn a_tracked_file_is_checked_though_its_directory_is_ignored() {
+    let broken = "output \"o\" {\n  value = var.nope\n}\n";
+    let project = Project::new(&[("env/kept/main.tf", broken)]).committed();
+    project.write(".gitignore", "env/\n");
+    project.write("env/scratch/main.tf", broken);
+    assert_eq!(project.places(&[]), ["env/kept/main.tf:2 undefined-reference"]);
+}
