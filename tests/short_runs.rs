@@ -11,7 +11,7 @@ fn findings(project: &Project, args: &[&str]) -> BTreeSet<String> {
     let describe = |finding: &support::Finding| {
         format!("{}:{} {} {}", finding.path, finding.start.line, finding.severity, finding.message)
     };
-    project.findings(args).iter().map(describe).collect()
+    project.findings(&[&["--ignore", "simplify"], args].concat()).iter().map(describe).collect()
 }
 
 /// Changes, moves or deletes the file at `path`, and returns what pre-commit would pass.

@@ -140,6 +140,15 @@ mod links {
     }
 
     #[test]
+    fn a_link_to_what_each_user_sets_up_is_only_counted() {
+        let project = Project::new(&[(".gitignore", "/backend\n"), ("a/main.tf", "")]).committed();
+        symlink("../backend/versions.tf", project.path().join("a/versions.tf")).unwrap();
+        let output = project.json(&[]);
+        assert_eq!(output["findings"], serde_json::json!([]));
+        assert_eq!(output["unchecked"][0]["path"], "a/versions.tf");
+    }
+
+    #[test]
     fn loops_and_dangling_links_cost_only_themselves() {
         let project = Project::new(&[("a/main.tf", UNDEFINED), ("b/main.tf", "")]);
         for (target, link) in [("..", "a/up"), ("self.tf", "b/self.tf"), ("gone", "b/gone.tf")] {

@@ -2,7 +2,7 @@
 
 use super::settings::Setting;
 use super::{Basis, Program, Setup};
-use crate::diag::{Label, wording};
+use crate::diag::{Doubt, Label, wording};
 use crate::eval::Context;
 use crate::language::DeclKind;
 use crate::model::{DeclId, Project, Site};
@@ -21,6 +21,7 @@ pub struct Blame {
     pub environment: Option<String>,
     /// Under which inputs it happens, as in "with prod.tfvars".
     pub condition: Option<String>,
+    pub doubt: Option<Doubt>,
 }
 
 /// The variables that the expressions at `spans` in `site` depend on, nearest first.
@@ -35,6 +36,12 @@ fn variables(project: &Project, site: Site, spans: &[Span]) -> Vec<DeclId> {
         }
     }
     found
+}
+
+/// Whether it stands for a value that each user brings, as `<your region>` does.
+fn is_blank(text: &str) -> bool {
+    let inside = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
+    inside.is_some_and(|words| !words.contains(['<', '>']))
 }
 
 impl Blame {
@@ -90,6 +97,9 @@ impl Blame {
             .filter_map(|id| Some((module.decl(*id).address, setup.settings.0.get(id)?)))
             .collect();
         self.setting = settings.first().and_then(|(_, setting)| setting.span);
+        let has_blank =
+            settings.iter().any(|(_, setting)| setting.value.as_str().is_some_and(is_blank));
+        self.doubt = has_blank.then_some(Doubt::ToBeFilledIn);
         for (address, setting) in settings.iter().take(MAX_LABELS) {
             let Setting { span: Some(span), value, .. } = setting else { continue };
             let is_secret = program.redactions.hide(*span);

@@ -24,6 +24,11 @@ impl Analysis<'_> {
             (world.setup.basis == Basis::Defaults && forces_choice(fault))
                 .then_some(Doubt::MeantToFail),
         );
+        let has_environments =
+            || self.worlds.iter().any(|other| other.setup.basis == Basis::Inputs);
+        doubts.extend(
+            (world.setup.flips.len() > 1 && has_environments()).then_some(Doubt::UnusedCombination),
+        );
         doubts.extend(fault.needs_instance.then_some(Doubt::MayHaveNoInstance));
         doubts.extend(match fault.kind {
             FaultKind::Deferred(_) => Some(Doubt::KnownOnceApplied),

@@ -6,7 +6,13 @@ use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Type, Value};
 
 /// Functions that turn down no argument for its value.
-const TOTAL: [&str; 32] = [
+const TOTAL: [&str; 38] = [
+    "replace",
+    "strcontains",
+    "substr",
+    "trim",
+    "trimprefix",
+    "trimsuffix",
     "abs",
     "alltrue",
     "anytrue",

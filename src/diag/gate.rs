@@ -14,12 +14,16 @@ pub enum Doubt {
     OnlyWithDefaults,
     #[error("it needs some switches set in one way")]
     OnlyWithSwitches,
+    #[error("it needs a combination of switches that no environment has")]
+    UnusedCombination,
     #[error("it is not sure that Terraform runs with these values")]
     InputsNotSure,
     #[error("no command is known to load the file")]
     MayNotBeLoaded,
     #[error("the value may be a placeholder, or be changed out of sight")]
     Placeholder,
+    #[error("a value has yet to be filled in")]
+    ToBeFilledIn,
     #[error("nothing shows that the module is run as a root")]
     MayOnlyBeCalled,
 
@@ -49,6 +53,8 @@ pub enum Doubt {
     #[error("terragrunt or a script may add to the module")]
     MayBeAddedTo,
 
+    #[error("a script copies a file that names it to a place that is not known")]
+    MayBeCopiedTo,
     #[error("a newer release may have it")]
     NewerRelease,
     #[error("some of the releases that the module admits accept it")]
@@ -68,6 +74,10 @@ pub enum Doubt {
     MayBeBuilt,
     #[error("a script names the file, and may write it")]
     NamedByScript,
+    #[error("another module seems to write the file")]
+    WrittenByModule,
+    #[error("the file is of a kind that a build step writes")]
+    Artifact,
     #[error("git ignores the path, or has not checked it out")]
     NotInCheckout,
     #[error("each user may bring the file along")]
@@ -105,7 +115,7 @@ enum Weight {
 impl Doubt {
     fn weight(self) -> Weight {
         match self {
-            Self::Harmless => Weight::AtMost(Severity::Notice),
+            Self::Harmless | Self::UnusedCombination => Weight::AtMost(Severity::Notice),
             Self::Accepted
             | Self::OnlyWithDefaults
             | Self::OnlyWithSwitches
@@ -121,6 +131,7 @@ impl Doubt {
             | Self::KnownOnceApplied
             | Self::MayBeInstanceKey
             | Self::MayBeSnippets
+            | Self::MayBeCopiedTo
             | Self::NewerRelease
             | Self::SomeReleases
             | Self::OtherRevision
@@ -133,7 +144,10 @@ impl Doubt {
             | Self::MayBeAddedTo
             | Self::OtherRelease
             | Self::OtherTool
+            | Self::ToBeFilledIn
             | Self::NamedByScript
+            | Self::WrittenByModule
+            | Self::Artifact
             | Self::NotInCheckout
             | Self::NamedByInput => Weight::Unchecked,
         }

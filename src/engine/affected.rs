@@ -105,6 +105,11 @@ fn holders(loaded: &Loaded, path: &Path) -> Vec<ModuleId> {
         _ if loaded.policies.rest_on(path) => project.module_ids().collect(),
         _ if project.sources().fs().is_dir(path) => below(path),
         FileKind::Settings => below(dir),
+        FileKind::Unit | FileKind::Includable => project
+            .module_around(dir)
+            .into_iter()
+            .chain(project.may_have_lost_additions())
+            .collect(),
         FileKind::Configuration { .. } => project.modules_in(dir).to_vec(),
         _ => project.module_around(dir).into_iter().collect(),
     }

@@ -65,8 +65,14 @@ impl Selection {
             selection.modules.extend(loaded.readers(paths).modules);
             selection.choose_others(loaded, &others);
         }
-        // A fragment is checked as part of the modules that take it in.
-        selection.modules.retain(|id| !project.folder(*id).is_fragment());
+        // A file that is linked into modules is checked as part of those.
+        selection.modules.retain(|id| {
+            project
+                .folder(*id)
+                .files
+                .iter()
+                .any(|file| project.modules_with(file.source.id).contains(id))
+        });
         selection
     }
 

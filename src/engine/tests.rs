@@ -82,8 +82,8 @@ impl FileSystem for Mined {
         Disk.node(path)
     }
 
-    fn is_link(&self, path: &Path) -> bool {
-        Disk.is_link(path)
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        Disk.link_target(path)
     }
 
     fn canonicalize(&self, path: &Path) -> Result<PathBuf, ReadError> {

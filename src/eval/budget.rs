@@ -1,5 +1,12 @@
 use crate::limits::Limit;
 
+/// The steps of work that takes far longer, or far more memory, than one expression.
+pub(super) mod cost {
+    pub const JOINED_MEMBER: usize = 4;
+    pub const MODULE_CALL: usize = 25;
+    pub const FILE: usize = 30;
+}
+
 /// The limits on evaluation that a test can lower, to show that running out adds no error.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {

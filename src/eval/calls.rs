@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::budget::cost;
 use super::context::Step;
 use super::evaluated::Argument;
 use super::{Bindings, EvaluatedBlock, Evaluator, FaultKind, Guard, Operand, Reach, Run};
@@ -16,6 +17,7 @@ use crate::value::{Facts, Fields, Marks, OriginKind, Type, Value};
 impl<'a> Evaluator<'a, '_> {
     /// The outputs of one instance of a call.
     pub(super) fn call_module(&mut self, call: &Decl<'a>, block: &'a Block) -> Value {
+        self.spend(cost::MODULE_CALL);
         let passed: Vec<_> = call
             .arguments()
             .map(|attribute| (attribute, self.evaluate(&attribute.value)))

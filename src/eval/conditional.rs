@@ -1,5 +1,6 @@
 //! `condition ? a : b`. Both arms lend their type to the result, even one that is not taken.
 
+use super::budget::cost;
 use super::evaluator::Trial;
 use super::stage::Stage;
 use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
@@ -70,7 +71,8 @@ impl<'a> Evaluator<'a, '_> {
         if let Some((reach, operands)) = mismatch.zip(operands) {
             return self.fail_with(reach, expr, FaultKind::Arms, operands).marked(marks.possible());
         }
-        if results.len() > 1 && !self.spend(results.iter().map(Value::size).sum()) {
+        let members: usize = results.iter().map(Value::size).sum();
+        if results.len() > 1 && !self.spend(members.saturating_mul(cost::JOINED_MEMBER)) {
             let inside = results.iter().map(|it| it.deep_marks().possible()).collect();
             return self.give_up(Type::Top).marked(marks).marked(inside);
         }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::budget::cost;
 use super::fault::MissingFile;
 use super::{Evaluator, FaultKind, Operand, Reach, SightingKind};
 use crate::language::Dialect;
@@ -12,7 +13,7 @@ use crate::source::{
     Extent, FileKind, FileSystem, ReadError, SourceFile, is_configuration, kind, paths,
 };
 use crate::syntax::{Expr, Problem, SyntaxError, Text, is_sealed, parse_template};
-use crate::value::{Marks, Type, Value, is_identifier};
+use crate::value::{Marks, Truth, Type, Value, is_identifier};
 
 impl<'a> Evaluator<'a, '_> {
     pub(super) fn file_function(
@@ -62,11 +63,14 @@ impl<'a> Evaluator<'a, '_> {
                 self.files().is_file(&path).then(|| Value::bool(true)).ok_or(Rejection::Unmodelled)
             }
             FileOperation::List => self.fileset(expr, &path, args, operands),
-            _ if !self.files().exists(&path) => Ok(self.fail(
-                expr,
-                FaultKind::MissingFile(self.missing(path, &args[0])),
-                vec![operands[0].clone()],
-            )),
+            _ if !self.files().exists(&path) => {
+                let kind = FaultKind::MissingFile(self.missing(path, &args[0]));
+                let mut trial = self.trial(|this| this.fail(expr, kind, vec![operands[0].clone()]));
+                // Nothing else may follow from that, for the same reason.
+                trial.fails = Truth::Maybe;
+                self.commit(trial, Reach::Always, None);
+                Err(Rejection::Unmodelled)
+            }
             _ if self.files().is_dir(&path) => Err(Rejection::value(0, "the path is a directory")),
             FileOperation::Digest(digest) => {
                 Ok(Value::string(digest(self.read(&path)?.text.as_bytes())))
@@ -155,7 +159,8 @@ impl<'a> Evaluator<'a, '_> {
             Err(ReadError::TooLarge) => return Err(Limit::FileBytes.into()),
             read => read.ok().filter(|file| file.is_utf8 && !is_sealed(&file.text)),
         };
-        file.filter(|file| self.spend(file.text.len() / 256)).ok_or(Rejection::Unmodelled)
+        file.filter(|file| self.spend(cost::FILE + file.text.len() / 256))
+            .ok_or(Rejection::Unmodelled)
     }
 
     fn fileset(

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use super::evaluator::Frame;
 use super::resources::Schema;
 use super::sharing::Changes;
@@ -75,7 +77,10 @@ impl<'a> Program<'a> {
 impl<'a> Evaluator<'a, '_> {
     fn finish(self) -> Evaluation<'a> {
         let Self { frame: Frame { record, .. }, found, steps, .. } = self;
-        Evaluation { record: record.unwrap_or_default(), steps, ..found }
+        let mut seen = FxHashSet::default();
+        let unchecked =
+            found.unchecked.iter().filter(|record| seen.insert(*record)).cloned().collect();
+        Evaluation { record: record.unwrap_or_default(), steps, unchecked, ..found }
     }
 
     pub(super) fn evaluate_module(&mut self, run: &Run) -> Baseline {

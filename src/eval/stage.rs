@@ -91,9 +91,10 @@ impl<'a> Evaluator<'a, '_> {
         {
             return false;
         }
-        let latest =
-            fault.operands.iter().map(|it| self.stage(it.expr)).max().unwrap_or(Stage::Constant);
+        let stages = fault.operands.iter().map(|operand| self.stage(operand.expr));
+        let latest = stages.max().unwrap_or_else(|| self.stage(fault.expr));
         let is_about_types = match &fault.kind {
+            FaultKind::Precondition(_) => return false,
             // A template is left unknown as soon as a part is.
             FaultKind::Operand(Usage::Interpolation) => false,
             FaultKind::Attribute(_)
@@ -109,9 +110,6 @@ impl<'a> Evaluator<'a, '_> {
             FaultKind::Call { class, .. } => *class == crate::language::Class::Parameter,
             _ => false,
         };
-        let is_constant = latest == Stage::Constant
-            && (!matches!(fault.kind, FaultKind::Exhausted)
-                || self.stage(fault.expr) == Stage::Constant);
-        is_constant || (latest == Stage::Typed && is_about_types)
+        latest == Stage::Constant || (latest == Stage::Typed && is_about_types)
     }
 }

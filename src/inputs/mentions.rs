@@ -1,15 +1,16 @@
 //! Names that files outside the modules mention, whether or not those files are understood.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
 use super::Inputs;
+use super::copies::Copied;
 use super::spelling::words;
 use crate::language::DeclKind;
 use crate::model::{Address, ModuleId};
 use crate::source::{
-    FileId, FileKind, FileSystem, Name, SourceFile, Sources, Tracked, is_configuration, kind, paths,
+    FileId, FileKind, FileSystem, Name, SourceFile, Sources, is_configuration, kind,
 };
 use crate::syntax::skim::Word;
 use crate::value::is_identifier;
@@ -25,10 +26,9 @@ pub(super) struct Mentions {
     tests: Vec<FileId>,
     /// The scripts that run Terraform or speak of it.
     runners: Vec<FileId>,
-    /// Those of them that write configuration files, and the files that they copy.
+    /// Those of them that write configuration files.
     writers: Vec<FileId>,
-    /// The directories of those copied files.
-    copied_from: FxHashSet<PathBuf>,
+    pub copies: Vec<Copied>,
 }
 
 /// The first word after each of `leads`.
@@ -47,61 +47,11 @@ fn writes_declarations(text: &str) -> bool {
         && text.split('>').skip(1).any(is_to_module)
 }
 
-/// The paths, perhaps with a wildcard, that a line copies or links configuration files from.
-fn copied_paths(line: &str) -> Vec<&str> {
-    let words = line.split_whitespace().map(|word| word.trim_matches(['"', '\'', '@']));
-    let operands = words.skip_while(|word| !matches!(*word, "cp" | "ln" | "rsync" | "mv")).skip(1);
-    let mut paths: Vec<_> = operands
-        .take_while(|word| !matches!(*word, "&&" | "||" | ";"))
-        .filter(|word| !word.starts_with('-'))
-        .collect();
-    let makes_configuration = paths.pop().is_some_and(|target| is_configuration(target.as_ref()));
-    paths.retain(|path| {
-        makes_configuration || is_configuration(path.as_ref()) || path.ends_with("/*")
-    });
-    paths
-}
-
 impl Mentions {
     pub fn sets(&self, name: &str) -> bool {
         self.variables.contains(name)
     }
 
-    /// Notes the files that `script` puts into modules.
-    pub fn add_copies(&mut self, files: Tracked, root: &Path, script: &SourceFile) {
-        if !script.text.contains("terraform") && !script.text.contains("tofu") {
-            return;
-        }
-        for written in script.text.lines().flat_map(copied_paths) {
-            // A variable at the start mostly holds one of the two directories that are tried.
-            let relative = written
-                .split_once('/')
-                .filter(|(first, _)| first.contains('$'))
-                .map_or(written, |(_, rest)| rest);
-            for path in [paths::parent(&script.path), root]
-                .map(|base| paths::normalize(&base.join(relative)))
-            {
-                let is_pattern = paths::file_name(&path).contains('*');
-                let entries = if is_pattern && path.starts_with(root) {
-                    files.list(paths::parent(&path))
-                } else {
-                    Vec::new()
-                };
-                let matching = entries
-                    .into_iter()
-                    .map(|entry| entry.path)
-                    .filter(|path| is_configuration(path));
-                for file in
-                    matching.chain([path]).filter_map(|path| files.open_within(root, &path).ok())
-                {
-                    self.writers.push(file.id);
-                    self.copied_from.extend(
-                        file.kind.is_configuration().then(|| paths::parent(&file.path).to_owned()),
-                    );
-                }
-            }
-        }
-    }
     pub fn add_companion(&mut self, file: &SourceFile) {
         self.tests.extend((file.kind == FileKind::Companion).then_some(file.id));
         self.companion_words.extend(words(&file.text).map(Name::from));
@@ -149,11 +99,6 @@ impl Inputs<'_> {
         let mut tests = self.scripts.mentions.tests.iter().map(|id| self.sources.file(*id));
         let is_own = |test: &SourceFile| test.path.ancestors().take(3).any(|above| above == dir);
         tests.any(|test| is_own(test) && Word::new(&address.to_string()).may_be_in(test))
-    }
-
-    /// Whether a script copies files from `dir` into other modules.
-    pub fn is_copied(&self, dir: &Path) -> bool {
-        self.scripts.mentions.copied_from.contains(dir)
     }
 
     /// Whether anything but a module call may set the variable `name` of a module.

@@ -5,6 +5,7 @@
 
 mod assignment;
 mod compose;
+mod copies;
 mod dockerfile;
 mod dotenv;
 mod environment;

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::mentions::Mentions;
 use super::reader::{Found, Reader};
-use super::{Invocation, compose, dockerfile, dotenv, github, gitlab, make, shell};
+use super::{Invocation, compose, copies, dockerfile, dotenv, github, gitlab, make, shell};
 use crate::diag::{Reason, Unchecked, contain};
 use crate::source::kind::Runner;
 use crate::source::{FileId, FileKind, ReadError, Reads, SourceFile, Sources, Tracked, kind};
@@ -116,11 +116,11 @@ impl Scripts {
             // Many modules may link to one script, which says the same through each link.
             if seen.insert((file.id, path.file_name())) {
                 self.mentions.add_runner(sources, file);
-                self.mentions.add_copies(
+                self.mentions.copies.extend(copies::find(
                     Tracked { sources, reads: &self.reads, reader: path },
                     root,
                     file,
-                );
+                ));
                 runners.push((&**path, runner, file));
             }
         }

@@ -68,10 +68,18 @@ impl<'a> VariableFile<'a> {
                 .any(|blank| file.text.contains(blank))
         };
         let is_sample = ["sample", "example", "template"].iter().any(|word| name.contains(word));
+        let has_bare_word = || {
+            self.document
+                .body
+                .attributes
+                .iter()
+                .any(|attribute| attribute.value.as_name().is_some())
+        };
         !FileKind::of(&self.path).is_automatic()
             && (broken_lines.any(|line| MARKUP.is_match(line))
                 || SUBSTITUTION.is_match(&file.text)
-                || (is_sample && (!self.document.errors.is_empty() || has_blanks())))
+                || (is_sample
+                    && (!self.document.errors.is_empty() || has_blanks() || has_bare_word())))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {

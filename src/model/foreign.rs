@@ -4,13 +4,10 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::{Module, ModuleId, Project};
+use super::{Decl, Module, ModuleId, Named, Project, Site};
 use crate::language::{DeclKind, features};
 use crate::source::{FileSystem, Span};
-use crate::syntax::{Block, Expr, ExprKind, Part};
-
-/// Fewer arguments of the form `"${...}"` than this make no style.
-const MIN_OLD_SPELLINGS: usize = 3;
+use crate::syntax::{Attribute, Block, Expr, ExprKind, Part};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Foreign {
@@ -40,7 +37,22 @@ impl Project<'_> {
             });
         }
         let template = self.markup(module).map(|sign| Foreign { why: Cause::Template, sign });
-        template.or_else(|| old_spelling(module).map(|sign| Foreign { why: Cause::Spelling, sign }))
+        template.or_else(|| self.sign_of_age(id).map(|sign| Foreign { why: Cause::Spelling, sign }))
+    }
+
+    /// In a module that is all in the old style, what current releases refuse, or a call of an old module.
+    fn sign_of_age(&self, id: ModuleId) -> Option<Span> {
+        let module = self.module(id);
+        let is_old = |call: &&Decl| {
+            let callee = self
+                .exact_callee(Site { module: id, decl: call.id })
+                .and_then(|callee| self.foreignness(callee));
+            matches!(callee, Some(Foreign { why: Cause::Spelling | Cause::Constraint, .. }))
+        };
+        is_in_old_style(module).then(|| {
+            refused_spelling(module)
+                .or_else(|| Some(module.all(DeclKind::Module).find(is_old)?.span))
+        })?
     }
 
     /// A syntax error at the markup of ERB, Jinja or Go templates.
@@ -69,43 +81,45 @@ impl Project<'_> {
 }
 
 /// The first spelling that current releases refuse, in a module that is all in the old style.
-fn old_spelling(module: &Module) -> Option<Span> {
-    let may_be_old = module.version_constraints().next().is_none()
-        || module.admits_lack_of(features::NO_COLLECTION_FUNCTIONS).is_some();
-    let arguments = || module.files.iter().flat_map(|file| file.document.body.all_attributes());
-    // Before 0.12, every expression stood in a string.
+fn arguments<'a>(module: &Module<'a>) -> impl Iterator<Item = &'a Attribute> {
+    module.files.iter().flat_map(|file| file.document.body.all_attributes())
+}
+
+/// Before 0.12, every expression stood in a string.
+fn is_in_old_style(module: &Module) -> bool {
     let is_bare = |value: &Expr| {
         matches!(
             value.kind,
             ExprKind::Attr(..) | ExprKind::Index(..) | ExprKind::Conditional(_) | ExprKind::For(_)
         )
     };
-    if !may_be_old || arguments().any(|argument| is_bare(&argument.value)) {
-        return None;
-    }
-    let variables = module.all(DeclKind::Variable);
-    let quoted_types = variables
-        .clone()
-        .filter_map(|variable| variable.value("type"))
-        .filter(|ty| ty.as_text().is_some());
-    let default_blocks =
-        variables.filter_map(|variable| variable.block()?.nested("default").next());
-    let calls = arguments()
-        .flat_map(|argument| argument.value.descendants())
-        .filter(|expr| expr.args_of("list").or(expr.args_of("map")).is_some());
-    let types: Vec<_> = module
-        .all(DeclKind::Variable)
-        .filter_map(|variable| variable.value("type"))
-        .map(|ty| ty.span)
-        .collect();
-    let calls = calls.filter(|call| !types.iter().any(|ty| ty.contains(call.span)));
-    let refused: Vec<_> = quoted_types
-        .chain(calls)
-        .map(|expr| expr.span)
-        .chain(default_blocks.map(Block::header))
-        .collect();
-
     let is_wrapped = |value: &Expr| matches!(&value.kind, ExprKind::Template(parts) if matches!(**parts, [Part::Interpolation(_)]));
-    let wrapped = arguments().filter(|argument| is_wrapped(&argument.value)).count();
-    if wrapped >= MIN_OLD_SPELLINGS { refused.first().copied() } else { None }
+    let may_be_old = module.version_constraints().next().is_none()
+        || module.admits_lack_of(features::NO_COLLECTION_FUNCTIONS).is_some();
+    may_be_old
+        && !arguments(module).any(|argument| is_bare(&argument.value))
+        && arguments(module).any(|argument| is_wrapped(&argument.value))
+}
+
+/// What releases before 0.12 took, and current ones refuse.
+fn refused_spelling(module: &Module) -> Option<Span> {
+    module.decls.iter().find_map(|decl| {
+        let block = decl.block()?;
+        if decl.kind() == DeclKind::Variable {
+            let quoted = block.value("type").filter(|ty| ty.as_text().is_some());
+            return quoted
+                .map(|ty| ty.span)
+                .or_else(|| block.nested("default").next().map(Block::header));
+        }
+        let is_refused = |expr: &&Expr| match (Named::of(expr), expr.as_attr()) {
+            (Some(Named::Builtin("count", _)), _) => decl.repetition().is_none(),
+            (None, Some((base, _))) => {
+                module.named_by(base).is_some_and(|read| read.value("count").is_some())
+            }
+            _ => expr.args_of("list").or(expr.args_of("map")).is_some(),
+        };
+        let mut parts =
+            block.body.all_attributes().flat_map(|argument| argument.value.descendants());
+        block.value("lifecycle").or_else(|| parts.find(is_refused)).map(|expr| expr.span)
+    })
 }

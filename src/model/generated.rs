@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{ModuleId, Project};
 use crate::diag::Unchecked;
 use crate::source::{FileId, Name};
-use crate::syntax::Block;
+use crate::syntax::skim::Word;
+use crate::syntax::{Attribute, Block};
 
 #[derive(Debug, Default)]
 pub struct Additions {
@@ -41,5 +43,23 @@ impl Additions {
 impl Generated {
     pub fn additions(&self, dir: &Path) -> impl Iterator<Item = &Additions> + use<'_> {
         self.by_dir.get(dir).into_iter().chain([&self.anywhere])
+    }
+}
+
+impl Project<'_> {
+    /// The modules that no unit runs, but that have a name which terragrunt declares for others.
+    pub fn may_have_lost_additions(&self) -> impl Iterator<Item = ModuleId> {
+        let blocks = self.generated.by_dir.values().flat_map(|added| &added.blocks);
+        let names = blocks.flat_map(|block| match block.kind() {
+            "locals" => block.body.attributes.iter().map(Attribute::name).collect(),
+            "provider" => Vec::new(),
+            _ => Vec::from_iter(block.labels.last().map(|label| &*label.name)),
+        });
+        let words: Vec<_> = names.collect::<FxHashSet<_>>().into_iter().map(Word::new).collect();
+        self.module_ids().filter(move |id| {
+            let folder = self.folder(*id);
+            !self.generated.by_dir.contains_key(&*folder.dir)
+                && words.iter().any(|word| folder.may_name(word))
+        })
     }
 }

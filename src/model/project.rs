@@ -92,11 +92,19 @@ impl<'a> Project<'a> {
         };
         for (index, folder) in folders.iter().enumerate() {
             project.by_dir.entry(folder.dir.as_os_str()).or_default().push(ModuleId(index));
-            if folder.is_fragment() {
-                continue;
-            }
-            for file in &folder.files {
-                project.by_file.entry(file.source.id).or_default().push(ModuleId(index));
+        }
+        // A fragment speaks only for those of its files that no other module has.
+        for of_fragments in [false, true] {
+            for (index, folder) in folders
+                .iter()
+                .enumerate()
+                .filter(|(_, folder)| folder.is_fragment() == of_fragments)
+            {
+                for file in &folder.files {
+                    let holders = project.by_file.entry(file.source.id).or_default();
+                    holders
+                        .extend((!of_fragments || holders.is_empty()).then_some(ModuleId(index)));
+                }
             }
         }
         project.link();
@@ -176,6 +184,15 @@ impl<'a> Project<'a> {
             || self.resolver.repository.lacks_submodule_of(self.sources().fs(), path)
     }
 
+    /// Whether `file` is a link to something that each user has yet to put in place.
+    pub fn awaits_link_target(&self, file: FileId) -> bool {
+        let (files, path) = (self.sources().fs(), &*self.sources().file(file).path);
+        let target = files.link_target(path).filter(|_| !files.exists(path));
+        target.is_some_and(|target| {
+            self.is_outside_checkout(&paths::normalize(&paths::parent(path).join(target)))
+        })
+    }
+
     /// A place that stands for a whole file, or for the module in a directory.
     pub fn start_of(&self, path: &Path) -> Span {
         let first = self.module_in(path).and_then(|id| self.folder(id).files.first());
@@ -220,6 +237,20 @@ impl<'a> Project<'a> {
                 .any(|added| added.words.contains(name))
             || self.folder(id).may_name(&Word::new(name));
         may_declare.then(|| self.module(id).variable(name)).flatten()
+    }
+
+    /// Whether a module besides `reader` has a resource with a `filename` that ends in `name`.
+    pub fn is_written_elsewhere(&self, reader: ModuleId, name: &str) -> bool {
+        let (word, ending) = (Word::new(name), format!("{name}\""));
+        let writes = |resource: &Decl| {
+            let path = resource.value("filename").map(|path| path.span);
+            path.is_some_and(|path| {
+                self.sources().file(path.file).text[path.range()].ends_with(&ending)
+            })
+        };
+        self.module_ids()
+            .filter(|id| *id != reader && self.folder(*id).may_name(&word))
+            .any(|id| self.module(id).all(DeclKind::Resource).any(writes))
     }
 
     /// The names of the sensitive and ephemeral variables of all modules.

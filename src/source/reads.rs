@@ -108,8 +108,8 @@ impl FileSystem for Tracked<'_, '_> {
         self.sources.fs().node(path)
     }
 
-    fn is_link(&self, path: &Path) -> bool {
-        self.sources.fs().is_link(path)
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        self.sources.fs().link_target(path)
     }
 
     fn canonicalize(&self, path: &Path) -> Result<PathBuf, ReadError> {

@@ -83,7 +83,8 @@ impl Collector<'_, '_> {
             self.generated.overlays.insert(dir.to_owned());
         }
         let module = match location {
-            Location::Elsewhere => return,
+            // Of the project, only its own files run with what it generates.
+            Location::Elsewhere => Some(dir),
             _ => location.dir(),
         };
         if module != Some(dir) {

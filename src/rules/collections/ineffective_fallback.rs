@@ -1,4 +1,4 @@
-use crate::diag::{Fix, Remedy};
+use crate::diag::{Doubt, Fix, Remedy};
 use crate::eval::{Fault, FaultKind};
 use crate::model::{Named, Scope};
 use crate::rules::edit::replace_with_test;
@@ -68,6 +68,7 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
             expr.span,
             format!("`{}` gives null when `{read}` is not set, never its fallback", call.name()),
         )
+        .doubt_if(is_like_null(fallback) && !is_computed_with(scope, expr), Doubt::Harmless)
         .explains(expr.span)
         .explains(user.map_or(expr.span, |it| it.span))
         .label(fallback.span, "never used")
@@ -185,4 +186,25 @@ fn check_arm(cx: &Reporter, fault: &Fault) {
 fn is_pattern(call: &Expr, argument: &Expr) -> bool {
     let pattern = call.args_of("regex").or(call.args_of("regexall")).and_then(<[_]>::first);
     argument.is_literal() && pattern.is_some_and(|pattern| pattern.is(argument))
+}
+
+/// To a provider, leaving an argument out mostly means the same as this.
+fn is_like_null(fallback: &Expr) -> bool {
+    fallback.is_empty_collection()
+        || fallback.as_text() == Some("")
+        || matches!(fallback.kind, ExprKind::Bool(false))
+}
+
+fn is_computed_with(scope: &Scope, call: &Expr) -> bool {
+    // `merge` passes over null.
+    scope.parent_of(call).filter(|parent| parent.args_of("merge").is_none()).is_some_and(|parent| {
+        matches!(
+            parent.kind,
+            ExprKind::Binary(..)
+                | ExprKind::Conditional(_)
+                | ExprKind::Unary(..)
+                | ExprKind::Call(_)
+                | ExprKind::For(_)
+        )
+    })
 }

@@ -45,7 +45,7 @@ pub(super) fn add(
     if let Some(call) = context.template_call.and_then(Expr::as_call) {
         finding.label(call.function.span, "the template is rendered here");
     }
-    finding.labels(blame.labels.iter().cloned());
+    finding.labels(blame.labels.iter().cloned()).doubt(blame.doubt);
     let call = blame.argument.zip(context.call_sites().next()).map(|(argument, call)| {
         finding.relocate(argument, "it happens here");
         cx.project.decl(call).address.to_string()

@@ -42,7 +42,7 @@ fn check_sources(cx: &Ctx) {
             )
             .doubt_if(
                 cx.inputs.mentions_file(&cx.module.dir, paths::file_name(&dir)),
-                Doubt::MayBeBuilt,
+                Doubt::NamedByScript,
             );
         }
     }
@@ -91,6 +91,7 @@ fn report<'a>(cx: &Ctx<'_, 'a>, fault: &Fault, missing: &MissingFile, path: &Ope
     if !missing.is_beside_module {
         finding
             .doubt_if(cx.inputs.mentions_file(&cx.module.dir, name), Doubt::NamedByScript)
+            .doubt_if(cx.project.is_written_elsewhere(cx.id, name), Doubt::WrittenByModule)
             .doubt_if(fault.reach == Reach::Maybe, Doubt::MayNeverRun);
     } else if !fault.context.callers.is_empty() {
         finding.ignoring_callers();
@@ -101,7 +102,8 @@ fn report<'a>(cx: &Ctx<'_, 'a>, fault: &Fault, missing: &MissingFile, path: &Ope
             general.is_known() || general.facts().is_some_and(|facts| facts.path.is_some());
         finding
             .doubt_if(!is_fixed, Doubt::NamedByInput)
-            .doubt_if(is_artifact || missing.lacks_directory, Doubt::MayBeBuilt);
+            .doubt_if(is_artifact, Doubt::Artifact)
+            .doubt_if(missing.lacks_directory, Doubt::MayBeBuilt);
     }
     finding.remedy(remedy);
 }

@@ -1,6 +1,6 @@
 use super::{conversions, holds_for, written_parts};
-use crate::diag::Remedy;
 use crate::diag::wording::names;
+use crate::diag::{Doubt, Remedy};
 use crate::inputs::{Assignment, Channel, Environment};
 use crate::model::Decl;
 use crate::rules::{Ctx, Reporter};
@@ -13,6 +13,9 @@ rule!(
     Warning,
     [Module(check_module), Assignment(check_assignment)]
 );
+
+/// An object with this many further keys was made for something else, and is passed on purpose.
+const WIDER_BY: usize = 3;
 
 /// The items of each object in `expr` that its type has no attribute for.
 fn dropped<'e, 'c>(
@@ -88,7 +91,13 @@ fn report(
             fields.names().filter(|name| siblings.iter().all(|it| it.key.as_text() != Some(name)));
         let has_key = |field: &Field| matches!(&field.constraint, Constraint::Object(inner) if inner.get(key).is_some());
         let holder = fields.iter().find(|(_, field)| has_key(field));
-        let remedy = match (holder, cx.respelling(item.key.span, key, unset)) {
+        let respelling = cx.respelling(item.key.span, key, unset);
+        let extras = siblings
+            .iter()
+            .filter(|other| other.key.as_text().is_some_and(|name| fields.get(name).is_none()))
+            .count();
+        let is_deliberate = holder.is_none() && respelling.is_none() && extras >= WIDER_BY;
+        let remedy = match (holder, respelling) {
             (Some((holder, _)), _) => Remedy::advice(format!("move it inside `{holder}`")),
             (_, Some(respelling)) => respelling,
             _ => Remedy::advice(format!(
@@ -103,6 +112,7 @@ fn report(
                 variable.address
             ),
         )
+        .doubt_if(is_deliberate, Doubt::Harmless)
         .label(variable.span, "declared here")
         .remedy(remedy);
     }

@@ -1,3 +1,4 @@
+use crate::diag::Doubt;
 use crate::eval::{Argument, Instance};
 use crate::language::DeclKind;
 use crate::model::Site;
@@ -13,6 +14,7 @@ fn check(cx: &Reporter, Instance { context, block }: &Instance) {
     else {
         return;
     };
+    let is_local_file = cx.project.decl(site).address.type_name.starts_with("local_");
     let own = block.arguments.iter().map(|argument| (argument.attribute.name(), argument));
     let nested = block
         .blocks
@@ -37,6 +39,7 @@ fn check(cx: &Reporter, Instance { context, block }: &Instance) {
             ),
         )
         .about(attribute.name())
+        .doubt_if(is_local_file, Doubt::Harmless)
         .label(cause, "different every time")
         .help(format!(
             "keep the value in a `time_static` or `random_*` resource, \

@@ -63,11 +63,13 @@ fn report_undeclared(cx: &Ctx, scope: &Scope, reference: Reference, address: Add
     } else {
         String::new()
     };
-    let may_be_written = cx.inputs.may_declare(address.name);
+    let may_be_written = matches!(address.kind, DeclKind::Local | DeclKind::Variable)
+        && cx.inputs.may_declare(address.name);
     let mut finding = cx.report(span, format!("`{address}` is not declared{place}"));
     finding
         .doubt(cx.completeness().doubt_of_names())
         .doubt(cx.doubt_of_reference(scope))
+        .doubt(cx.inputs.doubt_of_copies(&cx.module.dir, address))
         .doubt_if(may_be_written, Doubt::MayBeAddedTo);
     if cx.is_shared(span.file) {
         finding.about(cx.module_path(cx.id));

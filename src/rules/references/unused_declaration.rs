@@ -65,7 +65,12 @@ fn removal(cx: &Ctx, decl: &Decl) -> Option<Fix> {
     };
     let is_set = decl.kind() == DeclKind::Variable
         && sharers.iter().any(|id| cx.inputs.may_set(*id, decl.name()));
-    if is_set || sharers.iter().any(is_in_doubt) || cx.inputs.may_read(decl.address) {
+    let may_be_read_by_copy = cx.inputs.doubt_of_copies(&cx.module.dir, decl.address).is_some();
+    if is_set
+        || may_be_read_by_copy
+        || sharers.iter().any(is_in_doubt)
+        || cx.inputs.may_read(decl.address)
+    {
         return None;
     }
     let (item, safety) = match decl.form {

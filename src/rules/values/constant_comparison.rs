@@ -1,4 +1,4 @@
-use crate::diag::Remedy;
+use crate::diag::{Doubt, Remedy};
 use crate::eval::Operand;
 use crate::model::{Decl, Form, Scope};
 use crate::rules::Ctx;
@@ -81,7 +81,9 @@ fn remedy(cx: &Ctx, comparison: &Expr, typed: &Operand, other: &Operand) -> Reme
 }
 
 /// A test for null of what was just put together, or for a length below zero.
-fn check_foregone<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
+fn check_foregone<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
+    // As in `length(x) >= 0 && length(x) < 4`, which spells out a range.
+    let is_in_chain = scope.attribute.name() == "condition" && scope.parent_of(expr).is_some();
     let ExprKind::Binary(op, sides) = &expr.kind else { return };
     let ([tested, other], code) = (&**sides, || cx.snippet(&sides[0]));
     if matches!(op, BinaryOp::GreaterOrEqual | BinaryOp::Less)
@@ -92,6 +94,7 @@ fn check_foregone<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
             expr.span,
             format!("this is always {}, as no length is negative", *op != BinaryOp::Less),
         )
+        .doubt_if(is_in_chain, Doubt::Harmless)
         .help(format!(
             "write `{} {} 0`",
             code(),
@@ -115,9 +118,19 @@ fn check_foregone<'a>(cx: &Ctx<'_, 'a>, _: &Scope<'_, 'a>, expr: &'a Expr) {
             expr.span,
             format!("this is always {}, as `{address}` is never null", *op == BinaryOp::NotEqual),
         )
+        .doubt_if(guards_a_read(scope, expr, tested), Doubt::Harmless)
         .label(local.key.span, "this is always a collection, if perhaps an empty one")
         .help(format!("test `length({})`, or test the inputs that it is made from", code()));
     }
+}
+
+/// A needless test before `tested` is read decides nothing, unlike one that stands for a switch.
+fn guards_a_read(scope: &Scope, test: &Expr, tested: &Expr) -> bool {
+    let Some(ExprKind::Conditional(parts)) = scope.parent_of(test).map(|parent| &parent.kind)
+    else {
+        return false;
+    };
+    parts[1..].iter().flat_map(Expr::descendants).any(|read| read.is_like(tested))
 }
 
 fn are_never_equal(a: &Value, b: &Value) -> bool {

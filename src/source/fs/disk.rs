@@ -36,8 +36,8 @@ impl FileSystem for Disk {
         Some(node_of(fs::metadata(path).ok()?.file_type()))
     }
 
-    fn is_link(&self, path: &Path) -> bool {
-        path.is_symlink()
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        path.read_link().ok()
     }
 
     fn canonicalize(&self, path: &Path) -> Result<PathBuf, ReadError> {

@@ -75,7 +75,8 @@ pub trait FileSystem: Send + Sync {
     /// What `path` leads to, through any links.
     fn node(&self, path: &Path) -> Option<Node>;
 
-    fn is_link(&self, path: &Path) -> bool;
+    /// What the link at `path` says, which need not exist.
+    fn link_target(&self, path: &Path) -> Option<PathBuf>;
 
     /// An absolute `path` that exists, with its links resolved.
     fn canonicalize(&self, path: &Path) -> Result<PathBuf, ReadError>;
@@ -83,6 +84,10 @@ pub trait FileSystem: Send + Sync {
     /// Visits `root` and what lies below it, each directory before its entries. Links below `root`
     /// are not followed.
     fn walk(&self, root: &Path, visit: Visit);
+
+    fn is_link(&self, path: &Path) -> bool {
+        self.link_target(path).is_some()
+    }
 
     fn exists(&self, path: &Path) -> bool {
         self.node(path).is_some()

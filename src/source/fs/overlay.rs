@@ -103,8 +103,8 @@ impl FileSystem for Overlay {
         self.base.node(path).or_else(|| self.added_at(path).map(|(_, node)| node))
     }
 
-    fn is_link(&self, path: &Path) -> bool {
-        self.base.is_link(path)
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        self.base.link_target(path)
     }
 
     fn canonicalize(&self, path: &Path) -> Result<PathBuf, ReadError> {

@@ -27,6 +27,7 @@ pub(super) fn check_overrides(cx: &Ctx) {
             || cx.module.additions.iter().any(|added| added.words.contains(address.name));
         cx.report(span, format!("there is no `{address}` to override"))
             .doubt(cx.completeness().doubt_of_names())
+            .doubt(cx.inputs.doubt_of_copies(&cx.module.dir, address))
             .doubt_if(may_be_added, Doubt::MayBeAddedTo)
             .help("declare it in an ordinary file, or correct its name");
     }
