@@ -2,8 +2,12 @@
 
 use std::io::Read;
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use libyaml_safer::{EventData, MappingStyle, Mark, Parser, ScalarStyle, SequenceStyle};
+use libyaml_safer::{
+    EventData, MappingStyle, Mark, Parser, ScalarStyle, Scanner, SequenceStyle, Token, TokenData,
+};
+use regex_lite::Regex;
 use rustc_hash::FxHashMap;
 
 use crate::limits::Limit;
@@ -32,6 +36,12 @@ pub enum Error {
     Limit(Limit),
 }
 
+impl From<libyaml_safer::Error> for Error {
+    fn from(error: libyaml_safer::Error) -> Self {
+        mistake(error.problem_mark().unwrap_or_default(), error.problem())
+    }
+}
+
 /// A collection whose members are being read.
 struct Open<T> {
     anchor: Option<String>,
@@ -44,20 +54,40 @@ fn mistake(place: Mark, problem: &'static str) -> Error {
     Error::Syntax { line: place.line + 1, problem }
 }
 
+/// libyaml-safer panics on a tag that runs into a comma, so a copy with blanks there is scanned.
+fn refuse_tags_before_commas(text: &str) -> Result<(), Error> {
+    static SUSPECT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\B(!<[^>\s]*>|![^\s,]*),").expect("the pattern is valid"));
+    if !text.contains('!') || !SUSPECT.is_match(text) {
+        return Ok(());
+    }
+    let (copy, mut scanner) = (SUSPECT.replace_all(text, "$1 "), Scanner::new());
+    scanner.set_input(copy.as_bytes().chain(&b"\n"[..]));
+    let is_comma = |mark: Mark| {
+        usize::try_from(mark.index).is_ok_and(|at| text.as_bytes().get(at) == Some(&b','))
+    };
+    scanner.try_for_each(|token| match token? {
+        Token { data: TokenData::Tag { .. }, end_mark, .. } if is_comma(end_mark) => {
+            Err(mistake(end_mark, "a tag runs into a comma"))
+        }
+        _ => Ok(()),
+    })
+}
+
 /// The tree of each document. `build` gets every node with its tag, after its members. An alias is
 /// a clone, so that should be cheap.
 pub fn read<T: Clone, E: From<Error>>(
     text: &str,
     mut build: impl FnMut(Node<T>, Option<&str>) -> Result<T, E>,
 ) -> Result<Vec<T>, E> {
+    refuse_tags_before_commas(text)?;
     let (mut open, mut documents) = (Vec::<Open<T>>::new(), Vec::new());
     let (mut anchors, mut parser) = (FxHashMap::<String, T>::default(), Parser::new());
     // libyaml-safer panics on a block scalar that lacks its last line break.
     let lacks_break = !text.ends_with('\n');
     parser.set_input(text.as_bytes().chain(&b"\n"[..usize::from(lacks_break)]));
     for event in parser {
-        let event = event
-            .map_err(|error| mistake(error.problem_mark().unwrap_or_default(), error.problem()))?;
+        let event = event.map_err(Error::from)?;
         let is_flow = matches!(
             event.data,
             EventData::SequenceStart { style: SequenceStyle::Flow, .. }
