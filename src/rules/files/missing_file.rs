@@ -89,9 +89,13 @@ fn report<'a>(cx: &Ctx<'_, 'a>, fault: &Fault, missing: &MissingFile, path: &Ope
         Doubt::MayBeAddedTo,
     );
     if !missing.is_beside_module {
+        let is_named = cx.inputs.mentions_file(&cx.module.dir, name);
+        // That searches every module, so it is asked last.
+        let is_written = !(is_named || is_artifact || missing.is_outside_checkout)
+            && cx.project.is_written_elsewhere(cx.id, name);
         finding
-            .doubt_if(cx.inputs.mentions_file(&cx.module.dir, name), Doubt::NamedByScript)
-            .doubt_if(cx.project.is_written_elsewhere(cx.id, name), Doubt::WrittenByModule)
+            .doubt_if(is_named, Doubt::NamedByScript)
+            .doubt_if(is_written, Doubt::WrittenByModule)
             .doubt_if(fault.reach == Reach::Maybe, Doubt::MayNeverRun);
     } else if !fault.context.callers.is_empty() {
         finding.ignoring_callers();
