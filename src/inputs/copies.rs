@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::Inputs;
 use super::spelling::words;
 use crate::diag::Doubt;
 use crate::model::Address;
-use crate::source::{FileId, FileSystem, SourceFile, Tracked, is_configuration, paths};
+use crate::source::{FileId, FileSystem, Name, SourceFile, Tracked, is_configuration, paths};
 
 pub(super) struct Copied {
     file: FileId,
+    words: FxHashSet<Name>,
     /// `None` if the directory is not known.
     target: Option<PathBuf>,
 }
@@ -53,7 +56,11 @@ pub(super) fn find(files: Tracked, root: &Path, script: &SourceFile) -> Vec<Copi
                 entries.into_iter().map(|entry| entry.path).filter(|path| is_configuration(path));
             let opened =
                 matching.chain([path]).filter_map(|path| files.open_within(root, &path).ok());
-            found.extend(opened.map(|file| Copied { file: file.id, target: target.clone() }));
+            found.extend(opened.map(|file| Copied {
+                file: file.id,
+                words: words(&file.text).map(Name::from).collect(),
+                target: target.clone(),
+            }));
         }
     }
     found
@@ -71,8 +78,8 @@ impl Inputs<'_> {
     pub fn doubt_of_copies(&self, dir: &Path, address: Address) -> Option<Doubt> {
         let names_it = |copy: &&Copied| {
             let file = self.sources.file(copy.file);
-            let has = |name: &&str| name.is_empty() || words(&file.text).any(|word| word == *name);
-            paths::parent(&file.path) != dir && [address.type_name, address.name].iter().all(has)
+            let has = |name: &&str| name.is_empty() || copy.words.contains(*name);
+            [address.name, address.type_name].iter().all(has) && paths::parent(&file.path) != dir
         };
         let mut copies = self.scripts.mentions.copies.iter().filter(names_it);
         if copies.clone().any(|copy| copy.target.as_deref() == Some(dir)) {

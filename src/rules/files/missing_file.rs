@@ -91,7 +91,8 @@ fn report<'a>(cx: &Ctx<'_, 'a>, fault: &Fault, missing: &MissingFile, path: &Ope
     if !missing.is_beside_module {
         let is_named = cx.inputs.mentions_file(&cx.module.dir, name);
         // That searches every module, so it is asked last.
-        let is_written = !(is_named || is_artifact || missing.is_outside_checkout)
+        let is_written = fault.reach == Reach::Always
+            && !(is_named || is_artifact || missing.is_outside_checkout)
             && cx.project.is_written_elsewhere(cx.id, name);
         finding
             .doubt_if(is_named, Doubt::NamedByScript)
