@@ -49,10 +49,10 @@ impl Project<'_> {
                 .and_then(|callee| self.foreignness(callee));
             matches!(callee, Some(Foreign { why: Cause::Spelling | Cause::Constraint, .. }))
         };
-        is_in_old_style(module).then(|| {
-            refused_spelling(module)
-                .or_else(|| Some(module.all(DeclKind::Module).find(is_old)?.span))
-        })?
+        if !is_in_old_style(module) {
+            return None;
+        }
+        refused_spelling(module).or_else(|| Some(module.all(DeclKind::Module).find(is_old)?.span))
     }
 
     /// A syntax error at the markup of ERB, Jinja or Go templates.
@@ -80,7 +80,6 @@ impl Project<'_> {
     }
 }
 
-/// The first spelling that current releases refuse, in a module that is all in the old style.
 fn arguments<'a>(module: &Module<'a>) -> impl Iterator<Item = &'a Attribute> {
     module.files.iter().flat_map(|file| file.document.body.all_attributes())
 }
