@@ -4,6 +4,7 @@ use super::settings::Setting;
 use super::{Basis, Program, Setup};
 use crate::diag::{Doubt, Label, wording};
 use crate::eval::Context;
+use crate::inputs::blanks;
 use crate::language::DeclKind;
 use crate::model::{DeclId, Project, Site};
 use crate::source::Span;
@@ -36,12 +37,6 @@ fn variables(project: &Project, site: Site, spans: &[Span]) -> Vec<DeclId> {
         }
     }
     found
-}
-
-/// Whether it stands for a value that each user brings, as `<your region>` does.
-fn is_blank(text: &str) -> bool {
-    let inside = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-    inside.is_some_and(|words| !words.contains(['<', '>']))
 }
 
 impl Blame {
@@ -97,8 +92,9 @@ impl Blame {
             .filter_map(|id| Some((module.decl(*id).address, setup.settings.0.get(id)?)))
             .collect();
         self.setting = settings.first().and_then(|(_, setting)| setting.span);
-        let has_blank =
-            settings.iter().any(|(_, setting)| setting.value.as_str().is_some_and(is_blank));
+        let has_blank = settings
+            .iter()
+            .any(|(_, setting)| setting.value.as_str().is_some_and(blanks::is_blank));
         self.doubt = has_blank.then_some(Doubt::ToBeFilledIn);
         for (address, setting) in settings.iter().take(MAX_LABELS) {
             let Setting { span: Some(span), value, .. } = setting else { continue };

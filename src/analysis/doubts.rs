@@ -3,6 +3,7 @@
 use super::{Analysis, Basis, World};
 use crate::diag::Doubt;
 use crate::eval::{Fault, FaultKind, Guard, Operand, Reach, SightingKind};
+use crate::inputs::blanks;
 use crate::syntax::{Block, Expr};
 use crate::value::Value;
 
@@ -26,8 +27,13 @@ impl Analysis<'_> {
         );
         let has_environments =
             || self.worlds.iter().any(|other| other.setup.basis == Basis::Inputs);
+        let flips = &world.setup.flips;
+        let is_far_fetched = flips.iter().filter(|flip| flip.is_choice).count() > 1
+            || (!flips.is_empty() && has_environments());
+        doubts.extend(is_far_fetched.then_some(Doubt::UnusedCombination));
         doubts.extend(
-            (world.setup.flips.len() > 1 && has_environments()).then_some(Doubt::UnusedCombination),
+            (world.setup.has_unseen_values && fault.is_about_null())
+                .then_some(Doubt::NullForRequired),
         );
         doubts.extend(fault.needs_instance.then_some(Doubt::MayHaveNoInstance));
         doubts.extend(match fault.kind {
@@ -102,14 +108,11 @@ fn is_deliberate(fault: &Fault) -> bool {
 
 /// A root's validation turns down a blank default, so that whoever runs it has to choose.
 fn forces_choice(fault: &Fault) -> bool {
-    let is_placeholder = |text: &str| {
-        text.is_empty()
-            || ["<", "change", "replace", "todo", "unset", "invalid", "none"]
-                .iter()
-                .any(|word| text.to_lowercase().contains(word))
-    };
     let is_blank = |value: &Value| {
-        value.is_null() || value.as_str().map_or(value.length().max == 0, is_placeholder)
+        value.is_null()
+            || value.as_str().map_or(value.length().max == 0, |text| {
+                text.is_empty() || blanks::asks_for_choice(text)
+            })
     };
     matches!((&fault.kind, &*fault.operands), (FaultKind::Validation(_), [default]) if fault.context.callers.is_empty() && is_blank(&default.value))
 }

@@ -6,10 +6,8 @@ use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Type, Value};
 
 /// Functions that turn down no argument for its value.
-const TOTAL: [&str; 38] = [
-    "replace",
+const TOTAL: [&str; 36] = [
     "strcontains",
-    "substr",
     "trim",
     "trimprefix",
     "trimsuffix",
@@ -63,7 +61,18 @@ impl Analysis<'_> {
             }
             ExprKind::Call(call) => {
                 let has_default = call.name() == "lookup" && call.args.len() == 3;
+                // A pattern may not compile, and a position may be no whole number.
+                let is_plain = |arg: &Expr| match &arg.kind {
+                    ExprKind::String(text) => !text.starts_with('/') && call.name() == "replace",
+                    ExprKind::Number(number) => {
+                        number.as_ref().and_then(|number| number.as_usize()).is_some()
+                    }
+                    _ => false,
+                };
+                let has_plain_options = matches!(call.name(), "replace" | "substr")
+                    && call.args.iter().skip(1).all(is_plain);
                 has_default
+                    || has_plain_options
                     || TOTAL.contains(&call.name())
                     || call.args.iter().all(|arg| arg.is_literal() || value(arg).is_known())
                         && value(expr).is_known()

@@ -7,7 +7,7 @@ use super::{Analysis, Basis, Setup, World};
 use crate::diag::{Doubt, Reason, Unchecked, Verdict};
 use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Run};
 use crate::inputs::Inputs;
-use crate::language::{Class, DeclKind, Role};
+use crate::language::{DeclKind, Role};
 use crate::limits::Limit;
 use crate::model::{Decl, DeclId, Scope, Visitor};
 use crate::syntax::{BinaryOp, Expr, ExprKind};
@@ -230,10 +230,10 @@ impl<'a> Search<'_, 'a> {
             description: format!("`{}` is left null", decl.address),
             is_default: false,
         };
-        let is_about_null = |it: &Fault| {
-            matches!(it.kind, FaultKind::Null(_) | FaultKind::Call { class: Class::Null, .. })
-        };
-        self.evaluate(&[(Input::Decl(decl.id, None), &position)], None, is_about_null)
+
+        self.evaluate(&[(Input::Decl(decl.id, None), &position)], None, |fault| {
+            fault.is_about_null()
+        })
     }
 
     /// The world with these settings, if it has a wanted fault and no check turns it down.
@@ -277,6 +277,7 @@ impl<'a> Search<'_, 'a> {
                 None
             },
             description: position.description.clone(),
+            is_choice: !position.is_default && position.value.is_known(),
         };
         let flips: Vec<_> =
             settings.iter().map(flip).filter(|flip| !flip.description.is_empty()).collect();

@@ -31,6 +31,8 @@ pub(super) struct Flip {
     /// The declaration, unless it is the workspace.
     pub span: Option<Span>,
     pub description: String,
+    /// Whether it takes a particular value other than the default.
+    pub is_choice: bool,
 }
 
 /// The inputs of one world. By default, those of the open one.
@@ -43,6 +45,8 @@ pub struct Setup {
     pub doubt: Option<Doubt>,
     /// The name of the environment.
     pub(super) environment: Option<String>,
+    /// Whether it takes the defaults, though required variables show that more values come from somewhere.
+    pub(super) has_unseen_values: bool,
     pub(super) settings: Settings,
     pub(super) flips: Vec<Flip>,
 }
@@ -97,6 +101,7 @@ impl<'a> Root<'_, 'a> {
             .map(Some)
             .collect();
         let has_unseen_values = self.inputs.has_unread_values(id)
+            || project.is_test_fixture(id)
             || self.inputs.of(id).any(|environment| environment.may_be_overridden);
         if complete.is_empty() && !project.is_library(id) && !has_unseen_values {
             complete.push(None);
@@ -200,7 +205,18 @@ impl<'a> Root<'_, 'a> {
         };
         let environment =
             environment.map(|environment| environment.name(&self.program.project.root));
-        Some(Setup { number, basis, doubt, environment, settings, flips: Vec::new() })
+        let lacks_value = |decl: &Decl| decl.is_required() && !settings.0.contains_key(&decl.id);
+        let has_unseen_values =
+            basis == Basis::Defaults && self.module().all(DeclKind::Variable).any(lacks_value);
+        Some(Setup {
+            number,
+            basis,
+            doubt,
+            environment,
+            has_unseen_values,
+            settings,
+            flips: Vec::new(),
+        })
     }
 
     /// Whether the defaults are what the variables that `environment` leaves out really get.

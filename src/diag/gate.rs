@@ -10,11 +10,28 @@ pub enum Doubt {
     #[error("it makes no difference")]
     Harmless,
 
+    #[error("nothing shows that it was meant to have an effect")]
+    Leftover,
+    #[error("it seems to be done on purpose")]
+    OnPurpose,
+    #[error("the provider's own default may be the same")]
+    ProviderDefault,
+    #[error("the remedy for an earlier finding mends it too")]
+    SameRemedy,
+    #[error("Terraform keeps it out of its log")]
+    KeptFromLog,
+    #[error("earlier releases of terragrunt accept it")]
+    NewerTerragrunt,
+
+    #[error("a default of null may only say that a value has to be given")]
+    NullForRequired,
+    #[error("those who run a root choose its release")]
+    OwnRelease,
     #[error("it needs the defaults of variables")]
     OnlyWithDefaults,
     #[error("it needs some switches set in one way")]
     OnlyWithSwitches,
-    #[error("it needs a combination of switches that no environment has")]
+    #[error("it needs switches set in a way that nothing in the project shows")]
     UnusedCombination,
     #[error("it is not sure that Terraform runs with these values")]
     InputsNotSure,
@@ -115,7 +132,16 @@ enum Weight {
 impl Doubt {
     fn weight(self) -> Weight {
         match self {
-            Self::Harmless | Self::UnusedCombination => Weight::AtMost(Severity::Notice),
+            Self::Harmless
+            | Self::Leftover
+            | Self::OnPurpose
+            | Self::SameRemedy
+            | Self::KeptFromLog
+            | Self::NewerTerragrunt
+            | Self::ProviderDefault
+            | Self::NullForRequired
+            | Self::OwnRelease
+            | Self::UnusedCombination => Weight::AtMost(Severity::Notice),
             Self::Accepted
             | Self::OnlyWithDefaults
             | Self::OnlyWithSwitches

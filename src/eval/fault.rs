@@ -129,6 +129,14 @@ pub struct Sighting<'a> {
 }
 
 impl Fault<'_> {
+    pub fn is_about_null(&self) -> bool {
+        matches!(
+            self.kind,
+            FaultKind::Null(_)
+                | FaultKind::Call { class: Class::Null, .. }
+                | FaultKind::ModuleArgument { mismatch: None, .. }
+        )
+    }
     /// The reason in a few words, without any value.
     pub fn summary(&self) -> String {
         let kind = |at: usize| self.operands.get(at).map(|it| it.value.noun()).unwrap_or_default();

@@ -151,7 +151,8 @@ impl<'a> Evaluator<'a, '_> {
         let block = match decl.form {
             Form::Local(local) => return self.evaluate(&local.value),
             Form::Block(block) => block,
-            Form::Broken | Form::Generated => return Value::anything(),
+            Form::Generated(Some(block)) if decl.kind() == DeclKind::Variable => block,
+            Form::Broken | Form::Generated(_) => return Value::anything(),
         };
         let block_type = decl.kind().block_type();
         match block_type.place {

@@ -32,7 +32,7 @@ impl<'a> Variable<'a> {
     pub(super) fn read(program: &Program<'a>, decl: &Decl<'a>) -> Self {
         let mut evaluator = Evaluator::new(program);
         let mut bad_defaults = Vec::new();
-        let read = decl.value("type").map(|ty| match ty.as_name() {
+        let read = decl.declared_type().map(|ty| match ty.as_name() {
             Some("list") => Ok(Constraint::list(Constraint::Any)),
             Some("map") => Ok(Constraint::map(Constraint::Any)),
             _ => evaluator.constraint(ty, &mut bad_defaults),

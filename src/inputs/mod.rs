@@ -4,6 +4,7 @@
 //! and adds the variable files, which gives the [`Environment`]s that later layers see.
 
 mod assignment;
+pub mod blanks;
 mod compose;
 mod copies;
 mod dockerfile;

@@ -19,6 +19,8 @@ pub enum Refusal {
     /// Computing the constant fails.
     Fails(Span),
     Mismatch(Mismatch),
+    /// Terragrunt passes a collection as JSON, in whose strings Terraform reads `%{` as a directive.
+    Directive,
     /// It is null, and the variable must not be.
     Null,
 }
@@ -43,6 +45,17 @@ fn constant<'a>(program: &Program<'a>, expr: &'a Expr) -> Result<Value, Refusal>
     fault.map_or(Ok(value), |fault| Err(Refusal::Fails(fault.expr.span)))
 }
 
+/// Whether a string in `value` has a `%{` that starts no valid template.
+fn has_directive(value: &Value) -> bool {
+    let is_broken = |text: &str| {
+        text.replace("%%{", "").contains("%{")
+            && !text.contains("endif")
+            && !text.contains("endfor")
+    };
+    value.as_str().is_some_and(is_broken)
+        || value.members().is_some_and(|members| members.iter().any(has_directive))
+}
+
 /// Makes each string that has a hole unknown.
 fn open_holes(value: &Value) -> Value {
     match value.as_str() {
@@ -62,6 +75,7 @@ impl<'a> Assignment<'a> {
     pub fn parsed(&self, program: &Program<'a>, site: Site) -> Result<Value, Refusal> {
         match (&self.content, self.as_text()) {
             (Content::Expr(expr), _) => constant(program, expr),
+            (Content::Value(value, _), None) if has_directive(value) => Err(Refusal::Directive),
             (Content::Value(value, _), None) if *value.ty() != Type::String => Ok(value.clone()),
             (_, None) => Ok(Value::anything()),
             (_, Some(text)) => {

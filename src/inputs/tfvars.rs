@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use rustc_hash::FxHashSet;
 
-use super::{Assignment, Channel, Content};
+use super::{Assignment, Channel, Content, blanks};
 use crate::language::BACKEND_ARGUMENTS;
 use crate::model::{ModuleId, Project};
-use crate::source::{FileId, FileKind, ReadError, paths};
+use crate::source::{FileId, FileKind, ReadError, kind, paths};
 use crate::syntax::{Attribute, Block, Document};
 
 /// The first words of files that hold what several environments share.
@@ -55,19 +55,13 @@ impl<'a> VariableFile<'a> {
         static SUBSTITUTION: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"[^$]\$\{[A-Z][A-Z0-9_]*\}").expect("the pattern is valid")
         });
-        let (name, file) =
-            (paths::file_name(&self.path), project.sources().file(self.document.file));
+        let file = project.sources().file(self.document.file);
         let mut broken_lines = self
             .document
             .errors
             .iter()
             .map(|error| file.line_text(file.line_of(error.span.start())));
-        let has_blanks = || {
-            ["\"<", "${", "\"your", "\"YOUR", "= \"\""]
-                .iter()
-                .any(|blank| file.text.contains(blank))
-        };
-        let is_sample = ["sample", "example", "template"].iter().any(|word| name.contains(word));
+
         let has_bare_word = || {
             self.document
                 .body
@@ -78,8 +72,10 @@ impl<'a> VariableFile<'a> {
         !FileKind::of(&self.path).is_automatic()
             && (broken_lines.any(|line| MARKUP.is_match(line))
                 || SUBSTITUTION.is_match(&file.text)
-                || (is_sample
-                    && (!self.document.errors.is_empty() || has_blanks() || has_bare_word())))
+                || (kind::is_sample(&self.path)
+                    && (!self.document.errors.is_empty()
+                        || blanks::are_in(&file.text)
+                        || has_bare_word())))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {

@@ -1,7 +1,7 @@
 //! What an entry in the table of blocks says.
 
 use super::Since;
-use super::blocks::{DYNAMIC, FILE, FOREIGN, NESTED};
+use super::blocks::{DYNAMIC, FILE, FOREIGN, NESTED, UNIT};
 use crate::diag::wording::nearest;
 
 /// What a block declares.
@@ -114,6 +114,8 @@ pub struct BlockType {
 impl BlockType {
     /// A configuration file, whose blocks are the top-level ones.
     pub const FILE: &Self = &FILE;
+    /// The same for a terragrunt file.
+    pub const UNIT: &Self = &UNIT;
 
     pub fn top_level(name: &str) -> Option<&'static Self> {
         Self::FILE.block(name)

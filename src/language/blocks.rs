@@ -12,6 +12,18 @@ pub(super) const FILE: BlockType = BlockType {
     ..block("", Place::Foreign)
 };
 
+/// Of a terragrunt file, the blocks that tfsift reads.
+pub(super) const UNIT: BlockType = BlockType {
+    blocks: &[
+        BlockType { blocks: &[labelled("extra_arguments")], ..foreign("terraform") },
+        foreign("locals"),
+        labelled("include"),
+        labelled("dependency"),
+        labelled("generate"),
+    ],
+    ..FOREIGN
+};
+
 const VARIABLE: BlockType = BlockType {
     arguments: &[
         address("type"),
@@ -121,7 +133,7 @@ const TERRAFORM: BlockType = BlockType {
         BlockType { labels: &["type"], strings: Strings::Literal, ..foreign("backend") },
         BlockType { since: Since::both(1, 1), ..foreign("cloud") },
         BlockType { strings: Strings::Literal, ..foreign("required_providers") },
-        BlockType { labels: &["name"], ..foreign("provider_meta") },
+        labelled("provider_meta"),
         BlockType { since: Since::opentofu(1, 7), ..foreign("encryption") },
         BlockType { labels: &["type"], strings: Strings::Literal, ..foreign("state_store") },
     ],
@@ -233,6 +245,10 @@ const fn condition(name: &'static str, since: Since) -> BlockType {
 
 const fn foreign(name: &'static str) -> BlockType {
     BlockType { others: Others::Unjudged(Role::Special), ..block(name, Place::Foreign) }
+}
+
+const fn labelled(name: &'static str) -> BlockType {
+    BlockType { labels: &["name"], ..foreign(name) }
 }
 
 const fn value(name: &'static str) -> Argument {

@@ -41,6 +41,15 @@ impl Project<'_> {
         gap.map_or(Completeness::Whole, Completeness::Lacks)
     }
 
+    /// Whether it lies where a test suite keeps modules, to which its code then gives values.
+    pub fn is_test_fixture(&self, id: ModuleId) -> bool {
+        let inside = self.folder(id).dir.strip_prefix(&self.root);
+        inside.is_ok_and(|dir| {
+            dir.ancestors()
+                .any(|above| above.ends_with("test/fixtures") || above.ends_with("tests/fixtures"))
+        })
+    }
+
     /// Whether the directory looks like a stock of files that some tool puts into other modules.
     fn gap_by_name(&self, id: ModuleId) -> Option<Gap> {
         let module = self.module(id);

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::{Address, Decl, DeclId, Form, Generated, Module, ModuleFile, overrides};
+use super::{Additions, Address, Decl, DeclId, Form, Generated, Module, ModuleFile, overrides};
 use crate::diag::Gap;
 use crate::language::{BlockType, DeclKind};
-use crate::source::{FileKind, Span};
+use crate::source::{FileKind, Span, paths};
 use crate::syntax::{Block, Documents};
 
 impl<'a> Module<'a> {
@@ -27,11 +27,12 @@ impl<'a> Module<'a> {
         for block in overriding.iter().flat_map(|file| &file.document.body.blocks) {
             declarations(block).for_each(|it| module.redeclare(it, documents));
         }
+        module.declare_generated(&additions, &files);
         for (address, span, _) in
             additions.iter().flat_map(|added| &added.blocks).flat_map(declarations)
         {
             if is_unique(address.kind) && module.find(address).is_none() {
-                module.declare(address, span, Form::Generated);
+                module.declare(address, span, Form::Generated(None));
             }
         }
         let resources = module.all(DeclKind::Resource);
@@ -46,6 +47,37 @@ impl<'a> Module<'a> {
         module.gap = module.find_gap();
         module.link();
         module
+    }
+
+    /// Units may write different files into one module, so only one that is alone is taken at its word.
+    fn declare_generated(&mut self, additions: &[&'a Additions], own: &[ModuleFile]) {
+        let written = || additions.iter().flat_map(|added| &added.files);
+        let is_own = |name: &str| own.iter().any(|file| paths::file_name(&file.path) == name);
+        let is_replaced = |span: Span| {
+            own.iter().any(|file| {
+                file.document.file == span.file
+                    && written().any(|(name, _)| paths::file_name(&file.path) == name)
+            })
+        };
+        let all = || {
+            written()
+                .filter(|(name, _)| !is_own(name))
+                .flat_map(|(_, blocks)| blocks)
+                .flat_map(declarations)
+        };
+        for (address, span, form) in all().filter(|(address, ..)| is_unique(address.kind)) {
+            match (self.find(address), form) {
+                (Some(first), _) if first.is_readable() && !is_replaced(first.span) => {
+                    self.generated_duplicates.push((first.id, span))
+                }
+                (None, Form::Block(block))
+                    if all().filter(|other| other.0 == address).count() == 1 =>
+                {
+                    self.declare(address, span, Form::Generated(Some(block)));
+                }
+                _ => {}
+            }
+        }
     }
 
     fn find_gap(&self) -> Option<Gap> {

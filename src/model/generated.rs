@@ -13,6 +13,8 @@ use crate::syntax::{Attribute, Block};
 #[derive(Debug, Default)]
 pub struct Additions {
     pub blocks: Vec<Block>,
+    /// The files that are surely written, by name, where their whole text is known.
+    pub files: Vec<(Name, Vec<Block>)>,
     /// Every word in the added text.
     pub words: FxHashSet<Name>,
     /// The terragrunt files that make them.
@@ -27,6 +29,8 @@ pub struct Generated {
     pub anywhere: Additions,
     /// The directories of units whose files are copied over another module.
     pub overlays: FxHashSet<PathBuf>,
+    /// The directories of units without a `source`.
+    pub in_place: FxHashSet<PathBuf>,
     /// The directories of units that cannot be read.
     pub unread: FxHashSet<PathBuf>,
     /// The files that are copied in whole.

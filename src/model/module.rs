@@ -25,8 +25,8 @@ pub enum Form<'a> {
     Local(&'a Attribute),
     /// It exists, but its text did not parse.
     Broken,
-    /// A tool may write it into the module before Terraform runs.
-    Generated,
+    /// A tool may write it into the module before Terraform runs, surely as this block if there is one.
+    Generated(Option<&'a Block>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,6 +58,8 @@ pub struct Module<'a> {
     /// Asked for through [`super::Project::completeness`], which knows of more.
     pub(super) gap: Option<Gap>,
 
+    /// The same for what terragrunt adds to a module that already has it.
+    pub generated_duplicates: Vec<(DeclId, Span)>,
     pub has_overrides: bool,
     /// What override files declare that no other file does.
     pub baseless: Vec<(Address<'a>, Span)>,
@@ -108,6 +110,14 @@ impl<'a> Decl<'a> {
 
     pub fn flag(&self, name: &str) -> Option<bool> {
         self.block()?.flag(name)
+    }
+
+    /// A variable's `type`, also where a tool writes the variable.
+    pub fn declared_type(&self) -> Option<&'a Expr> {
+        match self.form {
+            Form::Generated(block) => block?.value("type"),
+            _ => self.value("type"),
+        }
     }
 
     /// Where a module call gets its module, if that is written out.
@@ -201,7 +211,7 @@ impl<'a> Module<'a> {
 
     /// The names of the declarations of one kind that the module's own files hold.
     pub fn names(&self, kind: DeclKind) -> impl Iterator<Item = &'a str> + Clone {
-        self.all(kind).filter(|decl| !matches!(decl.form, Form::Generated)).map(Decl::name)
+        self.all(kind).filter(|decl| !matches!(decl.form, Form::Generated(_))).map(Decl::name)
     }
 
     pub fn has_resource_type(&self, name: &str) -> bool {

@@ -198,7 +198,7 @@ impl<'a> Module<'a> {
                 walk.block(block, BlockType::FILE.inner(block.kind()), &mut Vec::new());
             }
             Form::Local(attribute) => walk.attribute(attribute, Role::Value, &[]),
-            Form::Broken | Form::Generated => {}
+            Form::Broken | Form::Generated(_) => {}
         }
     }
 }

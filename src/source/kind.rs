@@ -215,6 +215,11 @@ pub fn is_for_shell(path: &Path) -> bool {
     has_extension_among(path, &["sh"])
 }
 
+/// Whether its name says that it is there to be copied and filled in.
+pub fn is_sample(path: &Path) -> bool {
+    ["sample", "example", "template"].iter().any(|word| name_of(path).contains(word))
+}
+
 /// Whether it shows what a variable file should hold, as `prod.tfvars.example` does.
 pub fn is_variables_sample(path: &Path) -> bool {
     name_of(path).contains(".tfvars.")

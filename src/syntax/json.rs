@@ -39,6 +39,10 @@ pub(super) fn parse_configuration(file: &SourceFile) -> Document {
     parse(file, Some(BlockType::FILE))
 }
 
+pub(super) fn parse_unit(file: &SourceFile) -> Document {
+    parse(file, Some(BlockType::UNIT))
+}
+
 pub(super) fn parse_variables(file: &SourceFile) -> Document {
     parse(file, None)
 }

@@ -23,4 +23,4 @@ pub use error::{Problem, SyntaxError};
 pub use form::ExprForm;
 pub use ignores::{Directive, Ignore, ignores};
 pub use parse::{Text, parse_expression, parse_template};
-pub use recovery::sketch;
+pub use recovery::{parse_blocks, sketch};

@@ -55,6 +55,12 @@ pub(super) fn retract(text: Text, start: usize, failure: &Failure, body: &mut Bo
     first - origin
 }
 
+/// The blocks in text that is no file of its own, if it is valid.
+pub fn parse_blocks(text: Text) -> Option<Vec<Block>> {
+    let document = super::parse::parse_body(text);
+    document.errors.is_empty().then_some(document.body.blocks)
+}
+
 /// The names of the blocks in text that may not be valid as it stands.
 pub fn sketch(text: Text) -> Vec<Block> {
     let mut document = Document {

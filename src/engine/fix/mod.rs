@@ -1,5 +1,6 @@
 //! Applies fixes in memory, round after round, and undoes any that adds an error.
 
+mod comparison;
 mod edits;
 #[cfg(test)]
 mod tests;
@@ -7,6 +8,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use comparison::Untouched;
 pub use edits::Aligner;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,6 +42,20 @@ pub(super) struct Trace {
 }
 
 impl Trace {
+    /// Stands for a change to `file` that no fix asked for, and so no rule reports.
+    fn damage(file: FileId) -> Self {
+        Self {
+            file,
+            rule: Name::default(),
+            subject: Subject::default(),
+            written: None,
+            is_certain: true,
+        }
+    }
+
+    fn is_damage(&self) -> bool {
+        self.rule.is_empty()
+    }
     pub fn of(sources: &Sources, finding: &Diagnostic) -> Self {
         let span = finding.primary.span;
         let written = || {
@@ -241,9 +257,11 @@ impl Fixer<'_> {
     /// those that have fixes of their own get them first.
     fn attempt(&mut self, batch: &[Candidate]) -> Result<Attempt, Error> {
         let mut earlier = FxHashMap::<_, (String, _)>::default();
-        self.apply(batch, &mut earlier);
-        let mut added = Failures::default();
+        let mut added = self.apply(batch, &mut earlier);
         for _ in 0..MAX_ROUNDS {
+            if added.keys().any(Trace::is_damage) {
+                break;
+            }
             let edited = earlier.keys().map(|id| self.sources().file(*id).path.clone());
             let edited: Vec<_> = edited.collect::<BTreeSet<_>>().into_iter().collect();
             added = self.workspace.failures(self.settings, &edited)?;
@@ -273,7 +291,7 @@ impl Fixer<'_> {
             if further.is_empty() {
                 break;
             }
-            self.apply(&further, &mut earlier);
+            added.extend(self.apply(&further, &mut earlier));
         }
         for (id, (text, fixes)) in earlier {
             self.set(id, text, |_| fixes);
@@ -282,7 +300,13 @@ impl Fixer<'_> {
     }
 
     /// `earlier` gets the text and the count of fixes that each file had before its first change.
-    fn apply(&mut self, batch: &[Candidate], earlier: &mut FxHashMap<FileId, (String, usize)>) {
+    /// Returns what the edits have changed besides what they were aimed at.
+    fn apply(
+        &mut self,
+        batch: &[Candidate],
+        earlier: &mut FxHashMap<FileId, (String, usize)>,
+    ) -> Failures {
+        let mut damage = Failures::default();
         let mut counts = FxHashMap::<_, usize>::default();
         for first in batch.iter().filter_map(|it| it.fix.edits.first()) {
             *counts.entry(first.span.file).or_default() += 1;
@@ -294,9 +318,18 @@ impl Fixer<'_> {
             let file = self.sources().file(id);
             let fixes = self.changes.get(&file.path).map_or(0, |it| it.fixes);
             earlier.entry(id).or_insert_with(|| (file.text.clone(), fixes));
+            let untouched = file
+                .is_hcl()
+                .then(|| Untouched::by(&edits, self.workspace.documents().parse(file)));
             let text = edits::apply(file, edits);
             self.set(id, text, |fixes| fixes + counts.get(&id).unwrap_or(&0));
+            let rewritten = || self.workspace.documents().parse(self.sources().file(id));
+            if let Some(name) = untouched.and_then(|untouched| untouched.lost_in(rewritten())) {
+                let message = format!("`{name}` would change too");
+                damage.insert(Trace::damage(id), Failure { message, ..Failure::default() });
+            }
         }
+        damage
     }
 
     fn set(&mut self, id: FileId, text: String, count: impl FnOnce(usize) -> usize) {

@@ -162,8 +162,8 @@ impl<'c, 'a> Context<'c, 'a> {
         self.log.reads.update(|reads| reads + 1);
         self.log.admit(Limit::UnitReads, self.log.reads.get())?;
         let file = project.resolver.files(self.unit).open_within(&project.root, path)?;
-        if file.is_json() {
-            return Err(Reason::unread("terragrunt's JSON form is not read"));
+        if file.is_json() && file.kind != FileKind::Unit {
+            return Err(Reason::unread("only a unit's own file is read as JSON"));
         }
         let document = project.documents.parse(file);
         if let Some(error) = document.errors.first() {

@@ -11,13 +11,14 @@ use crate::diag::contain;
 use crate::eval::Program;
 use crate::inputs::spelling::words;
 use crate::model::{Additions, Generated, Project};
-use crate::source::{Extent, FileKind, FileSystem, SourceFile, is_configuration, paths};
-use crate::syntax::{Expr, Text, sketch};
+use crate::source::{Extent, FileKind, FileSystem, Name, SourceFile, is_configuration, paths};
+use crate::syntax::{Block, Expr, Text, parse_blocks, sketch};
 
 /// Where one unit runs, and the terragrunt files that it is made of.
 struct Layout {
     location: Location,
     files: Vec<PathBuf>,
+    is_in_place: bool,
 }
 
 struct Collector<'c, 'a> {
@@ -32,7 +33,9 @@ pub fn generated(program: &Program, paths: &[PathBuf]) -> Generated {
     let layout = |unit: &Path| {
         let config = Config::read_layout(program, unit, &Log::default()).ok()?;
         let files = config.chain().map(|file| file.path.clone()).collect();
-        Some(Layout { location: Location::of(program.project, unit, &config), files })
+        let is_in_place =
+            !config.lacks_include && config.chain().all(|file| file.sources.is_empty());
+        Some(Layout { location: Location::of(program.project, unit, &config), files, is_in_place })
     };
     let units = paths.par_iter().filter(|path| FileKind::of(path) == FileKind::Unit);
     // A bug here shows again when the unit's inputs are read.
@@ -75,10 +78,11 @@ impl Collector<'_, '_> {
     fn add_unit(&mut self, unit: &Path, layout: Option<&Layout>) {
         let dir = paths::parent(unit);
         self.project.resolver.reads.record(dir, unit, Extent::Itself);
-        let Some(Layout { location, files }) = layout else {
+        let Some(Layout { location, files, is_in_place }) = layout else {
             self.generated.unread.insert(dir.to_owned());
             return self.add_blocks(unit, None);
         };
+        self.generated.in_place.extend(is_in_place.then(|| dir.to_owned()));
         if location.dir() != Some(dir) {
             self.generated.overlays.insert(dir.to_owned());
         }
@@ -116,6 +120,13 @@ impl Collector<'_, '_> {
             return;
         }
         let body = &self.project.documents.parse(file).body;
+        if module.is_some() {
+            let whole: Vec<_> = body
+                .blocks_of("generate")
+                .filter_map(|block| self.whole_file(block, file))
+                .collect();
+            self.additions(module).files.extend(whole);
+        }
         let in_blocks = body.blocks_of("generate").filter_map(|block| block.value("contents"));
         // As an argument, it is an object that may be put together anywhere in the file.
         let items = body
@@ -140,6 +151,19 @@ impl Collector<'_, '_> {
 }
 
 impl<'a> Collector<'_, 'a> {
+    /// What a `generate` block in `file` writes, if nothing can switch it off or change its text.
+    fn whole_file(&self, block: &Block, file: &SourceFile) -> Option<(Name, Vec<Block>)> {
+        let name = block.value("path")?.as_text().filter(|name| {
+            FileKind::of(name.as_ref())
+                == FileKind::Configuration { is_tofu: false, is_override: false }
+                && !name.contains('/')
+        })?;
+        let contents = block.value("contents").filter(|_| block.value("disable").is_none())?;
+        let copied = || Some(&*self.files_named_in(contents, file).first()?.text);
+        let text =
+            contents.as_text().or_else(|| contents.args_of("file").and_then(|_| copied()))?;
+        Some((name.into(), parse_blocks(Text::derived(text, contents.span))?))
+    }
     /// The files that `contents`, which stands in `file`, reads by a name that is written in place.
     fn files_named_in(&self, contents: &Expr, file: &SourceFile) -> Vec<&'a SourceFile> {
         let files = self.project.resolver.files(&file.path);

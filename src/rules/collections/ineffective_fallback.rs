@@ -1,3 +1,4 @@
+use crate::diag::wording::related;
 use crate::diag::{Doubt, Fix, Remedy};
 use crate::eval::{Fault, FaultKind};
 use crate::model::{Named, Scope};
@@ -48,6 +49,7 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
                         cx.code(object)
                     ),
                 )
+                .doubt(doubt_of_missing(cx, &declared, name))
                 .labels(evidence::origin(&declared))
                 .remedy(super::existing_keys(cx, &declared, key.span, name));
                 return;
@@ -69,6 +71,10 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
             format!("`{}` gives null when `{read}` is not set, never its fallback", call.name()),
         )
         .doubt_if(is_like_null(fallback) && !is_computed_with(scope, expr), Doubt::Harmless)
+        .doubt_if(
+            fallback.is_literal() && scope.ancestors.is_empty() && scope.may_be_block(),
+            Doubt::ProviderDefault,
+        )
         .explains(expr.span)
         .explains(user.map_or(expr.span, |it| it.span))
         .label(fallback.span, "never used")
@@ -78,6 +84,13 @@ fn check_call<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
             cx.snippet(fallback)
         ));
     }
+}
+
+/// Code that is copied between modules often asks for what only some of them have.
+fn doubt_of_missing(cx: &Reporter, object: &Value, name: &str) -> Option<Doubt> {
+    let is_slip = object.origin_kind() == Some(OriginKind::Outputs)
+        || related(name, cx.keys(object)).is_some();
+    (!is_slip).then_some(Doubt::Leftover)
 }
 
 /// Whether the condition around a `can` goes on to compare `read` with null.
@@ -174,6 +187,7 @@ fn check_arm(cx: &Reporter, fault: &Fault) {
                 catcher.name()
             ),
         )
+        .doubt(doubt_of_missing(cx, &base.value, name))
         .label(fault.expr.span, "this always fails")
         .labels(evidence::origin(&base.value))
         .remedy(super::existing_keys(cx, &base.value, fault.expr.span, name).map(|it| {

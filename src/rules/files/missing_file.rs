@@ -4,11 +4,44 @@ use crate::diag::wording::{did_you_mean, nearest, slip_for};
 use crate::diag::{Doubt, Edit, Fix, Remedy};
 use crate::eval::{Fault, FaultKind, MissingFile, Operand, Reach};
 use crate::language::DeclKind;
+use crate::model::ModuleSource;
 use crate::rules::{Ctx, Reporter};
 use crate::source::{kind, paths};
 use crate::syntax::ExprKind;
 
-rule!("missing-file", Correctness, Error, [Fault(check), Module(check_sources)]);
+rule!(
+    "missing-file",
+    Correctness,
+    Error,
+    [Fault(check), Module(check_sources), Module(check_copied)]
+);
+
+/// Terragrunt runs a unit in a copy of its directory.
+fn check_copied(cx: &Ctx) {
+    if !cx.project.generated.in_place.contains(&cx.module.dir) {
+        return;
+    }
+    for call in cx
+        .module
+        .all(DeclKind::Module)
+        .filter(|call| call.source().is_some_and(ModuleSource::is_local))
+    {
+        if let Some((source, callee)) =
+            call.value("source").zip(cx.project.exact_callee(cx.site(call)))
+            && !cx.project.folder(callee).dir.starts_with(&cx.module.dir)
+        {
+            cx.report(
+                source.span,
+                format!(
+                    "terragrunt runs this unit in a copy, which lacks `{}`",
+                    cx.module_path(callee)
+                ),
+            )
+            .doubt([Doubt::NewerTerragrunt])
+            .help("give the unit a `source` with `//` after a directory that holds both");
+        }
+    }
+}
 
 fn check_sources(cx: &Ctx) {
     for call in

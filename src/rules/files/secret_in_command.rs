@@ -1,3 +1,4 @@
+use crate::diag::Doubt;
 use crate::language::Place;
 use crate::model::Scope;
 use crate::rules::Ctx;
@@ -39,7 +40,7 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         .as_attr()
         .map_or("SECRET".to_owned(), |(_, last)| last.name.to_uppercase().replace('-', "_"));
     cx.report(read.span, format!("`{code}` is put into a command line, {exposure}"))
-        .label(secret.span, if is_marked { "sensitive" } else { "looks like a secret, and is not marked sensitive" })
+        .doubt_if(is_marked, Doubt::KeptFromLog).label(secret.span, if is_marked { "sensitive" } else { "looks like a secret, and is not marked sensitive" })
         .help(format!("pass it beside the command, and write `${name}` in it:\nenvironment = {{\n  {name} = {passed}\n}}"));
 }
 
@@ -60,7 +61,10 @@ fn find_secret<'a>(cx: &Ctx<'_, 'a>, expr: &'a Expr, depth: usize) -> Option<(&'
                 name.strip_suffix(ending)
                     .is_some_and(|rest| rest.is_empty() || rest.ends_with(['_', '-']))
             });
-            (value.marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL) || is_named_so)
+            let is_path = value.facts().is_some_and(|facts| facts.path.is_some())
+                || value.prefix().starts_with(['/', '~']);
+            (value.marks().intersects(Marks::SENSITIVE | Marks::EPHEMERAL)
+                || is_named_so && !is_path)
                 .then_some((expr, expr))
         }
         ExprKind::Conditional(parts) => {

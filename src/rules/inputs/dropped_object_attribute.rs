@@ -14,9 +14,6 @@ rule!(
     [Module(check_module), Assignment(check_assignment)]
 );
 
-/// An object with this many further keys was made for something else, and is passed on purpose.
-const WIDER_BY: usize = 3;
-
 /// The items of each object in `expr` that its type has no attribute for.
 fn dropped<'e, 'c>(
     expr: &'e Expr,
@@ -92,11 +89,7 @@ fn report(
         let has_key = |field: &Field| matches!(&field.constraint, Constraint::Object(inner) if inner.get(key).is_some());
         let holder = fields.iter().find(|(_, field)| has_key(field));
         let respelling = cx.respelling(item.key.span, key, unset);
-        let extras = siblings
-            .iter()
-            .filter(|other| other.key.as_text().is_some_and(|name| fields.get(name).is_none()))
-            .count();
-        let is_deliberate = holder.is_none() && respelling.is_none() && extras >= WIDER_BY;
+        let is_leftover = holder.is_none() && respelling.is_none();
         let remedy = match (holder, respelling) {
             (Some((holder, _)), _) => Remedy::advice(format!("move it inside `{holder}`")),
             (_, Some(respelling)) => respelling,
@@ -112,7 +105,7 @@ fn report(
                 variable.address
             ),
         )
-        .doubt_if(is_deliberate, Doubt::Harmless)
+        .doubt_if(is_leftover, Doubt::Leftover)
         .label(variable.span, "declared here")
         .remedy(remedy);
     }

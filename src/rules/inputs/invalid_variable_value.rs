@@ -77,6 +77,8 @@ fn check_file<'a>(
                 "this does not fit",
             )
             .labels([recipient.label(cx)]),
-        Refusal::Syntax | Refusal::Null => finding.labels([recipient.label(cx)]),
+        Refusal::Syntax | Refusal::Directive | Refusal::Null => {
+            finding.labels([recipient.label(cx)])
+        }
     };
 }

@@ -107,6 +107,7 @@ fn describe(refusal: &Refusal) -> String {
         Refusal::Call(_) => "functions cannot be called there".to_owned(),
         Refusal::Fails(_) => "working it out fails".to_owned(),
         Refusal::Mismatch(mismatch) => mismatch.to_string(),
+        Refusal::Directive => "it reads the `%{` in one of its strings as a template".to_owned(),
         Refusal::Null => "it must not be null".to_owned(),
     }
 }

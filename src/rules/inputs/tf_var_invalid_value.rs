@@ -1,4 +1,5 @@
 use super::{describe, refused};
+use crate::diag::Doubt;
 use crate::inputs::{Assignment, Channel, Environment, Refusal};
 use crate::rules::Reporter;
 use crate::value::Constraint;
@@ -43,7 +44,9 @@ fn check<'a>(
         _ => "`[\"a\", \"b\"]`",
     };
     let text = assignment.as_text().unwrap_or_default();
+    finding.doubt_if(matches!(refusal, Refusal::Directive), Doubt::SomeReleases);
     let help = match refusal {
+        Refusal::Directive => Some("write `%%%{`, so that terragrunt passes on `%%{`".to_owned()),
         _ if variable.constraint.is_primitive() && text != text.trim() => {
             Some(BLANK_HELP.to_owned())
         }

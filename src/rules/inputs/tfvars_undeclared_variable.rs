@@ -1,3 +1,4 @@
+use crate::diag::Doubt;
 use crate::inputs::{Assignment, Channel, Environment, Tie};
 use crate::language::DeclKind;
 use crate::model::Decl;
@@ -32,6 +33,7 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
     }
     let unset =
         module.names(DeclKind::Variable).filter(|name| environment.effective(name).is_none());
+    let respelling = cx.respelling(span, &assignment.name, unset);
     cx.report(
         span,
         format!(
@@ -41,6 +43,7 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
         ),
     )
     .doubt(recipients.find_map(|id| cx.project.completeness(id).doubt_of_names()))
+    .doubt_if(respelling.is_none(), Doubt::Leftover)
     .help("remove it, or declare the variable")
-    .remedy(cx.respelling(span, &assignment.name, unset));
+    .remedy(respelling);
 }

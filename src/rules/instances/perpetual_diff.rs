@@ -14,7 +14,8 @@ fn check(cx: &Reporter, Instance { context, block }: &Instance) {
     else {
         return;
     };
-    let is_local_file = cx.project.decl(site).address.type_name.starts_with("local_");
+    let type_name = cx.project.decl(site).address.type_name;
+    let is_for_rerunning = type_name.ends_with("_deployment") && type_name.contains("gateway");
     let own = block.arguments.iter().map(|argument| (argument.attribute.name(), argument));
     let nested = block
         .blocks
@@ -39,7 +40,8 @@ fn check(cx: &Reporter, Instance { context, block }: &Instance) {
             ),
         )
         .about(attribute.name())
-        .doubt_if(is_local_file, Doubt::Harmless)
+        .doubt_if(type_name.starts_with("local_"), Doubt::Harmless)
+        .doubt_if(is_for_rerunning, Doubt::OnPurpose)
         .label(cause, "different every time")
         .help(format!(
             "keep the value in a `time_static` or `random_*` resource, \

@@ -15,7 +15,7 @@ fn check_names(cx: &Ctx) {
         let revision = if callee.is_exact() { "" } else { ", as it stands in this checkout" };
         let unset = || {
             module.all(DeclKind::Variable).filter(|it| {
-                call.argument(it.name()).is_none() && !matches!(it.form, Form::Generated)
+                call.argument(it.name()).is_none() && !matches!(it.form, Form::Generated(_))
             })
         };
         let mut misspelt = Vec::new();

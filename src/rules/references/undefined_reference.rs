@@ -105,7 +105,7 @@ fn declared_instead(
         cx.module
             .decls
             .iter()
-            .filter(|it| !matches!(it.form, Form::Generated) && it.id != scope.decl.id)
+            .filter(|it| !matches!(it.form, Form::Generated(_)) && it.id != scope.decl.id)
     };
     let is_value = |kind| matches!(kind, DeclKind::Variable | DeclKind::Local);
     let is_namesake = |it: &&Decl| {

@@ -1,9 +1,17 @@
+use crate::diag::Doubt;
 use crate::language::DeclKind;
 use crate::rules::Ctx;
 
 rule!("duplicate-declaration", Correctness, Error, [Module(check)]);
 
 fn check(cx: &Ctx) {
+    for &(own, generated) in &cx.module.generated_duplicates {
+        let own = cx.module.decl(own);
+        cx.report(own.span, format!("`{}` is declared here, and again by terragrunt", own.address))
+            .doubt([Doubt::InputsNotSure])
+            .label(generated, "this generates it")
+            .help("remove one of them");
+    }
     for &(first, again) in &cx.module.duplicates {
         let first = cx.module.decl(first);
         let help = match first.kind() {

@@ -1,7 +1,7 @@
 use crate::model::{Cause, Foreign};
 use crate::rules::Reporter;
 
-rule!("unsupported-module", Suspicious, Warning, [Project(check)]);
+rule!("unsupported-module", Suspicious, Notice, [Project(check)]);
 
 fn check(cx: &Reporter) {
     for &id in cx.modules {

@@ -82,8 +82,8 @@ fn remedy(cx: &Ctx, comparison: &Expr, typed: &Operand, other: &Operand) -> Reme
 
 /// A test for null of what was just put together, or for a length below zero.
 fn check_foregone<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
-    // As in `length(x) >= 0 && length(x) < 4`, which spells out a range.
-    let is_in_chain = scope.attribute.name() == "condition" && scope.parent_of(expr).is_some();
+    // There it spells out a range, as in `length(x) >= 0 && length(x) < 4`.
+    let is_in_check = scope.attribute.name() == "condition";
     let ExprKind::Binary(op, sides) = &expr.kind else { return };
     let ([tested, other], code) = (&**sides, || cx.snippet(&sides[0]));
     if matches!(op, BinaryOp::GreaterOrEqual | BinaryOp::Less)
@@ -94,7 +94,7 @@ fn check_foregone<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
             expr.span,
             format!("this is always {}, as no length is negative", *op != BinaryOp::Less),
         )
-        .doubt_if(is_in_chain, Doubt::Harmless)
+        .doubt_if(is_in_check, Doubt::Harmless)
         .help(format!(
             "write `{} {} 0`",
             code(),

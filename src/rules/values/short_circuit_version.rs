@@ -1,3 +1,4 @@
+use crate::diag::Doubt;
 use crate::language::features;
 use crate::model::Scope;
 use crate::rules::Ctx;
@@ -32,8 +33,11 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         let message = format!(
             "before Terraform {since} this fails when `{code}` is null, as `{symbol}` evaluates both sides"
         );
+        let is_repeat = cx.has_reported();
         cx.report(read.span, message)
+            .doubt_if(is_repeat, Doubt::SameRemedy)
             .explains(read.span)
+            .doubt_if(!cx.project.is_library(cx.id), Doubt::OwnRelease)
             .label(constraint.span, "this admits older releases")
             .help(format!("use a conditional or `try`, or raise `required_version` to {since}"));
     }
