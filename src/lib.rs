@@ -15,6 +15,7 @@ mod yaml;
 mod value;
 
 mod language;
+mod providers;
 
 mod syntax;
 

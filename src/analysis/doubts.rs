@@ -1,9 +1,11 @@
 //! Why Terraform may not fail where the evaluator has.
 
+use super::switches::is_workspace;
 use super::{Analysis, Basis, World};
 use crate::diag::Doubt;
 use crate::eval::{Fault, FaultKind, Guard, Operand, Reach, SightingKind};
 use crate::inputs::blanks;
+use crate::model::{Decl, Module};
 use crate::syntax::{Block, Expr};
 use crate::value::Value;
 
@@ -35,6 +37,9 @@ impl Analysis<'_> {
             (world.setup.has_unseen_values && fault.is_about_null())
                 .then_some(Doubt::NullForRequired),
         );
+        if let FaultKind::Objection(objection) = &fault.kind {
+            doubts.extend(objection.doubts());
+        }
         doubts.extend(fault.needs_instance.then_some(Doubt::MayHaveNoInstance));
         doubts.extend(match fault.kind {
             FaultKind::Deferred(_) => Some(Doubt::KnownOnceApplied),
@@ -55,6 +60,22 @@ impl Analysis<'_> {
         };
         let mut collections = dynamics.filter_map(|dynamic| dynamic.value("for_each"));
         (!collections.all(is_generated)).then_some(Doubt::MayNotBeGenerated)
+    }
+
+    /// It does hold that content against the schema, unless it knows that there is none. It knows
+    /// nothing of variables and resources then, but takes the workspace to be the default.
+    pub fn doubt_of_shape(&self, module: &Module, decl: &Decl, dynamic: &Block) -> Option<Doubt> {
+        let for_each = dynamic.value("for_each")?;
+        let read =
+            module.upstream(module.uses_within(decl.id, for_each.span).map(|read| read.target));
+        let mut written = read
+            .iter()
+            .filter_map(|id| module.decl(*id).local())
+            .chain([for_each])
+            .flat_map(Expr::descendants);
+        let is_unknown = self.record.get(for_each).is_none_or(|value| value.length().max > 0)
+            && !written.any(is_workspace);
+        if is_unknown { None } else { self.doubt_of_content(std::iter::once(dynamic)) }
     }
 
     /// Whether the fault is more than one pass of a loop, which a guard may be there to skip.

@@ -3,7 +3,10 @@
 mod blame;
 mod conditions;
 mod doubts;
+mod entries;
+mod reads;
 mod settings;
+mod shapes;
 mod switches;
 mod totality;
 mod untyped;
@@ -11,6 +14,7 @@ mod witness;
 mod worlds;
 
 pub use blame::Blame;
+pub use reads::{objections_to_ignored, objections_to_read};
 pub use settings::Settings;
 pub use untyped::CollectionUse;
 use worlds::Root;

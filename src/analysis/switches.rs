@@ -65,7 +65,7 @@ pub(super) fn comparisons<'a>(module: &Module<'a>, expr: &'a Expr) -> Vec<(Input
         .collect()
 }
 
-fn is_workspace(expr: &Expr) -> bool {
+pub(super) fn is_workspace(expr: &Expr) -> bool {
     matches!(Named::of(expr), Some(Named::Builtin("terraform", "workspace")))
 }
 

@@ -17,6 +17,11 @@ Examples:
   tfsift init                             Write a tfsift.toml, from .tflint.hcl if there is one
   tfsift explain zipmap-over-set          Read about a rule";
 
+const FETCH_EXAMPLES: &str = "\
+Examples:
+  tfsift fetch                                                Learn the versions that init would pick
+  terraform providers schema -json | tfsift fetch --schema -  Learn those of an initialised directory";
+
 const CHECK_EXAMPLES: &str = "\
 Examples:
   tfsift check --diff --unsafe-fixes      Look at all fixes first
@@ -43,6 +48,9 @@ pub enum Command {
     Check(Box<Check>),
     /// Print the type of an expression, and as much of its value as is known
     Eval(Eval),
+    /// Learn the schemas of the providers that the project uses, by running terraform or tofu
+    #[command(after_help = FETCH_EXAMPLES)]
+    Fetch(Fetch),
     /// Write a tfsift.toml, carrying over a .tflint.hcl
     Init,
     /// Run a language server on standard input and output
@@ -61,6 +69,25 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the manual page
     Man,
+    /// Merge releases of a provider into one file of bundled facts
+    #[command(hide = true)]
+    PackProvider { output: PathBuf, releases: Vec<PathBuf> },
+}
+
+#[derive(clap::Args)]
+pub struct Fetch {
+    /// Files and directories whose providers to learn
+    #[arg(value_hint = ValueHint::AnyPath, default_value = ".")]
+    pub paths: Vec<PathBuf>,
+    /// The program to run [default: terraform or tofu, whichever is on the PATH]
+    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
+    pub program: Option<PathBuf>,
+    /// Take providers only from this directory, as `init -plugin-dir` does; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub plugin_dir: Vec<PathBuf>,
+    /// Run nothing, and read the output of `providers schema -json` from this file, or `-`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["program", "plugin_dir"])]
+    pub schema: Option<PathBuf>,
 }
 
 #[derive(clap::Args, Default)]

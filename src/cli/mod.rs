@@ -5,13 +5,16 @@
 mod args;
 mod baseline;
 mod check;
+mod fetch;
 mod fix;
 mod git;
 mod init;
 mod interrupts;
 mod manual;
+mod pack;
 mod progress;
 mod stdin;
+mod terraform;
 mod watch;
 mod write;
 
@@ -93,6 +96,8 @@ fn execute(command: Command) -> Result<Outcome, Error> {
     match command {
         Command::Check(args) => return check::check(&args),
         Command::Eval(args) => return eval(&args),
+        Command::Fetch(args) => return fetch::fetch(&args),
+        Command::PackProvider { output, releases } => pack::pack(&output, &releases)?,
         Command::Server { .. } => return serve(),
         Command::Init => init::init(&working_dir()?)?,
         Command::Rules => print(manual::list_rules)?,
@@ -150,6 +155,7 @@ fn settings(Variables { flags, order }: &Variables) -> Result<Settings, Error> {
         flags: order.iter().map(flag).collect::<Option<_>>().ok_or(Error::Variable)?,
         ..Settings::new(working_dir()?)
     };
+    settings.find_cache();
     if !flags.no_env {
         settings.read_environment();
     }
@@ -158,6 +164,7 @@ fn settings(Variables { flags, order }: &Variables) -> Result<Settings, Error> {
 
 fn serve() -> Result<Outcome, Error> {
     let mut settings = Settings::default();
+    settings.find_cache();
     settings.read_environment();
     // The protocol asks for 1 if the editor leaves without a shutdown.
     Ok(if crate::lsp::serve(Workspace::new()?, settings) {

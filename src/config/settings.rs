@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use etcetera::BaseStrategy;
+
 use super::{Choice, FailOn};
 use crate::eval::Budget;
 use crate::inputs::Flag;
@@ -62,6 +64,8 @@ pub struct Settings {
     pub frozen: Vec<PathBuf>,
     /// Environment variables that Terraform would get too.
     pub environment: Vec<(String, String)>,
+    /// Where `tfsift fetch` keeps what it learns.
+    pub cache: Option<PathBuf>,
     /// Later ones win.
     pub flags: Vec<Flag>,
     pub progress: Arc<Progress>,
@@ -70,6 +74,15 @@ pub struct Settings {
 impl Settings {
     pub fn new(working_dir: PathBuf) -> Self {
         Self { working_dir, ..Self::default() }
+    }
+
+    /// Takes the cache that the environment of this process names, or else the user's.
+    pub fn find_cache(&mut self) {
+        let named = std::env::var_os("TFSIFT_CACHE_DIR")
+            .filter(|dir| !dir.is_empty())
+            .and_then(|dir| std::path::absolute(dir).ok());
+        self.cache = named
+            .or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("tfsift")));
     }
 
     /// Takes the `TF_VAR_*` variables from the environment of this process.

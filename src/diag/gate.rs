@@ -78,6 +78,16 @@ pub enum Doubt {
     SomeReleases,
     #[error("the releases that the module admits accept it")]
     OtherRelease,
+    #[error("an older version of the provider, which is admitted too, takes it")]
+    OlderProvider,
+    #[error("a later version of the provider may take it")]
+    LaterProvider,
+    #[error("a version of the provider that tfsift has no facts for may take it")]
+    UnsampledProvider,
+    #[error("`validate` passes over it, as something beside it is not known then")]
+    BesideUnknown,
+    #[error("Terraform accepts it while the value is null")]
+    MayBeNull,
     #[error("Terraform may get another revision of the module")]
     OtherRevision,
     #[error("a mock stands in for it")]
@@ -160,6 +170,10 @@ impl Doubt {
             | Self::MayBeCopiedTo
             | Self::NewerRelease
             | Self::SomeReleases
+            | Self::OlderProvider
+            | Self::LaterProvider
+            | Self::MayBeNull
+            | Self::BesideUnknown
             | Self::OtherRevision
             | Self::Mocked
             | Self::ProviderMayTakeIt
@@ -169,6 +183,7 @@ impl Doubt {
             | Self::NotWhole(_)
             | Self::MayBeAddedTo
             | Self::OtherRelease
+            | Self::UnsampledProvider
             | Self::OtherTool
             | Self::ToBeFilledIn
             | Self::NamedByScript

@@ -34,6 +34,10 @@ pub enum Reason {
     Doubted { rule: Name, doubt: Doubt },
     #[error("the call and its outputs are not checked, as the module is not on the disk")]
     RemoteModule,
+    #[error(
+        "its arguments are not checked, as tfsift has no facts for {0}; `tfsift fetch` learns them"
+    )]
+    UnknownProvider(String),
     #[error("tfsift failed here; please report that as a bug")]
     Bug,
 }
@@ -50,6 +54,7 @@ impl Reason {
             Self::Unread(_) | Self::UnreadCommand(_) => "skipped",
             Self::Doubted { .. } => "doubt",
             Self::RemoteModule => "remote-module",
+            Self::UnknownProvider(_) => "unknown-provider",
             Self::Bug => "bug",
         }
     }

@@ -11,6 +11,7 @@ use crate::analysis::Analysis;
 use crate::diag::contain;
 use crate::language::Function;
 use crate::model::{Folder, ModuleId};
+use crate::source::kind::LOCK_FILE;
 use crate::source::{FileKind, FileSystem, is_configuration, paths};
 use crate::syntax::skim::Word;
 
@@ -78,7 +79,10 @@ pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
     let sources = project.sources();
     let Readers { mut modules, mut files } = loaded.readers(changed.iter().cloned());
     modules.extend(changed.iter().flat_map(|path| holders(loaded, path)));
-    let modules = with_callers(project, modules);
+    let mut modules = with_callers(project, modules);
+    if changed.iter().any(|path| may_choose_providers(loaded, path)) {
+        modules.extend(with_callees(project, modules.clone()));
+    }
 
     let own =
         modules.iter().flat_map(|id| &project.folder(*id).files).filter(|file| file.is_listed);
@@ -93,6 +97,13 @@ pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
     files.extend(dependents.map(|read| sources.file(read.expr.span.file).path.clone()));
     files.extend(changed.iter().filter(|path| sources.fs().is_file(path)).cloned());
     files.into_iter().collect()
+}
+
+/// Whether a change to `path` may change the versions that the modules of a whole tree are held against.
+fn may_choose_providers(loaded: &Loaded, path: &Path) -> bool {
+    let file = loaded.project.sources().find(path);
+    paths::file_name(path) == LOCK_FILE
+        || file.map_or(is_configuration(path), |file| file.text.contains("required_providers"))
 }
 
 /// The modules that `path` is a part of, or lies in, or configures.

@@ -45,6 +45,9 @@ pub(super) fn analyse(
     let (wanted, mut callees): (Vec<_>, Vec<_>) =
         current.into_iter().partition(|id| is_wanted(*id));
     analysed.unchecked.extend(wanted.iter().flat_map(|id| unfollowed_calls(project, *id)));
+    let without_facts: Vec<_> =
+        wanted.par_iter().flat_map_iter(|id| without_facts(project, *id)).collect();
+    analysed.unchecked.extend(without_facts);
     let (shared, ()) = rayon::join(
         || contain(&project.root, || checker.check_project()),
         || analysed.add_modules(checker, &wanted, progress),
@@ -81,6 +84,21 @@ fn unfollowed_calls(project: &Project, id: ModuleId) -> impl Iterator<Item = Unc
                 None => Reason::unread("the `source` of the module is not known"),
             };
             Some(why.at(call.span))
+        })
+}
+
+/// The resources whose provider is not known, or not in the version that they get.
+fn without_facts(project: &Project, id: ModuleId) -> impl Iterator<Item = Unchecked> {
+    let module = project.module(id);
+    let resources =
+        module.decls.iter().filter(|decl| decl.kind().is_resource() && decl.is_readable());
+    resources
+        .filter(move |decl| project.provision(id, Site { module: id, decl: decl.id }).is_none())
+        .filter_map(move |decl| {
+            let address = module.provider_of(decl.id)?;
+            let lead =
+                if project.provider_facts(address).is_empty() { "" } else { "this version of " };
+            Some(Reason::UnknownProvider(format!("{lead}`{address}`")).at(decl.span))
         })
 }
 

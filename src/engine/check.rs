@@ -74,7 +74,7 @@ impl Workspace {
         Ok(failures)
     }
 
-    fn for_each_project(
+    pub(super) fn for_each_project(
         &mut self,
         settings: &Settings,
         paths: &[PathBuf],

@@ -7,12 +7,12 @@ use super::load::Loaded;
 use super::selection::with_callees;
 use super::{Error, Workspace, walk};
 use crate::config::Settings;
-use crate::eval::{Bindings, Evaluation, Evaluator, Run};
+use crate::eval::{Bindings, Evaluation, Evaluator, Run, argument_type};
 use crate::inputs::Refusal;
-use crate::model::Decl;
+use crate::model::{Decl, ModuleId, Project, Site};
 use crate::source::{FileId, Span};
 use crate::syntax::{Body, Expr};
-use crate::value::{Marks, Value};
+use crate::value::{Marks, Type, Value};
 
 pub struct Description {
     pub span: Span,
@@ -20,6 +20,8 @@ pub struct Description {
     pub value: Value,
     /// With the defaults, and the variable files that Terraform loads by itself.
     pub usual_value: Option<Value>,
+    /// What the provider takes, if it is the whole of an argument.
+    pub takes: Option<Type>,
 }
 
 /// Something that has a value.
@@ -85,11 +87,23 @@ fn describe(loaded: &Loaded, file: FileId, offset: usize) -> Option<Description>
     };
     let mut subjects = declared.map(Subject::Decl).into_iter().chain(written);
     let (subject, (span, value)) = subjects.find_map(|it| Some((it, value_in(it, &open)?)))?;
+    let takes = id.and_then(|id| taken(project, id, span));
     Some(Description {
         span,
         value,
+        takes,
         usual_value: usual.and_then(|it| Some(value_in(subject, &it)?.1)),
     })
+}
+
+/// The type of the provider's argument whose value is at `span`.
+fn taken(project: &Project, id: ModuleId, span: Span) -> Option<Type> {
+    let (blocks, argument) =
+        project.documents.parse(project.sources().file(span.file)).body.enclosing(span);
+    let header = blocks.first()?.header();
+    let decl = project.module(id).decls.iter().find(|decl| decl.span == header)?;
+    let schema = project.schema_within(Site { module: id, decl: decl.id }, blocks)?;
+    argument_type(&schema, argument.filter(|argument| argument.value.span == span)?.name())
 }
 
 /// The expressions at `place`, outermost first. A key stands for its value.

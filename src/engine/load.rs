@@ -12,6 +12,7 @@ use crate::diag::Unchecked;
 use crate::eval::Program;
 use crate::inputs::{self, Flag, Given, Inputs, Scripts};
 use crate::model::{Generated, ModuleId, Project, Resolver};
+use crate::providers::Catalog;
 use crate::rules::RuleSet;
 use crate::source::{FileSystem, Reads, Redactions};
 
@@ -43,7 +44,12 @@ impl Workspace {
         let policies = self.policies(settings, root, targets)?;
 
         // Gather.
-        let resolver = Resolver::new(&survey.repository, sources, &reads);
+        let resolver = Resolver::new(
+            &survey.repository,
+            sources,
+            &reads,
+            Catalog::new(settings.cache.clone()),
+        );
         // What terragrunt adds to modules depends on none of them.
         let nothing = Generated::default();
         let bare = Project::new(&resolver, documents, &nothing, &[], &listing.ignore_files);

@@ -11,6 +11,7 @@ mod inspect;
 
 mod load;
 mod merge;
+mod needs;
 mod report;
 mod secrets;
 mod selection;
@@ -27,6 +28,7 @@ pub use describe::Description;
 #[cfg(fuzzing)]
 pub use fix::MAX_ROUNDS;
 pub use fix::{Aligner, Change};
+pub use needs::Need;
 pub use report::Report;
 pub use suppress::silencer;
 pub use workspace::Workspace;

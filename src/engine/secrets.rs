@@ -10,9 +10,10 @@ use crate::diag::wording::nearest;
 use crate::inputs::{Content, Inputs};
 use crate::language::DeclKind;
 use crate::model::{Decl, DeclId, Form, Module, ModuleId, Named, Project, Site};
-use crate::source::{Span, values_around};
+use crate::providers::{BlockSchema, Shape};
+use crate::source::{Name, Span, values_around};
 use crate::syntax::skim::Word;
-use crate::syntax::{Document, Expr, ExprKind, Item, Part};
+use crate::syntax::{Block, Document, Expr, ExprKind, Item, Part};
 
 static SENSITIVE: LazyLock<Word> = LazyLock::new(|| Word::new("sensitive"));
 
@@ -89,8 +90,26 @@ impl Search<'_, '_> {
                 .filter(|argument| self.takes_secret(callee.module, argument.name()));
             tracer.conceal_each(passed.map(|argument| &argument.value), &Vec::new());
         }
+        for decl in &module.decls {
+            let Some(schema) = project.schema_in_any_version(Site { module: id, decl: decl.id })
+            else {
+                continue;
+            };
+            tracer.for_each = decl.value("for_each");
+            let broken = || module.top_level_blocks().find(|block| block.header() == decl.span);
+            match (!decl.is_readable()).then(broken).flatten() {
+                Some(broken)
+                    if broken.broken.iter().flatten().any(|word| schema.is_secret(&word.name)) =>
+                {
+                    tracer.secrets.extend(errors_in(project, broken))
+                }
+                _ => decl
+                    .block()
+                    .into_iter()
+                    .for_each(|block| tracer.conceal_arguments(&schema, block)),
+            }
+        }
         tracer.for_each = None;
-
         let mut written = Vec::new();
         for decl in module.decls.iter().filter(|decl| decl.is_secret()) {
             written.extend(["default", "value"].iter().filter_map(|name| decl.value(name)));
@@ -121,6 +140,12 @@ impl Search<'_, '_> {
         );
         Concealed { places: tracer.secrets, variables }
     }
+}
+
+/// The values around the syntax errors of the file that has the `broken` block.
+fn errors_in(project: &Project, broken: &Block) -> Vec<Span> {
+    let errors = &project.documents.parse(project.sources().file(broken.span.file)).errors;
+    errors.iter().map(|error| values_around(project.sources(), error.span)).collect()
 }
 
 /// Follows a secret value back to where it is written, within one module.
@@ -163,6 +188,25 @@ impl<'a> Tracer<'a> {
             }
         }
         seen.into_keys().collect()
+    }
+
+    /// Conceals what `block` gives to arguments that the provider calls sensitive.
+    fn conceal_arguments(&mut self, schema: &BlockSchema, block: &'a Block) {
+        let secret =
+            block.body.attributes.iter().filter(|argument| schema.is_secret(argument.name()));
+        self.conceal_each(secret.map(|argument| &argument.value), &Vec::new());
+        for inner in &block.body.blocks {
+            let kind = inner.generated_type();
+            let meant = || {
+                schema.of_block(nearest(kind, schema.names(Shape::takes_blocks).map(Name::as_str))?)
+            };
+            if let Some(schema) = schema.of_block(kind).or_else(meant) {
+                inner
+                    .nested("content")
+                    .chain([inner])
+                    .for_each(|body| self.conceal_arguments(&schema, body));
+            }
+        }
     }
 
     /// Conceals the text and numbers that `steps` can lead to in `expr`, but not its references.

@@ -1,10 +1,11 @@
 //! Attribute reads, indexes and splats.
 
+use super::attributes::ProvidedObject;
 use super::expr::SPLAT_ITEM;
-use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
+use super::{Evaluator, FaultKind, Guard, Objection, Operand, Reach, Usage};
 use crate::syntax::{Expr, ExprKind};
 use crate::value::{
-    Bounds, Constraint, Facts, Fields, Kind, Order, OriginKind, Repetition, Type, Value,
+    Attributes, Bounds, Constraint, Facts, Fields, Kind, Order, OriginKind, Repetition, Type, Value,
 };
 
 /// A member carries the marks of what holds it, and is no better known.
@@ -37,6 +38,9 @@ impl<'a> Evaluator<'a, '_> {
             Ok(value) => value,
             Err(failure) => return failure,
         };
+        if let Some(member) = self.provided(expr, &value, name) {
+            return member;
+        }
         let can_have_keys = matches!(value.ty().kind(), None | Some(Kind::Keyed));
         // Keys are strings, which are normalised.
         let normal = (!name.is_ascii()).then(|| Value::string(name));
@@ -45,6 +49,22 @@ impl<'a> Evaluator<'a, '_> {
             Some(member) => member_of(&value, member),
             None => self.fail(expr, FaultKind::Attribute(name), vec![Operand::new(base, &value)]),
         }
+    }
+
+    /// The attribute `name`, if `base` is an object that a provider makes.
+    fn provided(&mut self, expr: &'a Expr, base: &Value, name: &str) -> Option<Value> {
+        let object = ProvidedObject::of(base)?;
+        if !object.schema.surely_has(name) {
+            self.doubt();
+            if let Some(objection) = Objection::to_read(&object.schema, name, expr.span) {
+                let operands = expr.base().map(|written| Operand::new(written, base));
+                self.object_to(expr, objection, operands.into_iter().collect());
+            }
+        }
+        Some(member_of(
+            base,
+            base.field(name).or_else(|| object.get(name)).unwrap_or_else(Value::anything),
+        ))
     }
 
     /// `None` if there surely is no such member.
@@ -91,6 +111,14 @@ impl<'a> Evaluator<'a, '_> {
         };
         if key.value.is_null() {
             return self.fail(expr, FaultKind::Null(Usage::Index), vec![key]);
+        }
+        if let Some(member) = key
+            .value
+            .as_str()
+            .filter(|_| !key.value.is_hidden())
+            .and_then(|name| self.provided(expr, &collection, name))
+        {
+            return member;
         }
         let is_resource = collection.origin_kind() == Some(OriginKind::Resource);
         let member = match collection.ty() {

@@ -1,21 +1,33 @@
 //! The bodies of blocks, `dynamic` ones included.
 
 use super::evaluated::Argument;
-use super::{EvaluatedBlock, Evaluator, FaultKind, Guard, Instance, Reach, SightingKind};
+use super::{
+    EvaluatedBlock, Evaluator, FaultKind, Ground, Guard, Instance, Objection, Reach, SightingKind,
+};
 use crate::language::{BlockType, Place, Role};
 use crate::limits::Limit;
+use crate::providers::BlockSchema;
 use crate::syntax::Block;
 use crate::value::Value;
 
 impl<'a> Evaluator<'a, '_> {
-    pub(super) fn body(&mut self, block: &'a Block, block_type: &BlockType) -> EvaluatedBlock<'a> {
+    pub(super) fn body(
+        &mut self,
+        block: &'a Block,
+        block_type: &BlockType,
+        schema: Option<&BlockSchema>,
+    ) -> EvaluatedBlock<'a> {
         let mut arguments = Vec::with_capacity(block.body.attributes.len());
         for attribute in &block.body.attributes {
             let name = attribute.name();
             if block_type.role(name) == Role::Value && !block_type.is_meta_argument(name) {
                 let is_plain = attribute.value.is_scalar_literal();
                 let computed = (!is_plain).then(|| self.evaluate(&attribute.value));
-                arguments.push(Argument { attribute, computed });
+                let argument = Argument { attribute, computed };
+                if let Some(schema) = schema {
+                    self.check_argument(schema, &argument);
+                }
+                arguments.push(argument);
             }
         }
         let mut blocks = Vec::new();
@@ -26,12 +38,16 @@ impl<'a> Evaluator<'a, '_> {
         for inner in &block.body.blocks {
             if block_type.inner(inner.kind()).place == Place::Connection && !has_provisioner() {
                 let mut trial =
-                    self.trial(|this| this.nested_block(inner, block_type, &mut blocks));
+                    self.trial(|this| this.nested_block(inner, block_type, None, &mut blocks));
                 let validated = self.take_validated(&mut trial);
                 self.found.faults.extend(validated);
             } else {
-                self.nested_block(inner, block_type, &mut blocks);
+                let schema = schema.and_then(|outer| outer.of_block(inner.generated_type()));
+                self.nested_block(inner, block_type, schema.as_ref(), &mut blocks);
             }
+        }
+        if let Some(schema) = schema {
+            self.count_generated(schema, block, &blocks);
         }
         EvaluatedBlock {
             kind: block.kind(),
@@ -39,6 +55,36 @@ impl<'a> Evaluator<'a, '_> {
             reach: Reach::Always,
             arguments,
             blocks,
+        }
+    }
+
+    /// Holds the number of blocks against the schema, for each type that a `dynamic` one adds to.
+    fn count_generated(
+        &mut self,
+        schema: &BlockSchema,
+        block: &'a Block,
+        blocks: &[EvaluatedBlock<'a>],
+    ) {
+        for (at, dynamic) in block.nested("dynamic").enumerate() {
+            let kind = dynamic.generated_type();
+            let is_first =
+                block.nested("dynamic").take(at).all(|earlier| earlier.generated_type() != kind);
+            let Some(for_each) = dynamic
+                .value("for_each")
+                .filter(|_| is_first && dynamic.nested("content").count() == 1)
+            else {
+                continue;
+            };
+            let alike = blocks.iter().filter(|other| other.kind == kind);
+            let sure = alike.clone().filter(|other| other.reach == Reach::Always).count();
+            let objection =
+                Objection::to_count(schema, kind, for_each.span, sure).filter(|objection| {
+                    matches!(objection.ground, Ground::TooManyBlocks { .. })
+                        || sure == alike.count()
+                });
+            if let Some(objection) = objection {
+                self.object_to(for_each, objection, Vec::new());
+            }
         }
     }
 
@@ -56,6 +102,7 @@ impl<'a> Evaluator<'a, '_> {
         &mut self,
         block: &'a Block,
         outer: &BlockType,
+        schema: Option<&BlockSchema>,
         blocks: &mut Vec<EvaluatedBlock<'a>>,
     ) {
         let block_type = outer.inner(block.kind());
@@ -65,7 +112,7 @@ impl<'a> Evaluator<'a, '_> {
         let trial = self.trial(|this| match block_type.place {
             _ if block_type.declares.is_some() => {}
             Place::Foreign => {}
-            Place::Dynamic => this.dynamic(block, block_type, blocks),
+            Place::Dynamic => this.dynamic(block, block_type, schema, blocks),
             Place::Condition => {
                 if let Some(test) = this.failing_condition(block)
                     && block.kind() == "precondition"
@@ -73,7 +120,9 @@ impl<'a> Evaluator<'a, '_> {
                     this.fail(test, FaultKind::Precondition(block), Vec::new());
                 }
             }
-            _ => blocks.push(this.body(block, block_type)),
+            place => {
+                blocks.push(this.body(block, block_type, schema.filter(|_| place == Place::Nested)))
+            }
         });
         self.commit(trial, if is_optional { Reach::Maybe } else { Reach::Always }, None);
     }
@@ -82,6 +131,7 @@ impl<'a> Evaluator<'a, '_> {
         &mut self,
         block: &'a Block,
         block_type: &BlockType,
+        schema: Option<&BlockSchema>,
         blocks: &mut Vec<EvaluatedBlock<'a>>,
     ) {
         let (Some(for_each), Some(iterator)) = (block.value("for_each"), block.iterator_name())
@@ -101,7 +151,7 @@ impl<'a> Evaluator<'a, '_> {
                     if reach == Reach::Always && this.callers.is_empty() {
                         this.sight(for_each, SightingKind::Content);
                     }
-                    let evaluated = this.body(content, block_type.inner(content.kind()));
+                    let evaluated = this.body(content, block_type.inner(content.kind()), schema);
                     blocks.push(EvaluatedBlock {
                         kind: block.generated_type(),
                         reach,

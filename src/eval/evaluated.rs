@@ -47,6 +47,16 @@ impl<'a> EvaluatedBlock<'a> {
         self.arguments.iter().rfind(|argument| argument.attribute.name() == name)
     }
 
+    /// Whether it is sure to be there, and all that it holds is known.
+    pub(super) fn is_known(&self) -> bool {
+        self.reach == Reach::Always
+            && self
+                .arguments
+                .iter()
+                .all(|argument| argument.computed.as_ref().is_none_or(Value::is_known))
+            && self.blocks.iter().all(Self::is_known)
+    }
+
     /// The arguments of this block, and of those in it at any depth.
     pub fn all_arguments(&self) -> impl Iterator<Item = &Argument<'a>> {
         let mut pending = vec![self];

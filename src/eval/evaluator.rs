@@ -81,6 +81,8 @@ pub struct Evaluator<'a, 'r> {
     pub(super) program: &'r Program<'a>,
     pub(super) host: Option<&'r dyn Host>,
     pub(super) frame: Frame<'a>,
+    /// The module of the run, whose roots decide the versions of providers.
+    pub(super) top: Option<ModuleId>,
     pub(super) callers: Vec<Step>,
     pub(super) observer: Option<Observer<'r, 'a>>,
     /// How many instances the observer has made something of.
@@ -121,6 +123,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             program,
             host: None,
             frame: Frame::default(),
+            top: None,
             callers: Vec::new(),
             observer: None,
             observed: 0,
@@ -276,6 +279,22 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         kind: FaultKind<'a>,
         operands: Vec<Operand<'a>>,
     ) -> Value {
+        self.note_fault(reach, expr, kind, operands);
+        if reach == Reach::Maybe {
+            return self.give_up(Type::Top);
+        }
+        self.fails = Truth::Yes;
+        Value::failed(Type::Dynamic)
+    }
+
+    /// Records a failure that leaves evaluation as it is.
+    pub(super) fn note_fault(
+        &mut self,
+        reach: Reach,
+        expr: &'a Expr,
+        kind: FaultKind<'a>,
+        operands: Vec<Operand<'a>>,
+    ) {
         self.found.faults.push(Fault {
             kind,
             expr,
@@ -285,11 +304,6 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             caught_by: None,
             context: self.context(),
         });
-        if reach == Reach::Maybe {
-            return self.give_up(Type::Top);
-        }
-        self.fails = Truth::Yes;
-        Value::failed(Type::Dynamic)
     }
 
     pub(super) fn sight(&mut self, expr: &'a Expr, kind: SightingKind<'a>) {

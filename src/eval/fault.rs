@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Context, Reach};
+use super::{Context, Ground, Objection, Reach};
 use crate::language::Class;
 use crate::model::Site;
 use crate::syntax::{BinaryOp, Block, Expr, SyntaxError, UnaryOp};
@@ -73,6 +73,8 @@ pub enum FaultKind<'a> {
     Validation(&'a Block),
     /// The condition of this `precondition` block is false.
     Precondition(&'a Block),
+    /// The provider refuses the operand, or has no such attribute.
+    Objection(Box<Objection>),
     MissingFile(MissingFile),
     /// A `fileset` finds nothing under the root module, but would beside its own module.
     MisplacedFiles,
@@ -130,6 +132,9 @@ pub struct Sighting<'a> {
 
 impl Fault<'_> {
     pub fn is_about_null(&self) -> bool {
+        if let FaultKind::Objection(objection) = &self.kind {
+            return matches!(objection.ground, Ground::Null(_));
+        }
         matches!(
             self.kind,
             FaultKind::Null(_)
@@ -151,6 +156,7 @@ impl Fault<'_> {
             FaultKind::DuplicateKey => "it produces a key twice".to_owned(),
             FaultKind::UnknownFunction => "there is no such function".to_owned(),
             FaultKind::ArgumentCount(count) => format!("it does not take {count} arguments"),
+            FaultKind::Objection(objection) => format!("the provider refuses `{}`", objection.name),
             FaultKind::MissingFile(_) => "the file does not exist".to_owned(),
             FaultKind::Validation(_) => "the variable's validation turns its value down".to_owned(),
             _ => "Terraform cannot evaluate it".to_owned(),

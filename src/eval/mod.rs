@@ -1,6 +1,8 @@
 //! Evaluation of expressions and modules with inputs that may be unknown. Knows no rules.
 
 mod access;
+mod arguments;
+mod attributes;
 mod blocks;
 mod budget;
 mod call;
@@ -14,6 +16,7 @@ mod evaluator;
 mod expr;
 mod fault;
 mod files;
+mod objection;
 mod sharing;
 
 mod instances;
@@ -26,12 +29,14 @@ mod template;
 mod types;
 mod variables;
 
+pub use arguments::argument_type;
 pub use budget::Budget;
 pub use context::{Context, Guard, Reach};
 pub use evaluated::{Argument, EvaluatedBlock, Instance, Observer};
 pub use evaluator::{Evaluation, Evaluator, Host, Record};
 pub use fault::{Fault, FaultKind, MissingFile, Operand, Sighting, SightingKind, Usage};
 pub use modules::Run;
+pub use objection::{Ground, Objection};
 pub use program::Program;
 pub use sharing::Baseline;
 pub use variables::{Bindings, Variable};

@@ -5,9 +5,10 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use super::evaluator::Frame;
-use super::resources::Schema;
 use super::sharing::Changes;
-use super::{Baseline, Bindings, Evaluation, Evaluator, Fault, Observer, Program, Record};
+use super::{
+    Baseline, Bindings, Evaluation, Evaluator, Fault, Observer, Program, Record, resources,
+};
 use crate::language::{DeclKind, Place};
 use crate::model::{Decl, DeclId, Form, ModuleId};
 use crate::syntax::{Block, Expr};
@@ -54,6 +55,7 @@ impl<'a> Program<'a> {
     fn start<'r>(&'r self, run: &Run<'r>, observer: Option<Observer<'r, 'a>>) -> Evaluator<'a, 'r> {
         let mut evaluator = Evaluator::new(self);
         evaluator.observer = observer;
+        evaluator.top = Some(run.module);
         evaluator.working_dir = run.working_dir;
         evaluator.enters_calls = run.enters_calls;
         evaluator.workspace.clone_from(&run.bindings.workspace);
@@ -165,17 +167,26 @@ impl<'a> Evaluator<'a, '_> {
                 self.expand_instances(decl, &mut |this| this.call_module(decl, block))
             }
             Place::Output => self.output(block),
-            _ => self.expand_instances(decl, &mut |this| {
-                let evaluated = this.body(block, block_type);
-                let value = Schema::of(decl).instance(this.program, decl, &evaluated);
-                this.observe(evaluated);
-                value
-            }),
+            _ => {
+                let schema = self
+                    .top
+                    .zip(self.site())
+                    .and_then(|(top, site)| self.program.project.schema(top, site));
+                self.expand_instances(decl, &mut |this| {
+                    let first = this.found.faults.len();
+                    let evaluated = this.body(block, block_type, schema.as_ref());
+                    this.doubt_beside_unknowns(&evaluated, first);
+                    let value =
+                        resources::instance(this.program, decl, &evaluated, schema.as_ref());
+                    this.observe(evaluated);
+                    value
+                })
+            }
         }
     }
 
     fn output(&mut self, block: &'a Block) -> Value {
-        let evaluated = self.body(block, DeclKind::Output.block_type());
+        let evaluated = self.body(block, DeclKind::Output.block_type(), None);
         let value = evaluated
             .argument("value")
             .map_or_else(Value::anything, |argument| argument.value(self.program));

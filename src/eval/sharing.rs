@@ -3,7 +3,7 @@
 //! It starts from the earlier values, and evaluates a declaration again only if what that reads has
 //! changed, or if something was found in it. Each finding so has labels of its own.
 
-use super::resources::Schema;
+use super::resources;
 use crate::language::DeclKind;
 use crate::model::{Decl, Module};
 use crate::value::{Change, Value};
@@ -50,7 +50,7 @@ impl Changes {
         // Only a value that is passed on takes its places along.
         let passes_on = match decl.kind() {
             DeclKind::Local | DeclKind::Output | DeclKind::Module => true,
-            _ => Schema::of(decl).passes_arguments_on(),
+            _ => resources::passes_arguments_on(decl),
         };
         let least = if passes_on { Change::Places } else { Change::Content };
         let read = module.uses(decl.id).iter().filter(|read| read.is_dependency);

@@ -32,6 +32,13 @@ impl Stage {
                         _ => Self::Loose,
                     }
                 }
+                Form::Block(_)
+                    if decl.kind().is_resource()
+                        && decl.repetition().is_none()
+                        && !super::resources::passes_arguments_on(decl) =>
+                {
+                    Self::Typed
+                }
                 _ => Self::Planned,
             };
         }
@@ -100,7 +107,8 @@ impl<'a> Evaluator<'a, '_> {
             FaultKind::Attribute(_)
             | FaultKind::Operand(_)
             | FaultKind::Arms
-            | FaultKind::ModuleArgument { .. } => fault
+            | FaultKind::ModuleArgument { .. }
+            | FaultKind::Objection(_) => fault
                 .operands
                 .iter()
                 .any(|it| it.value.facts().is_some() && it.value.prefix().is_empty()),

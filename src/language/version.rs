@@ -4,7 +4,9 @@ use std::fmt;
 
 use version_ranges::Ranges;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub struct Version(pub(super) [u64; 3]);
 
 impl Version {
@@ -22,6 +24,16 @@ impl Version {
             written += 1;
         }
         (!text.contains(',')).then_some((Self(parts), written))
+    }
+
+    /// All three parts, as a file's name or a lock file has them.
+    pub fn in_full(self) -> String {
+        self.0.map(|part| part.to_string()).join(".")
+    }
+
+    /// The versions that have the same first part.
+    pub fn major(self) -> Versions {
+        Versions::since(Self([self.0[0], 0, 0])).and(&Versions::before(self.next(1)))
     }
 
     /// The least version that differs in one of the first `length` parts.
@@ -59,6 +71,14 @@ impl Versions {
         Self(Ranges::strictly_lower_than(first))
     }
 
+    pub fn after(last: Version) -> Self {
+        Self::since(last.next(3))
+    }
+
+    pub fn only(version: Version) -> Self {
+        Self(Ranges::between(version, version.next(3)))
+    }
+
     /// Reads constraints such as `~> 1.5, != 1.6.0`.
     pub fn parse(constraints: &str) -> Option<Self> {
         let mut each = constraints.split(',');
@@ -70,11 +90,11 @@ impl Versions {
     fn parse_one(constraint: &str) -> Option<Self> {
         let (operator, bound) = constraint.split_at(constraint.find(char::is_alphanumeric)?);
         let (bound, written) = Version::parse_parts(bound)?;
-        let only = || Ranges::between(bound, bound.next(3));
+
         Some(match operator.trim() {
-            "" | "=" => Self(only()),
-            "!=" => Self(only().complement()),
-            ">" => Self::since(bound.next(3)),
+            "" | "=" => Self::only(bound),
+            "!=" => Self(Self::only(bound).0.complement()),
+            ">" => Self::after(bound),
             ">=" => Self::since(bound),
             "<" => Self::before(bound),
             "<=" => Self::before(bound.next(3)),

@@ -39,10 +39,13 @@ impl Server {
 
 fn describe(
     sources: &Sources,
-    Description { value, usual_value, .. }: &Description,
+    Description { value, usual_value, takes, .. }: &Description,
     code: fn(&str) -> String,
 ) -> String {
     let mut text = code(&format!("type: {}\nvalue: {}", value.type_text(), value.pretty(0)));
+    if let Some(ty) = takes {
+        let _ = write!(text, "\n\nThe provider takes:\n\n{}", code(&ty.to_string()));
+    }
     if let Some(set) = value.order().set() {
         text += "\n\nIts order comes from a set, which is sorted and has no duplicates.";
         let file = sources.file(set.at.file);

@@ -29,6 +29,8 @@ pub struct Generated {
     pub anywhere: Additions,
     /// The directories of units whose files are copied over another module.
     pub overlays: FxHashSet<PathBuf>,
+    /// The directories of the units that run each module.
+    pub units: FxHashMap<PathBuf, Vec<PathBuf>>,
     /// The directories of units without a `source`.
     pub in_place: FxHashSet<PathBuf>,
     /// The directories of units that cannot be read.

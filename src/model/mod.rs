@@ -4,10 +4,12 @@ mod address;
 mod completeness;
 mod cycles;
 mod declare;
+mod demands;
 mod folder;
 mod foreign;
 mod generated;
 mod graph;
+mod requirements;
 mod static_text;
 
 mod module;

@@ -3,9 +3,11 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::requirements::Requirement;
 use super::{Additions, Address, ModuleSource, Named, Use};
 use crate::diag::{Gap, Unchecked};
 use crate::language::{DeclKind, Dialect, Versions};
+use crate::providers::ProviderAddress;
 use crate::source::Span;
 use crate::syntax::{Attribute, Block, Document, Expr};
 use crate::value::Repetition;
@@ -77,6 +79,9 @@ pub struct Module<'a> {
     /// Groups of declarations that refer to each other, each after the groups that it reads.
     pub(super) components: Vec<Vec<DeclId>>,
     pub(super) provider_needs: OnceLock<Vec<(&'a str, Span)>>,
+    pub(super) requirements: OnceLock<Vec<Requirement<'a>>>,
+    /// For each declaration.
+    pub(super) provider_addresses: OnceLock<Vec<Option<ProviderAddress>>>,
     pub(super) versions: OnceLock<Versions>,
     pub(super) computed_sources: FxHashMap<DeclId, String>,
     pub(super) by_kind: FxHashMap<DeclKind, Vec<DeclId>>,

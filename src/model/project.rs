@@ -7,6 +7,7 @@ use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::demands::Provisions;
 use super::graph::components;
 use super::{
     Completeness, Decl, DeclId, Folder, Foreign, Generated, Module, Origin, Resolver, git_ignores,
@@ -50,6 +51,7 @@ struct Slot<'a> {
     is_library: OnceLock<bool>,
     completeness: OnceLock<Completeness>,
     foreignness: OnceLock<Option<Foreign>>,
+    provisions: Provisions<'a>,
     may_be_called_by: Vec<ModuleId>,
     /// Shared by modules that call each other.
     group: usize,
@@ -222,6 +224,10 @@ impl<'a> Project<'a> {
             self.folder(id).files.par_iter().for_each(|it| _ = self.documents.parse(it.source));
             self.callees(id);
         });
+    }
+
+    pub(super) fn provisions(&self, id: ModuleId) -> &Provisions<'a> {
+        &self.slots[id.0].provisions
     }
 
     pub fn decl(&self, site: Site) -> &Decl<'a> {

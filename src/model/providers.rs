@@ -1,7 +1,10 @@
 //! Which providers a module requires, configures and uses.
 
-use super::{Decl, Module};
+use rustc_hash::FxHashSet;
+
+use super::{Decl, Module, ModuleId, Project, Site};
 use crate::language::DeclKind;
+use crate::providers::TypeKind;
 use crate::source::Span;
 use crate::syntax::{Attribute, Expr, ExprKind};
 
@@ -39,16 +42,41 @@ impl<'a> Module<'a> {
         }
         needs
     }
+}
 
-    /// Whether a resource of this module, or a module call by name, uses the configuration. Terraform
-    /// drops one that nothing uses without a look.
-    pub fn uses_provider(&self, provider: &Decl) -> bool {
+impl Project<'_> {
+    /// Whether anything uses the configuration, here or in a module that inherits it. Terraform drops
+    /// one that nothing uses without a look.
+    pub fn uses_provider(&self, id: ModuleId, provider: &Decl) -> bool {
         let wanted = (provider.address.type_name, provider.name());
-        self.decls.iter().any(|decl| decl.providers().contains(&wanted))
+        let (mut pending, mut seen) = (vec![id], FxHashSet::default());
+        while let Some(next) = pending.pop() {
+            let module = self.module(next);
+            if next != id && module.find(provider.address).is_some() {
+                continue;
+            }
+            if module.decls.iter().any(|decl| decl.providers().contains(&wanted)) {
+                return true;
+            }
+            let heirs = module
+                .all(DeclKind::Module)
+                .filter(|call| provider.name().is_empty() && call.value("providers").is_none());
+            let callees =
+                heirs.filter_map(|call| self.exact_callee(Site { module: next, decl: call.id }));
+            pending.extend(callees.filter(|callee| seen.insert(*callee)));
+        }
+        false
     }
 }
 
 impl<'a> Decl<'a> {
+    /// The local name of the provider that has the schema of this block.
+    pub(super) fn provider_name(&self) -> Option<&'a str> {
+        match self.provided_type()? {
+            (TypeKind::Provider, _) => Some(self.address.type_name),
+            _ => Some(self.providers().first()?.0),
+        }
+    }
     /// The local name and the alias of each configuration that it uses or hands on.
     fn providers(&self) -> Vec<(&'a str, &'a str)> {
         if self.kind() == DeclKind::Module {

@@ -1,4 +1,4 @@
-//! Finds the directory behind a module's `source`.
+//! Finds the directory behind a module's `source`, and the facts behind a provider's.
 
 use std::path::{Path, PathBuf};
 
@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::{Decl, Module, ModuleSource, Repository};
 use crate::language::{Version, Versions};
+use crate::providers::Catalog;
 use crate::source::{Extent, FileSystem, Reads, Sources, Tracked, paths};
 
 /// Where `terraform init` records the modules that it downloaded.
@@ -51,12 +52,18 @@ pub struct Resolver<'r> {
     pub repository: &'r Repository,
     pub sources: &'r Sources,
     pub reads: &'r Reads,
+    pub catalog: Catalog,
     manifests: FrozenMap<PathBuf, Box<Manifest>>,
 }
 
 impl<'r> Resolver<'r> {
-    pub fn new(repository: &'r Repository, sources: &'r Sources, reads: &'r Reads) -> Self {
-        Self { repository, sources, reads, manifests: FrozenMap::new() }
+    pub fn new(
+        repository: &'r Repository,
+        sources: &'r Sources,
+        reads: &'r Reads,
+        catalog: Catalog,
+    ) -> Self {
+        Self { repository, sources, reads, catalog, manifests: FrozenMap::new() }
     }
 
     /// The files, as the module or file at `reader` sees them.

@@ -126,6 +126,12 @@ impl Finding {
         self
     }
 
+    /// Adds to the message when it holds.
+    pub fn qualify(&mut self, words: &str) -> &mut Self {
+        self.message = format!("{} {words}", self.message);
+        self
+    }
+
     /// Lets a finding that explains `span` replace this one.
     pub fn caused_by(&mut self, span: Span) -> &mut Self {
         self.cause = Some(span);

@@ -43,6 +43,7 @@ mod files;
 mod inputs;
 mod instances;
 mod modules;
+mod providers;
 mod references;
 mod settings;
 mod syntax;

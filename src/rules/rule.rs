@@ -2,7 +2,7 @@ use std::borrow::Cow;
 
 use super::{Ctx, OptionsType, Reporter};
 use crate::diag::{Reason, Severity};
-use crate::eval::{Fault, Instance, Sighting};
+use crate::eval::{Fault, Instance, Objection, Sighting};
 use crate::inputs::{Assignment, Environment};
 use crate::model::{BlockScope, Reference, Scope};
 use crate::source::{Name, Span};
@@ -69,6 +69,9 @@ pub enum Hook {
     Caught(for<'a> fn(&Reporter<'_, 'a>, &Fault<'a>)),
     /// For each failure of either kind, whichever rule has it, to name the mistake behind it.
     Cause(for<'a> fn(&Reporter<'_, 'a>, &Fault<'a>)),
+    /// For each thing that a provider would refuse or warn of, and that `dispatch::claims` gives to the
+    /// rule. Its doubts and the versions behind it are added for the rule.
+    Objection(for<'a> fn(&Reporter<'_, 'a>, &Objection)),
     /// For each instance of a block as it is evaluated, in each world. It may carry data, and so
     /// serves a rule that is made at run time too.
     Instance(CheckInstance),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 pub const SETTINGS_FILE: &str = "tfsift.toml";
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 
 /// The words before `.hcl` or `.json` of files that name a module's declarations from outside.

@@ -38,7 +38,11 @@ impl Change {
 
     fn of_facts(a: &Facts, b: &Facts) -> Self {
         let content = |facts: &Facts| (discriminant(&facts.why), facts.null, facts.length);
-        if content(a) != content(b) || a.prefix != b.prefix || a.path != b.path {
+        if content(a) != content(b)
+            || a.prefix != b.prefix
+            || a.path != b.path
+            || !a.has_attributes_of(b)
+        {
             return Self::Content;
         }
         Self::unless(a.why == b.why, Self::Places)

@@ -37,7 +37,7 @@ impl Type {
     pub fn noun(&self) -> String {
         let plural = |element: &Self| match element {
             Self::Bool | Self::Number | Self::String => format!(" of {element}s"),
-            Self::Object(_) => " of objects".to_owned(),
+            Self::Object(_) | Self::Mapping => " of objects".to_owned(),
             Self::Map(_) => " of maps".to_owned(),
             Self::List(_) | Self::Tuple(_) | Self::Sequence => " of lists".to_owned(),
             _ => String::new(),
@@ -86,7 +86,16 @@ impl Value {
     /// The type, enriched with what is known of the elements. A hidden value keeps its keys back.
     pub fn type_text(&self) -> String {
         let is_hidden = self.marks().contains(Marks::HIDDEN);
+        if let Some(attributes) = self.facts().and_then(|facts| facts.attributes.as_ref()) {
+            // Only one level, as some go on for thousands of lines.
+            let field = |name| Some(format!("{} = {}", key(name), attributes.get(name)?.ty()));
+            let fields: Vec<_> = attributes.names().into_iter().filter_map(field).collect();
+            return format!("object({{ {} }})", fields.join(", "));
+        }
         match (self.shape(), self.ty()) {
+            (Shape::Unknown(_), ty) if ty.element().is_some_and(Type::is_primitive) => {
+                ty.to_string()
+            }
             (_, ty) if is_hidden => ty.outline().to_string(),
             (_, ty) if ty.is_exact() && !self.is_hidden() => ty.to_string(),
             (Shape::Seq(items), Type::Tuple(_)) => {
@@ -117,6 +126,9 @@ impl Value {
         let element = || self.element().map_or(Type::Top, |it| it.ty().clone());
         match self.ty() {
             _ if self.is_null() => "null".to_owned(),
+            _ if self.facts().is_some_and(|facts| facts.attributes.is_some()) => {
+                "an object".to_owned()
+            }
             ty if ty.is_sequence() && self.length().max == 0 => "an empty list".to_owned(),
             ty if ty.is_sequence() => Type::list(element()).noun(),
             Type::Set(_) => Type::set(element()).noun(),

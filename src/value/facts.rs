@@ -1,5 +1,7 @@
 //! What is known about a value that is not.
 
+use std::any::Any;
+use std::fmt::Debug;
 use std::sync::Arc;
 
 use super::{Fields, Value};
@@ -73,6 +75,15 @@ impl Default for Bounds {
     }
 }
 
+/// Members that are made only when they are read, as some objects have thousands.
+pub trait Attributes: Any + Debug + Send + Sync {
+    fn get(&self, name: &str) -> Option<Value>;
+
+    fn names(&self) -> Vec<&str>;
+
+    fn is_same(&self, other: &dyn Attributes) -> bool;
+}
+
 /// Apart from `why` and `null`, each fact holds provided that the value is not null.
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
@@ -86,6 +97,8 @@ pub struct Facts {
     pub fields: Fields<Value>,
     /// Every key that may be present, if there can be no others.
     pub possible: Option<Fields<Value>>,
+    /// The members of an object that a provider makes.
+    pub attributes: Option<Arc<dyn Attributes>>,
     /// How a string starts.
     pub prefix: Name,
     /// The absolute path that a string built on `path.module` stands for.
@@ -99,6 +112,13 @@ impl Facts {
 
     pub fn collection(length: Bounds, element: Option<Value>) -> Self {
         Self { length, element, ..Self::never_null() }
+    }
+
+    pub(super) fn has_attributes_of(&self, other: &Self) -> bool {
+        match (&self.attributes, &other.attributes) {
+            (Some(own), Some(other)) => own.is_same(&**other),
+            (own, other) => own.is_none() && other.is_none(),
+        }
     }
 
     /// Changes each named member once: doing it in both lists doubles the work at each level.

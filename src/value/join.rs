@@ -157,6 +157,8 @@ fn shared_facts(a: &Value, b: &Value) -> Facts {
     } else {
         Value::join_all(a.element().into_iter().chain(b.element()))
     };
+    let alike = a.facts().zip(b.facts()).filter(|(a, b)| a.has_attributes_of(b));
+    let attributes = alike.and_then(|(a, _)| a.attributes.clone());
     Facts {
         why,
         null,
@@ -164,6 +166,7 @@ fn shared_facts(a: &Value, b: &Value) -> Facts {
         element,
         fields,
         possible,
+        attributes,
         ..Facts::default()
     }
 }

@@ -22,7 +22,7 @@ mod unify;
 pub use compare::Change;
 pub use constraint::{Constraint, Field};
 pub use display::{is_identifier, quote};
-pub use facts::{Bounds, Facts, Nullable, Why};
+pub use facts::{Attributes, Bounds, Facts, Nullable, Why};
 pub use fields::Fields;
 pub use mismatch::{Mismatch, Reason, Step};
 pub use node::{Shape, Value};

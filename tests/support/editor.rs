@@ -45,7 +45,12 @@ fn read(output: &mut impl BufRead) -> Option<Message> {
 impl Editor {
     pub fn start(folders: &[&Path]) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfsift"));
-        command.arg("server").env_clear().stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+            .arg("server")
+            .env_clear()
+            .env("TFSIFT_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         let mut server = command.spawn().expect("the binary starts");
         let (input, output) = server.stdin.take().zip(server.stdout.take()).expect("pipes");
         let (sender, messages) = mpsc::channel();

@@ -107,6 +107,8 @@ impl Project {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfsift"));
         command.args(args).current_dir(self.path()).env_clear();
+        // Without it, the user's own cache would have a say.
+        command.env("TFSIFT_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command
     }
 

@@ -4,18 +4,23 @@ use rustc_hash::FxHashMap;
 
 use crate::diag::Edit;
 use crate::source::Name;
-use crate::syntax::{Attribute, Document};
+use crate::syntax::{Attribute, Document, Expr};
 
 /// The arguments that some edits leave alone: each name and value, and how often it is there.
 pub(super) struct Untouched(FxHashMap<(Name, u64), usize>);
 
-fn tally<'d>(arguments: impl Iterator<Item = &'d Attribute>) -> FxHashMap<(Name, u64), usize> {
+fn tally<'d>(
+    arguments: impl Iterator<Item = (&'d str, &'d Expr)>,
+) -> FxHashMap<(Name, u64), usize> {
     let mut counts = FxHashMap::default();
-    for argument in arguments {
-        *counts.entry((argument.key.name.clone(), argument.value.form().digest())).or_default() +=
-            1;
+    for (name, value) in arguments {
+        *counts.entry((name.into(), value.form().digest())).or_default() += 1;
     }
     counts
+}
+
+fn pair(argument: &Attribute) -> (&str, &Expr) {
+    (argument.name(), &argument.value)
 }
 
 impl Untouched {
@@ -32,13 +37,21 @@ impl Untouched {
                 .body
                 .all_attributes()
                 .filter(|_| document.errors.is_empty())
-                .filter(is_untouched),
+                .filter(is_untouched)
+                .map(pair),
         ))
     }
 
     /// One that `rewritten` lacks, or has with another value.
     pub fn lost_in(self, rewritten: &Document) -> Option<Name> {
-        let kept = tally(rewritten.body.all_attributes());
+        // A block may have become an object.
+        let items = rewritten
+            .body
+            .all_attributes()
+            .filter_map(|argument| argument.value.as_object())
+            .flatten();
+        let items = items.filter_map(|item| Some((item.key.as_text()?, &item.value)));
+        let kept = tally(rewritten.body.all_attributes().map(pair).chain(items));
         let lost = self
             .0
             .into_iter()

@@ -91,6 +91,9 @@ impl Collector<'_, '_> {
             Location::Elsewhere => Some(dir),
             _ => location.dir(),
         };
+        if let Location::At(module, _) = location {
+            self.generated.units.entry(module.clone()).or_default().push(dir.to_owned());
+        }
         if module != Some(dir) {
             self.add_own_files(unit, module);
         }

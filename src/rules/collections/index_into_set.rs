@@ -1,11 +1,32 @@
 use crate::diag::{Doubt, Label};
-use crate::eval::Fault;
+use crate::eval::{Fault, Objection};
 use crate::model::{Reference, Scope, Symbol, Target};
 use crate::rules::{Ctx, Reporter};
-use crate::syntax::{BinaryOp, ExprKind};
+use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Type, Value};
 
-rule!("index-into-set", Correctness, Error, [Fault(check), Reference(check_position)]);
+rule!(
+    "index-into-set",
+    Correctness,
+    Error,
+    [Fault(check), Reference(check_position), Objection(check_path)]
+);
+
+fn check_path(cx: &Reporter, Objection { span, name, owner, .. }: &Objection) {
+    let set = cx.expr_at(*span).and_then(Expr::base);
+    cx.report(*span, format!("`{name}` of {owner} is a set, whose elements have no positions"))
+        .explains(*span)
+        .help(set.map_or("name the whole set".to_owned(), |set| help(cx, set)))
+        .fix(set.and_then(|set| cx.pass_to("tolist", set)));
+}
+
+fn help(cx: &Reporter, set: &Expr) -> String {
+    let code = cx.snippet(set);
+    format!(
+        "write `tolist({code})` for its sorted elements, or `one({code})` for its only one; \
+         use a list if the order matters"
+    )
+}
 
 fn became_set(set: &Value) -> Option<Label> {
     set.order().set().map(|it| Label { span: it.at, message: "it becomes a set here".to_owned() })
@@ -13,11 +34,7 @@ fn became_set(set: &Value) -> Option<Label> {
 
 fn check(cx: &Reporter, fault: &Fault) {
     let [set, rest @ ..] = &*fault.operands else { return };
-    let code = cx.snippet(set.expr);
-    let help = format!(
-        "write `tolist({code})` for its sorted elements, or `one({code})` for its only one; \
-        use a list if the order matters"
-    );
+
     let is_position = rest.first().is_none_or(|key| *key.value.ty() == Type::Number);
     let is_in_splat = cx.written(set.expr.span).contains("*");
     cx.report(
@@ -25,7 +42,7 @@ fn check(cx: &Reporter, fault: &Fault) {
         format!("`{}` is a set, whose elements have no positions", cx.code(set.expr)),
     )
     .labels(became_set(&set.value))
-    .help(help)
+    .help(help(cx, set.expr))
     .fix(if is_position && !is_in_splat { cx.pass_to("tolist", set.expr) } else { None });
 }
 

@@ -1,8 +1,17 @@
-use crate::eval::{Fault, FaultKind};
+use crate::eval::{Fault, FaultKind, Ground, Objection};
 use crate::language::Function;
 use crate::rules::{Reporter, evidence};
 
-rule!("unsupported-attribute", Correctness, Error, [Fault(check)]);
+rule!("unsupported-attribute", Correctness, Error, [Fault(check), Objection(check_path)]);
+
+fn check_path(cx: &Reporter, Objection { ground, span, name, owner, .. }: &Objection) {
+    let Ground::UnindexedList(inner) = ground else { return };
+    cx.report(
+        *span,
+        format!("`{name}` of {owner} is a collection, which has no attribute `{inner}`"),
+    )
+    .help(format!("read `{inner}` from one of its elements"));
+}
 
 fn check(cx: &Reporter, fault: &Fault) {
     let (FaultKind::Attribute(name), [base]) = (&fault.kind, &*fault.operands) else { return };

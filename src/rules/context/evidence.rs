@@ -7,6 +7,9 @@ use crate::diag::Label;
 use crate::eval::Operand;
 use crate::language::DeclKind;
 use crate::model::DeclId;
+use crate::providers::Ruling;
+use crate::rules::Finding;
+use crate::source::paths;
 use crate::syntax::Expr;
 use crate::value::{OriginKind, Value};
 
@@ -26,6 +29,15 @@ impl Reporter<'_, '_> {
     pub fn keys<'v>(&self, value: &'v Value) -> Vec<&'v str> {
         let possible = || Some(value.facts()?.possible.as_ref()?.names().collect());
         value.keys().or_else(possible).filter(|_| !self.is_secret(value)).unwrap_or_default()
+    }
+
+    /// Says in which versions of a provider a finding holds, and what asks for those.
+    pub fn add_versions(&self, finding: &mut Finding, ruling: &Ruling) {
+        let Some(versions) = &ruling.versions else { return };
+        // A place in another module would show the finding to those who check only that.
+        let dir = |span| paths::parent(self.path_of(span));
+        let near = ruling.span.filter(|span| dir(*span) == dir(finding.primary.span));
+        finding.qualify(versions).label(near, "this decides the version");
     }
 
     /// What the operand is, and where that was decided.

@@ -6,7 +6,7 @@ use super::{Reporter, Written};
 use crate::analysis::Analysis;
 use crate::diag::{Doubt, Gap};
 use crate::eval::{Evaluator, Variable};
-use crate::model::{Completeness, Decl, Module, ModuleId, Scope, Site, Visitor};
+use crate::model::{BlockScope, Completeness, Decl, Module, ModuleId, Scope, Site, Visitor};
 use crate::source::{FileId, Span};
 use crate::syntax::{Expr, layout};
 use crate::value::Value;
@@ -147,6 +147,16 @@ impl<'c, 'a> Ctx<'c, 'a> {
             .modules_with(file)
             .iter()
             .any(|id| *self.project.folder(*id).dir != *self.module.dir)
+    }
+
+    /// Whether several blocks of type `kind` can stand in that of `scope`, for all that is known.
+    pub fn may_repeat(&self, scope: BlockScope, kind: &str) -> bool {
+        let blocks = scope.outer.iter().map(|outer| outer.block).chain([scope.block]);
+        let schema = self.project.schema_within(self.site(scope.decl), blocks);
+        schema.is_none_or(|schema| {
+            schema.is_open()
+                || schema.admitted(kind).any(|shape| shape.takes_blocks() && shape.max != Some(1))
+        })
     }
 
     /// Why Terraform may overlook a bad reference in `scope`.

@@ -1,6 +1,6 @@
 //! Which rule speaks for which failure.
 
-use crate::eval::{Fault, FaultKind, Usage};
+use crate::eval::{Fault, FaultKind, Ground, Objection, Usage};
 use crate::language::Class;
 use crate::rules::Reporter;
 use crate::rules::files::is_shell_variable;
@@ -34,6 +34,7 @@ pub(super) fn rule_for(cx: &Reporter, fault: &Fault) -> &'static str {
         FaultKind::Deferred(_) => "unknown-until-apply",
         FaultKind::ModuleArgument { .. } => "module-argument-mismatch",
         FaultKind::Validation(_) | FaultKind::Precondition(_) => "failing-validation",
+        FaultKind::Objection(objection) => rule_for_objection(objection),
         FaultKind::MissingFile(_) | FaultKind::MisplacedFiles => "missing-file",
         FaultKind::TemplateVariable(read) if !is_shell_variable(cx, read) => {
             "template-variable-missing"
@@ -41,6 +42,24 @@ pub(super) fn rule_for(cx: &Reporter, fault: &Fault) -> &'static str {
         FaultKind::TemplateVariable(_) | FaultKind::TemplateSyntax(_) => {
             "unescaped-shell-in-template"
         }
+    }
+}
+
+pub(super) fn rule_for_objection(objection: &Objection) -> &'static str {
+    match objection.ground {
+        Ground::UnknownArgument(_) | Ground::UnknownBlock(_) => "unknown-argument",
+        Ground::MissingArgument | Ground::Null(_) => "missing-argument",
+        Ground::TooFewBlocks { .. } | Ground::TooManyBlocks { .. } => "block-count",
+        Ground::ReadOnly => "read-only-argument",
+        Ground::ArgumentForBlock
+        | Ground::BlockForArgument
+        | Ground::BlockBesideArgument(_)
+        | Ground::Labelled => "block-or-argument",
+        Ground::Mismatch(..) => "argument-type",
+        Ground::UnknownAttribute => "unknown-attribute",
+        Ground::IndexedSet => "index-into-set",
+        Ground::UnindexedList(_) => "unsupported-attribute",
+        Ground::Deprecated => "deprecated-by-provider",
     }
 }
 

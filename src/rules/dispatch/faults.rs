@@ -1,7 +1,7 @@
 //! Hands each failure to its rule, and sees to it that none goes unreported.
 
 use super::claims::rule_for;
-use super::{Checker, occasion};
+use super::{Checker, objections, occasion};
 use crate::analysis::Setup;
 use crate::diag::{Doubt, Verdict};
 use crate::eval::{Fault, FaultKind, Reach};
@@ -53,13 +53,17 @@ impl<'a> Checker<'_, 'a> {
             Hook::Caught(check) if is_caught => Some(check),
             _ => None,
         });
+        let ask = || match &fault.kind {
+            FaultKind::Objection(objection) if !is_caught => {
+                objections::ask(cx, self.rules[rule], objection)
+            }
+            _ => check.into_iter().for_each(|check| check(cx, fault)),
+        };
         let place = |finding: &mut Finding| place(cx, finding, setup, fault, doubts);
         cx.ask(rule, || {
             if !is_reported {
                 in_short().caused_by(fault.expr.span).doubt(doubts.iter().copied());
-            } else if !cx.amend(|| check.into_iter().for_each(|check| check(cx, fault)), place)
-                && !is_caught
-            {
+            } else if !cx.amend(ask, place) && !is_caught {
                 cx.amend(|| drop(in_short()), place);
             }
         });

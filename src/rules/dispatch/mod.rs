@@ -2,6 +2,7 @@
 
 mod claims;
 mod faults;
+mod objections;
 mod occasion;
 mod walk;
 
@@ -14,7 +15,7 @@ use crate::diag::{Doubt, Location, Unchecked};
 use crate::eval::{Instance, Program, SightingKind};
 use crate::inputs::{Assignment, Channel, Environment, Inputs};
 use crate::language::DeclKind;
-use crate::model::{Decl, Module, ModuleId};
+use crate::model::{Decl, ModuleId};
 use crate::source::Span;
 use crate::syntax::{Document, Ignore};
 
@@ -124,7 +125,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         let (analysis, observed) = self.analyse(id);
         let reporter = Reporter::new(self, Some(id), Some(&analysis));
         let cx = Ctx::new(&reporter, id, &analysis);
-        self.walk(&cx);
+        let to_reads = self.walk(&cx);
         for (rule, hook) in self.hooks(|_| true) {
             cx.ask(rule, || match hook {
                 Hook::Module(check) => check(&cx),
@@ -135,10 +136,11 @@ impl<'c, 'a> Checker<'c, 'a> {
             });
         }
         self.report_faults(&cx);
+        self.report_objections(&cx, to_reads);
 
         let mut findings = reporter.take_findings();
         findings.extend(observed);
-        doubt_idle_providers(cx.module, &mut findings);
+        doubt_idle_providers(&cx, &mut findings);
         (findings, analysis.unchecked)
     }
 
@@ -220,8 +222,11 @@ fn ask_about_sightings<'a>(cx: &Ctx<'_, 'a>, world: &World<'a>, hook: &Hook) {
     }
 }
 
-fn doubt_idle_providers(module: &Module, findings: &mut [Finding]) {
-    let idle = module.all(DeclKind::Provider).filter(|provider| !module.uses_provider(provider));
+fn doubt_idle_providers(cx: &Ctx, findings: &mut [Finding]) {
+    let idle = cx
+        .module
+        .all(DeclKind::Provider)
+        .filter(|provider| !cx.project.uses_provider(cx.id, provider));
     for block in idle.filter_map(Decl::block) {
         for finding in &mut *findings {
             let span = finding.primary.span;

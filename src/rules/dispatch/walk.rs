@@ -1,6 +1,8 @@
 //! Asks the rules about each block, expression and reference that is written in a module.
 
 use super::{Checker, Hooks};
+use crate::analysis::{objections_to_ignored, objections_to_read};
+use crate::eval::Objection;
 use crate::language::Role;
 use crate::model::{BlockScope, Reference, Scope, Visitor};
 use crate::rules::{Ctx, Hook};
@@ -11,17 +13,21 @@ struct Walk<'w, 'c, 'a> {
     blocks: Hooks<'w>,
     expressions: Hooks<'w>,
     references: Hooks<'w>,
+    objections: Vec<Objection>,
 }
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn walk(&self, cx: &Ctx<'_, 'a>) {
+    /// Returns the objections to the paths that it has come across.
+    pub(super) fn walk(&self, cx: &Ctx<'_, 'a>) -> Vec<Objection> {
         let mut walk = Walk {
             cx,
             blocks: self.hooks(|hook| matches!(hook, Hook::Block(_))),
             expressions: self.hooks(|hook| matches!(hook, Hook::Expr(_) | Hook::Written(_))),
             references: self.hooks(|hook| matches!(hook, Hook::Reference(_))),
+            objections: Vec::new(),
         };
         cx.module.decls.iter().for_each(|decl| cx.module.walk(decl, &mut walk));
+        walk.objections
     }
 }
 
@@ -33,6 +39,7 @@ impl Walk<'_, '_, '_> {
 
 impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
     fn block(&mut self, scope: BlockScope<'_, 'a>) {
+        self.objections.extend(objections_to_ignored(self.cx.project, self.cx.id, scope));
         self.ask(&self.blocks, |hook| {
             if let Hook::Block(check) = hook {
                 check(self.cx, scope);
@@ -49,6 +56,12 @@ impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
     }
 
     fn reference(&mut self, scope: &Scope<'_, 'a>, reference: Reference<'a>) {
+        for objection in objections_to_read(self.cx.project, self.cx.id, scope, reference) {
+            self.objections.push(Objection {
+                doubt: objection.doubt.or_else(|| self.cx.doubt_of_reference(scope)),
+                ..objection
+            });
+        }
         self.ask(&self.references, |hook| match hook {
             Hook::Reference(check) if scope.role != Role::Special => {
                 check(self.cx, scope, reference);

@@ -38,6 +38,7 @@ fn check(cx: &Ctx, scope: BlockScope) {
         let can_be_dynamic = scope.block_type.others == Others::Provided
             && scope.block_type.inner(kind).place == Place::Nested;
         if !can_be_dynamic
+            || !cx.may_repeat(scope, kind)
             || POLICY_BLOCKS.contains(&kind)
             || scope.decl.address.type_name.ends_with("policy_document")
         {

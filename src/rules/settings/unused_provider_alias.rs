@@ -14,7 +14,7 @@ fn check(cx: &Ctx) {
         cx.module.all(DeclKind::Provider).filter(|it| !it.name().is_empty() && it.is_readable())
     {
         let mut sharers = cx.project.modules_with(provider.span.file).iter().chain([&cx.id]);
-        if !sharers.any(|id| cx.project.module(*id).uses_provider(provider)) {
+        if !sharers.any(|id| cx.project.uses_provider(*id, provider)) {
             let name = format!("{}.{}", provider.address.type_name, provider.name());
             cx.report(provider.span, format!("the provider configuration `{name}` is never used"))
                 .doubt(cx.doubt_of_use(provider))

@@ -101,6 +101,7 @@ fn check_plain(cx: &Ctx, scope: BlockScope) {
     };
     let is_generated = scope.dynamics().next().is_some();
     cx.report(for_each.key.span, format!("`for_each` does not repeat a plain `{kind}` block"))
+        .explains(for_each.key.span)
         .doubt_if(!is_certain, Doubt::ProviderMayTakeIt)
         .doubt_if(is_generated, Doubt::MayNotBeGenerated)
         .help(help);

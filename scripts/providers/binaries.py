@@ -1,0 +1,106 @@
+"""Real providers, from conda-forge. They are only ever asked for their schema, and to validate."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NotRequired, TypedDict
+
+from schema import Provider
+
+
+class Place(TypedDict):
+    filename: str
+
+
+class Diagnostic(TypedDict):
+    severity: str
+    summary: str
+    detail: str
+    range: NotRequired[Place]
+
+
+@dataclass
+class Installed:
+    name: str
+    version: str
+    licence: str
+    root: Path
+
+    def terraform(self, *args: str) -> str:
+        # Nothing of the caller's environment, where a provider would look for its defaults.
+        env = {"PATH": os.environ["PATH"], "HOME": str(self.root), "CHECKPOINT_DISABLE": "1"}
+        done = subprocess.run(
+            ["terraform", *args],
+            cwd=self.root,
+            env=env,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if done.returncode and args[0] != "validate":
+            raise RuntimeError(done.stderr)
+        return done.stdout
+
+    def schema(self) -> Provider:
+        printed = json.loads(self.terraform("providers", "schema", "-json"))
+        schemas: list[Provider] = list(printed["provider_schemas"].values())
+        return schemas[0]
+
+    def validate(self, texts: list[str]) -> list[list[Diagnostic]]:
+        """The errors in each text, where `var.x` is unknown. One file for all would be far slower."""
+        files = [self.root / f"{index}.tf" for index in range(len(texts))]
+        for file, text in zip(files, texts, strict=True):
+            file.write_text(text)
+        diagnostics: list[Diagnostic] = json.loads(self.terraform("validate", "-json"))[
+            "diagnostics"
+        ]
+        for file in files:
+            file.unlink()
+        errors: list[list[Diagnostic]] = [[] for _ in texts]
+        for found in diagnostics:
+            stem = found["range"]["filename"].removesuffix(".tf") if "range" in found else ""
+            if found["severity"] == "error" and stem.isdigit():
+                errors[int(stem)].append(found)
+        return errors
+
+
+def requirement(name: str, constraint: str) -> str:
+    entry = f'{name} = {{ source = "hashicorp/{name}", version = "{constraint}" }}'
+    return f'terraform {{\n  required_providers {{\n    {entry}\n  }}\n}}\nvariable "x" {{}}\n'
+
+
+@contextmanager
+def installed(name: str, version: str, cache: Path) -> Iterator[Installed]:
+    """One release, which is removed afterwards: some take more than a gigabyte."""
+    with tempfile.TemporaryDirectory(dir=cache) as scratch:
+        prefix, plugins, root = (Path(scratch, part) for part in ["prefix", "plugins", "root"])
+        package = f"terraform-provider-{name}"
+        create = ["micromamba", "create", "--yes", "--quiet", "--no-deps", "-c", "conda-forge"]
+        places = ["--root-prefix", str(cache / "conda"), "--prefix", str(prefix)]
+        subprocess.run([*create, *places, f"{package}=={version}"], check=True)
+        record = json.loads(next(prefix.glob("conda-meta/*.json")).read_text())
+        extracted = Path(record["extracted_package_dir"])
+        try:
+            binary = next(path for path in prefix.rglob(f"{package}*") if is_program(path))
+            root.mkdir()
+            (root / "versions.tf").write_text(requirement(name, version))
+            provider = Installed(name, version, record["license"], root)
+            platform = json.loads(provider.terraform("version", "-json"))["platform"]
+            folder = plugins / "registry.terraform.io/hashicorp" / name / version / platform
+            folder.mkdir(parents=True)
+            (folder / f"{package}_v{version}").hardlink_to(binary.resolve())
+            provider.terraform("init", f"-plugin-dir={plugins}")
+            yield provider
+        finally:
+            shutil.rmtree(extracted)
+            Path(record["package_tarball_full_path"]).unlink(missing_ok=True)
+
+
+def is_program(path: Path) -> bool:
+    return path.is_file() and os.access(path, os.X_OK)

@@ -1,0 +1,251 @@
+//! Holds the names and the nesting of a block against its provider's schema. Values are the
+//! evaluator's concern.
+
+use rustc_hash::FxHashSet;
+
+use super::Analysis;
+use super::entries::{Content, Entry, Written};
+use crate::diag::wording::related;
+use crate::diag::{Doubt, Verdict};
+use crate::eval::{Ground, Objection};
+use crate::model::{Decl, Module, Project, Site};
+use crate::providers::{BlockSchema, Flags, Layer, Leaf, Outlook, Shape, TypeKind};
+use crate::source::{Name, Span};
+use crate::syntax::ExprKind;
+
+struct Walk<'w, 'a> {
+    analysis: &'w Analysis<'a>,
+    project: &'w Project<'a>,
+    module: &'w Module<'a>,
+    decl: &'w Decl<'a>,
+    /// Why a file out of sight may add what is missing.
+    doubt_of_absence: Option<Doubt>,
+    found: Vec<Objection>,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn objections_to_shape(&self, project: &Project<'a>, site: Site) -> Vec<Objection> {
+        let (module, decl) = (project.module(site.module), project.decl(site));
+        let Some((block, schema)) = decl.block().zip(project.schema(site.module, site)) else {
+            return Vec::new();
+        };
+        let doubt_of_absence = project.completeness(site.module).doubt_of_names();
+        let mut walk =
+            Walk { analysis: self, project, module, decl, doubt_of_absence, found: Vec::new() };
+        let entries = Written::Block(block).entries(Some(decl.kind().block_type()));
+        // Terraform does not look at an empty `provider` block.
+        if !entries.is_empty() || schema.kind() != TypeKind::Provider {
+            walk.body(&schema, &entries, decl.span);
+        }
+        walk.found
+    }
+}
+
+fn doubt_all(objections: &mut [Objection], doubt: Option<Doubt>) {
+    for objection in objections {
+        objection.doubt = objection.doubt.or(doubt);
+    }
+}
+
+impl<'a> Walk<'_, 'a> {
+    fn is_json(&self, span: Span) -> bool {
+        self.project.sources().file(span.file).is_json()
+    }
+
+    fn body(&mut self, schema: &BlockSchema, entries: &[Entry<'a>], header: Span) {
+        let mut present: FxHashSet<Name> = entries.iter().map(|entry| entry.name.into()).collect();
+        let mut misspelt = Vec::new();
+        let mut generated = FxHashSet::default();
+        for entry in entries {
+            match self.to_name(schema, entry, &present) {
+                Some(objection) => {
+                    misspelt.extend(meant_by(&objection));
+                    self.found.push(objection);
+                }
+                None => {
+                    let first = self.found.len();
+                    self.entry(schema, entry, entries);
+                    // Terraform gives up on the blocks of a type at the first that is not known.
+                    doubt_all(
+                        &mut self.found[first..],
+                        generated.contains(entry.name).then_some(Doubt::BesideUnknown),
+                    );
+                }
+            }
+            generated.extend(matches!(entry.content, Content::Dynamic(_)).then_some(entry.name));
+        }
+        let mut counted = FxHashSet::default();
+        for entry in entries.iter().filter(|entry| counted.insert(entry.name)) {
+            self.count(schema, entry.name, entries);
+        }
+        // What is misspelt is one mistake, and not missing as well.
+        present.extend(misspelt);
+        let first = self.found.len();
+        for name in
+            schema.names(|shape| shape.has(Flags::REQUIRED)).filter(|name| !present.contains(*name))
+        {
+            self.found.extend(to_absence(schema, name, header));
+        }
+        doubt_all(&mut self.found[first..], self.doubt_of_absence);
+    }
+
+    /// If `entry` has a name that the schema lacks, or has only in another syntax.
+    fn to_name(
+        &self,
+        schema: &BlockSchema,
+        entry: &Entry<'a>,
+        present: &FxHashSet<Name>,
+    ) -> Option<Objection> {
+        let Entry { name, span, content } = *entry;
+        let (is_value, may_be_blocks) = match content {
+            Content::Value(value) => {
+                (true, self.is_json(span) && Written::in_json(value).is_some())
+            }
+            Content::Block(_) | Content::Dynamic(_) => (false, true),
+        };
+        let allows = |shape: &Shape| {
+            (is_value && shape.is_argument()) || (may_be_blocks && shape.takes_blocks())
+        };
+        let shape = schema.picked(name).map(|(_, shape)| shape).find(|shape| !allows(shape));
+        // Blocks have become arguments in a later version, but a string or a map never a block.
+        let outlook = if shape.is_some_and(|shape| shape.leaf != Leaf::Object) {
+            Outlook::Hopeless
+        } else {
+            Outlook::Possible
+        };
+        let known = || {
+            let is_free = |other: &&Name| {
+                !present.contains(*other) || (!is_value && schema.of_block(other).is_some())
+            };
+            schema.names(Shape::is_settable).filter(is_free).cloned().collect()
+        };
+        Objection::new(schema, name, span, schema.rule_on_use(name, allows, outlook), || {
+            match (shape, is_value) {
+                (Some(_), true) => Ground::ArgumentForBlock,
+                (Some(_), false) => Ground::BlockForArgument,
+                (None, true) => Ground::UnknownArgument(known()),
+                (None, false) => Ground::UnknownBlock(known()),
+            }
+        })
+    }
+
+    fn entry(&mut self, schema: &BlockSchema, entry: &Entry<'a>, siblings: &[Entry<'a>]) {
+        let Entry { name, span, content } = *entry;
+        let object = |allows: fn(&Shape) -> bool, outlook, ground| {
+            Objection::new(schema, name, span, schema.rule_on_use(name, allows, outlook), || ground)
+        };
+        if !matches!(content, Content::Value(value) if matches!(value.kind, ExprKind::Null)) {
+            self.found.extend(super::reads::to_deprecated(schema, name, span));
+        }
+        match content {
+            Content::Value(value) => {
+                let inner = self
+                    .is_json(span)
+                    .then(|| {
+                        schema.inner(name, |shape| {
+                            !shape.is_argument() && shape.layers != [Layer::Map]
+                        })
+                    })
+                    .flatten();
+                let Some(inner) = inner else { return };
+                for (written, place) in Written::in_json(value).into_iter().flatten() {
+                    self.body(
+                        &inner,
+                        &written.entries(None),
+                        place.with_range(place.start()..place.start() + 1),
+                    );
+                }
+            }
+            Content::Block(block) => {
+                let argument = siblings.iter().find(|other| {
+                    other.name == name
+                        && matches!(other.content, Content::Value(_))
+                        && !self.is_json(span)
+                });
+                let takes_labels =
+                    schema.picked(name).any(|(_, shape)| shape.layers == [Layer::Map]);
+                self.found.extend(match argument {
+                    Some(argument) if schema.admitted(name).all(Shape::is_argument) => object(
+                        |_| false,
+                        Outlook::Hopeless,
+                        Ground::BlockBesideArgument(argument.span),
+                    ),
+                    _ if !block.labels.is_empty() && !takes_labels => {
+                        object(|_| false, Outlook::Hopeless, Ground::Labelled)
+                    }
+                    _ => object(Shape::is_settable, Outlook::Possible, Ground::ReadOnly),
+                });
+                // `for_each` and `content` in a plain block are a `dynamic` one gone wrong, and reported as that.
+                if let Some(inner) = schema.of_block(name).filter(|_| {
+                    block.attribute("for_each").is_none()
+                        || block.nested("content").next().is_none()
+                }) {
+                    self.body(&inner, &Written::Block(block).entries(None), block.header());
+                }
+            }
+            Content::Dynamic(dynamic) => {
+                let Some((inner, content)) =
+                    schema.of_block(name).zip(dynamic.nested("content").next())
+                else {
+                    return;
+                };
+                let first = self.found.len();
+                self.body(&inner, &Written::Block(content).entries(None), dynamic.header());
+                if self.found.len() > first {
+                    doubt_all(
+                        &mut self.found[first..],
+                        self.analysis.doubt_of_shape(self.module, self.decl, dynamic),
+                    );
+                }
+            }
+        }
+    }
+
+    /// The evaluator counts those to which a `dynamic` block adds.
+    fn count(&mut self, schema: &BlockSchema, name: &str, entries: &[Entry<'a>]) {
+        if schema.picked(name).all(|(_, shape)| shape.is_argument()) {
+            return;
+        }
+        let places = |entry: &Entry<'a>| match entry.content {
+            Content::Block(block) => Some(vec![block.header()]),
+            Content::Value(value) if self.is_json(entry.span) => {
+                Some(vec![entry.span; Written::in_json(value)?.len()])
+            }
+            Content::Value(_) | Content::Dynamic(_) => None,
+        };
+        let mut namesakes = entries.iter().filter(|entry| entry.name == name);
+        let Some(all) =
+            namesakes.clone().map(places).collect::<Option<Vec<_>>>().map(|each| each.concat())
+        else {
+            return;
+        };
+        let place = all.last().copied().or_else(|| Some(namesakes.next()?.span));
+        self.found
+            .extend(place.and_then(|place| Objection::to_count(schema, name, place, all.len())));
+    }
+}
+
+fn to_absence(schema: &BlockSchema, name: &str, header: Span) -> Option<Objection> {
+    if schema.picked(name).all(|(_, shape)| !shape.is_argument()) {
+        return Objection::to_count(schema, name, header, 0);
+    }
+    let needing = schema
+        .shapes(name)
+        .filter(|(_, shape)| shape.has(Flags::REQUIRED))
+        .map(|(releases, _)| releases)
+        .collect();
+    // Terraform asks for what a provider's own block lacks, or the provider reads its environment.
+    let ruling = schema
+        .rule_against(needing, Outlook::Possible)
+        .filter(|_| schema.kind() != TypeKind::Provider || schema.is_nested());
+    Objection::new(schema, name, header, ruling, || Ground::MissingArgument)
+}
+
+/// The name that an unknown one is reported as a slip for.
+fn meant_by(objection: &Objection) -> Option<Name> {
+    let (Ground::UnknownArgument(known) | Ground::UnknownBlock(known)) = &objection.ground else {
+        return None;
+    };
+    let is_reported = Verdict::reports(&objection.doubts().collect::<Vec<_>>());
+    related(&objection.name, known.iter().map(Name::as_str)).filter(|_| is_reported).map(Name::from)
+}

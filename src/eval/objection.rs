@@ -1,0 +1,103 @@
+//! What a provider would refuse, or warn of.
+
+use crate::diag::Doubt;
+use crate::providers::{BlockSchema, Outlook, Ruling, Shape};
+use crate::source::{Name, Span};
+use crate::value::{Mismatch, Value};
+
+#[derive(Clone, Debug)]
+pub struct Objection {
+    pub ground: Ground,
+    pub span: Span,
+    /// The argument, block or attribute that it is about.
+    pub name: Name,
+    /// What would hold that.
+    pub owner: BlockSchema,
+    pub ruling: Ruling,
+    /// Besides that of the ruling.
+    pub doubt: Option<Doubt>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Ground {
+    /// With the names that could have been meant.
+    UnknownArgument(Vec<Name>),
+    UnknownBlock(Vec<Name>),
+    MissingArgument,
+    /// A required argument gets this null.
+    Null(Value),
+    TooFewBlocks {
+        needed: usize,
+        found: usize,
+    },
+    TooManyBlocks {
+        allowed: usize,
+        found: usize,
+    },
+    ReadOnly,
+    ArgumentForBlock,
+    BlockForArgument,
+    /// It is set as an argument too, at this place.
+    BlockBesideArgument(Span),
+    Labelled,
+    Mismatch(Value, Mismatch),
+    UnknownAttribute,
+    /// One of its elements is read by position.
+    IndexedSet,
+    /// This attribute is read from it, and not from one of its elements.
+    UnindexedList(Name),
+    Deprecated,
+}
+
+impl Objection {
+    /// `None` without a ruling.
+    pub fn new(
+        owner: &BlockSchema,
+        name: &str,
+        span: Span,
+        ruling: Option<Ruling>,
+        ground: impl FnOnce() -> Ground,
+    ) -> Option<Self> {
+        let ruling = ruling?;
+        Some(Self {
+            ground: ground(),
+            span,
+            name: name.into(),
+            owner: owner.clone(),
+            ruling,
+            doubt: None,
+        })
+    }
+
+    /// If `found` blocks called `name` are too many or too few.
+    pub fn to_count(owner: &BlockSchema, name: &str, span: Span, found: usize) -> Option<Self> {
+        let fits = |shape: &Shape| shape.min <= found && shape.max.is_none_or(|max| found <= max);
+        let (_, shape) = owner.picked(name).find(|(_, shape)| !fits(shape))?;
+        let refusing = owner
+            .shapes(name)
+            .filter(|(_, shape)| !fits(shape))
+            .map(|(releases, _)| releases)
+            .collect();
+        Self::new(
+            owner,
+            name,
+            span,
+            owner.rule_against(refusing, Outlook::Possible),
+            || match shape.max {
+                Some(allowed) if found > allowed => Ground::TooManyBlocks { allowed, found },
+                _ => Ground::TooFewBlocks { needed: shape.min, found },
+            },
+        )
+    }
+
+    /// If there is no attribute `name` to read.
+    pub fn to_read(owner: &BlockSchema, name: &str, span: Span) -> Option<Self> {
+        Self::new(owner, name, span, owner.rule_on_use(name, |_| true, Outlook::Open), || {
+            Ground::UnknownAttribute
+        })
+    }
+
+    pub fn doubts(&self) -> impl Iterator<Item = Doubt> {
+        self.ruling.doubt.into_iter().chain(self.doubt)
+    }
+}

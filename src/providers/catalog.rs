@@ -1,0 +1,113 @@
+//! Finds the facts for a provider.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use elsa::sync::FrozenMap;
+
+use super::{Pack, ProviderAddress, ProviderFacts, Provision};
+use crate::language::Version;
+use crate::source::FileSystem;
+
+/// Its name changes with the form of a pack, so that older ones are not misread.
+const CACHE_FOLDER: &str = "providers-1";
+const EXTENSION: &str = "facts";
+
+macro_rules! bundled {
+    ($($name:literal),+) => { [$(($name, include_bytes!(concat!("bundled/", $name, ".facts")))),+] };
+}
+
+/// Written by `scripts/providers/generate.py`.
+static BUNDLED: [(&str, &[u8]); 16] = bundled![
+    "archive",
+    "aws",
+    "azuread",
+    "azurerm",
+    "cloudinit",
+    "external",
+    "google",
+    "google-beta",
+    "helm",
+    "http",
+    "kubernetes",
+    "local",
+    "null",
+    "random",
+    "time",
+    "tls"
+];
+
+/// Where `tfsift fetch` keeps one release.
+pub fn cache_path(cache: &Path, address: &ProviderAddress, version: Version) -> PathBuf {
+    cache_dir(cache, address).join(format!("{}.{EXTENSION}", version.in_full()))
+}
+
+fn cache_dir(cache: &Path, address: &ProviderAddress) -> PathBuf {
+    cache.join(CACHE_FOLDER).join(address.as_path())
+}
+
+#[derive(Default)]
+pub struct Catalog {
+    cache: Option<PathBuf>,
+    opened: FrozenMap<ProviderAddress, Box<Arc<ProviderFacts>>>,
+    unconstrained: FrozenMap<ProviderAddress, Box<Option<Arc<Provision>>>>,
+}
+
+impl Catalog {
+    pub fn new(cache: Option<PathBuf>) -> Self {
+        Self { cache, ..Self::default() }
+    }
+
+    /// The provider as if each of its releases were the one that some root gets.
+    pub fn any_version(
+        &self,
+        files: &dyn FileSystem,
+        address: &ProviderAddress,
+    ) -> Option<&Arc<Provision>> {
+        let provision = self.unconstrained.get(address).unwrap_or_else(|| {
+            let made = Provision::of_all(address.clone(), Arc::clone(self.facts(files, address)));
+            self.unconstrained.insert(address.clone(), Box::new(made.map(Arc::new)))
+        });
+        provision.as_ref()
+    }
+
+    /// They may be of no release at all.
+    pub fn facts(&self, files: &dyn FileSystem, address: &ProviderAddress) -> &Arc<ProviderFacts> {
+        self.opened.get(address).unwrap_or_else(|| {
+            let bundled =
+                BUNDLED.iter().filter(|(name, _)| address.is_official() && *name == address.name());
+            let entries =
+                self.cache.iter().flat_map(|cache| files.list(&cache_dir(cache, address)));
+            let fetched = entries
+                .filter(|entry| entry.path.extension() == Some(EXTENSION.as_ref()))
+                .filter_map(|entry| files.read(&entry.path).ok());
+            let packs = bundled
+                .map(|(_, bytes)| Cow::Borrowed(*bytes))
+                .chain(fetched.map(Cow::Owned))
+                .filter_map(Pack::open);
+            self.opened
+                .insert(address.clone(), Box::new(Arc::new(ProviderFacts::new(packs.collect()))))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Disk;
+
+    #[test]
+    fn the_bundled_facts_are_small_and_whole() {
+        assert!(BUNDLED.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() < 8_000_000);
+        let catalog = Catalog::default();
+        for (name, bytes) in BUNDLED {
+            let pack = Pack::open(bytes.into()).unwrap();
+            assert!(pack.types().all(|(kind, name)| pack.schema(kind, name).is_some()), "{name}");
+            assert!(
+                catalog.facts(&Disk, &ProviderAddress::parse(name).unwrap()).samples.len() > 2,
+                "{name}"
+            );
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! What providers take and give, in each of their versions. Nothing here looks at a configuration.
+
+mod address;
+mod block;
+mod catalog;
+mod facts;
+mod json;
+mod merge;
+mod outlook;
+mod pack;
+mod provision;
+mod releases;
+mod schema;
+mod window;
+
+pub use address::ProviderAddress;
+pub use block::BlockSchema;
+pub use catalog::{Catalog, cache_path};
+pub use facts::ProviderFacts;
+pub use json::{PrintedSchema, PrintedSchemas};
+pub use outlook::Outlook;
+pub use pack::{Pack, Sample};
+pub use provision::{Demand, Provision, Ruling};
+pub use releases::Releases;
+pub use schema::{Flags, Layer, Leaf, Shape, Syntax, TypeKind};

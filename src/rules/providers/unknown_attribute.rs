@@ -1,0 +1,10 @@
+use crate::eval::Objection;
+use crate::rules::Reporter;
+
+rule!("unknown-attribute", Correctness, Error, [Objection(check)]);
+
+fn check(cx: &Reporter, Objection { span, name, owner, .. }: &Objection) {
+    let known = owner.names(|_| true).map(|other| other.as_str());
+    cx.report(*span, format!("{owner} has no attribute `{name}`"))
+        .remedy(cx.respelling(*span, name, known));
+}
