@@ -184,6 +184,19 @@ fn actions_fix_silence_and_fix_all() {
 }
 
 #[test]
+fn hover_shows_the_types_of_a_provider() {
+    let text = "data \"aws_subnets\" \"a\" {}\nresource \"aws_lb\" \"a\" {\n  subnets = data.aws_subnets.a.ids\n}\n";
+    let project = Project::new(&[("main.tf", text)]);
+    let mut editor = start(&project);
+    let uri = open(&mut editor, &project, "main.tf");
+    let params =
+        json!({ "textDocument": { "uri": uri }, "position": { "line": 2, "character": 3 } });
+    let shown =
+        editor.request("textDocument/hover", params).unwrap()["contents"]["value"].to_string();
+    assert!(shown.contains("type: list(string)") && shown.contains("set(string)"), "{shown}");
+}
+
+#[test]
 fn hover_shows_types_values_and_order_but_no_secret() {
     let text = r#"variable "names" {
   type    = set(string)

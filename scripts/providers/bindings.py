@@ -23,7 +23,8 @@ KINDS: dict[str, Kind] = {
 }
 DECLARATION = re.compile(r"^export (?:class|interface) (\w+)(.*?)^\}", re.MULTILINE | re.DOTALL)
 MEMBER = re.compile(
-    r"^  // (\S+) - computed: (\w+), optional: (\w+), required: (\w+)\n(.*?)^  \}", re.MULTILINE | re.DOTALL
+    r"^  // (\S+) - computed: (\w+), optional: (\w+), required: (\w+)\n(.*?)^  \}",
+    re.MULTILINE | re.DOTALL,
 )
 NESTED = re.compile(r"= new (\w+)(OutputReference|List)\(this, \"[^\"]+\"(, true)?")
 READERS: dict[str, Type] = {
@@ -60,7 +61,9 @@ class Source:
         # The bindings cut the deepest blocks short, or make them recursive.
         if class_name not in self.declarations or class_name in around:
             return {"open": True}
-        blocks = set(re.findall(r"^  \* (\S+) block$", self.declarations.get(interface, ""), re.MULTILINE))
+        blocks = set(
+            re.findall(r"^  \* (\S+) block$", self.declarations.get(interface, ""), re.MULTILINE)
+        )
         attributes: dict[str, Attribute] = {}
         block_types: dict[str, BlockType] = {}
         for name, computed, optional, required, code in MEMBER.findall(

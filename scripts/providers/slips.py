@@ -9,7 +9,9 @@ from typing import TypeAlias
 
 from schema import Block as Schema
 
-HEADER = re.compile(r'^(resource|data) "([a-z0-9_]+)" "[^"]+" \{\n(.*?)^\}', re.MULTILINE | re.DOTALL)
+HEADER = re.compile(
+    r'^(resource|data) "([a-z0-9_]+)" "[^"]+" \{\n(.*?)^\}', re.MULTILINE | re.DOTALL
+)
 ARGUMENT = re.compile(r"(\w+) *= *(.*)", re.DOTALL)
 NESTED = re.compile(r'(?:dynamic +"(\w+)"|(\w+)) *\{(\})?')
 LITERAL = re.compile(r'(?:"[^"$%\\\n]*"|-?\d+|true|false|null|\w+ *=|[\s\[\]{},=])*')

@@ -64,7 +64,11 @@ impl<'a> Written<'a> {
             });
         let is_provided = |entry: &Entry| {
             own.is_none_or(|own| match entry.content {
-                Content::Value(_) => own.argument(entry.name).is_none() && entry.name != "_",
+                Content::Value(_) => {
+                    own.argument(entry.name).is_none()
+                        && own.block(entry.name).is_none()
+                        && entry.name != "_"
+                }
                 _ => own.block(entry.name).is_none(),
             })
         };

@@ -1,11 +1,11 @@
 //! Holds the names and the nesting of a block against its provider's schema. Values are the
 //! evaluator's concern.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Analysis;
 use super::entries::{Content, Entry, Written};
-use crate::diag::wording::related;
+use crate::diag::wording::{related, slip_for};
 use crate::diag::{Doubt, Verdict};
 use crate::eval::{Ground, Objection};
 use crate::model::{Decl, Module, Project, Site};
@@ -52,26 +52,42 @@ impl<'a> Walk<'_, 'a> {
         self.project.sources().file(span.file).is_json()
     }
 
+    /// The names that Terraform itself takes in the block of `schema`.
+    fn terraforms_own(&self, schema: &BlockSchema) -> impl Iterator<Item = &'static str> + use<> {
+        let own = (!schema.is_nested()).then(|| self.decl.kind().block_type());
+        own.into_iter().flat_map(|own| {
+            own.arguments
+                .iter()
+                .map(|argument| argument.name)
+                .chain(own.blocks.iter().map(|block| block.name))
+        })
+    }
+
     fn body(&mut self, schema: &BlockSchema, entries: &[Entry<'a>], header: Span) {
         let mut present: FxHashSet<Name> = entries.iter().map(|entry| entry.name.into()).collect();
         let mut misspelt = Vec::new();
-        let mut generated = FxHashSet::default();
+        let (mut generated, mut arguments) = (FxHashSet::default(), FxHashMap::default());
         for entry in entries {
-            match self.to_name(schema, entry, &present) {
-                Some(objection) => {
-                    misspelt.extend(meant_by(&objection));
-                    self.found.push(objection);
-                }
-                None => {
-                    let first = self.found.len();
-                    self.entry(schema, entry, entries);
-                    // Terraform gives up on the blocks of a type at the first that is not known.
-                    doubt_all(
-                        &mut self.found[first..],
-                        generated.contains(entry.name).then_some(Doubt::BesideUnknown),
-                    );
-                }
+            if let Some(objection) = self.to_name(schema, entry, &present) {
+                misspelt.extend(meant_by(&objection));
+                self.found.push(objection);
+            } else {
+                let first = self.found.len();
+                self.entry(schema, entry);
+                self.found.extend(
+                    arguments
+                        .get(entry.name)
+                        .and_then(|earlier| self.to_repeat(schema, entry, *earlier)),
+                );
+                // Terraform gives up on the blocks of a type at the first that is not known.
+                doubt_all(
+                    &mut self.found[first..],
+                    generated.contains(entry.name).then_some(Doubt::BesideUnknown),
+                );
             }
+            arguments.extend(
+                matches!(entry.content, Content::Value(_)).then_some((entry.name, entry.span)),
+            );
             generated.extend(matches!(entry.content, Content::Dynamic(_)).then_some(entry.name));
         }
         let mut counted = FxHashSet::default();
@@ -107,17 +123,29 @@ impl<'a> Walk<'_, 'a> {
             (is_value && shape.is_argument()) || (may_be_blocks && shape.takes_blocks())
         };
         let shape = schema.picked(name).map(|(_, shape)| shape).find(|shape| !allows(shape));
-        // Blocks have become arguments in a later version, but a string or a map never a block.
-        let outlook = if shape.is_some_and(|shape| shape.leaf != Leaf::Object) {
-            Outlook::Hopeless
-        } else {
-            Outlook::Possible
+        let lacks_required =
+            || schema.names(|shape| shape.has(Flags::REQUIRED)).any(|name| !present.contains(name));
+        let terraforms = || self.terraforms_own(schema);
+        let outlook = match shape {
+            // Blocks have become arguments in a later version, but a string or a map never a block.
+            Some(shape) if shape.leaf != Leaf::Object => Outlook::Hopeless,
+            Some(_) => Outlook::Possible,
+            None if schema.picked(name).next().is_some() => return None,
+            None if slip_for(name, terraforms()).is_some() => Outlook::Hopeless,
+            // It likely stands in for what is missing.
+            None if lacks_required() => Outlook::Possible,
+            None => Outlook::Open,
         };
         let known = || {
             let is_free = |other: &&Name| {
                 !present.contains(*other) || (!is_value && schema.of_block(other).is_some())
             };
-            schema.names(Shape::is_settable).filter(is_free).cloned().collect()
+            schema
+                .names(Shape::is_settable)
+                .filter(is_free)
+                .cloned()
+                .chain(terraforms().map(Name::from))
+                .collect()
         };
         Objection::new(schema, name, span, schema.rule_on_use(name, allows, outlook), || {
             match (shape, is_value) {
@@ -129,7 +157,17 @@ impl<'a> Walk<'_, 'a> {
         })
     }
 
-    fn entry(&mut self, schema: &BlockSchema, entry: &Entry<'a>, siblings: &[Entry<'a>]) {
+    /// If `entry` follows an argument of its name. In HCL, a second argument is a syntax error.
+    fn to_repeat(&self, schema: &BlockSchema, entry: &Entry, earlier: Span) -> Option<Objection> {
+        let is_reported = matches!(entry.content, Content::Value(_)) && !self.is_json(entry.span);
+        let ruling =
+            schema.rule_on_use(entry.name, |shape| !shape.is_argument(), Outlook::Hopeless);
+        Objection::new(schema, entry.name, entry.span, ruling.filter(|_| !is_reported), || {
+            Ground::SetTwice(earlier)
+        })
+    }
+
+    fn entry(&mut self, schema: &BlockSchema, entry: &Entry<'a>) {
         let Entry { name, span, content } = *entry;
         let object = |allows: fn(&Shape) -> bool, outlook, ground| {
             Objection::new(schema, name, span, schema.rule_on_use(name, allows, outlook), || ground)
@@ -157,23 +195,12 @@ impl<'a> Walk<'_, 'a> {
                 }
             }
             Content::Block(block) => {
-                let argument = siblings.iter().find(|other| {
-                    other.name == name
-                        && matches!(other.content, Content::Value(_))
-                        && !self.is_json(span)
-                });
                 let takes_labels =
                     schema.picked(name).any(|(_, shape)| shape.layers == [Layer::Map]);
-                self.found.extend(match argument {
-                    Some(argument) if schema.admitted(name).all(Shape::is_argument) => object(
-                        |_| false,
-                        Outlook::Hopeless,
-                        Ground::BlockBesideArgument(argument.span),
-                    ),
-                    _ if !block.labels.is_empty() && !takes_labels => {
-                        object(|_| false, Outlook::Hopeless, Ground::Labelled)
-                    }
-                    _ => object(Shape::is_settable, Outlook::Possible, Ground::ReadOnly),
+                self.found.extend(if block.labels.is_empty() || takes_labels {
+                    object(Shape::is_settable, Outlook::Possible, Ground::ReadOnly)
+                } else {
+                    object(|_| false, Outlook::Hopeless, Ground::Labelled)
                 });
                 // `for_each` and `content` in a plain block are a `dynamic` one gone wrong, and reported as that.
                 if let Some(inner) = schema.of_block(name).filter(|_| {

@@ -90,7 +90,10 @@ fn import(
     let versions: BTreeSet<_> =
         needs.iter().filter(|need| need.address == *address).map(|need| need.exact).collect();
     match *Vec::from_iter(versions) {
-        [] => Ok(tell("skipped", &format!("{address}, which is not used here"))),
+        [] => {
+            tell("skipped", &format!("{address}, which is not used here"));
+            Ok(())
+        }
         [Some(version)] if cache.has(address, version) => Ok(()),
         [Some(version)] => cache
             .keep(address, version, schema)

@@ -8,7 +8,7 @@ use super::{Error, Workspace, walk};
 use crate::analysis;
 use crate::config::Settings;
 use crate::diag::wording::abridge;
-use crate::eval::{Bindings, Program, Reach, Run};
+use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Run};
 use crate::inputs::Inputs;
 use crate::model::{Module, ModuleId, Named};
 use crate::syntax::{Expr, Text, parse_expression};
@@ -52,7 +52,12 @@ fn evaluate(loaded: &Loaded, dir: &Path, text: &str, with_defaults: bool) -> Res
     let bindings = bindings.transpose()?.unwrap_or_default();
     let run = id.map(|module| Run::whole(module, &bindings, Some(dir)));
     let (value, faults) = program.evaluate_in(run.as_ref(), expr);
-    if !value.is_failed() {
+    let is_refusal = |fault: &Fault| {
+        fault.context.site.is_none()
+            && fault.caught_by.is_none()
+            && matches!(fault.kind, FaultKind::Objection(_))
+    };
+    if !value.is_failed() && !faults.iter().any(is_refusal) {
         return Ok(value);
     }
     // The expression's own failure comes last, after any in the module that it builds on.

@@ -101,7 +101,7 @@ impl Search<'_, '_> {
                 Some(broken)
                     if broken.broken.iter().flatten().any(|word| schema.is_secret(&word.name)) =>
                 {
-                    tracer.secrets.extend(errors_in(project, broken))
+                    tracer.secrets.extend(errors_in(project, broken));
                 }
                 _ => decl
                     .block()

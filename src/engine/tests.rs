@@ -117,38 +117,35 @@ fn a_panic_in_a_reader_costs_one_source_and_names_it() {
     }
 }
 
-/// A hook that is made from data: it reports each instance that sets `bucket` to `forbidden`.
-fn forbid_bucket(forbidden: String) -> Hook {
+/// A hook that is made from data: it reports each instance that sets `acl` to `forbidden`.
+fn forbid_acl(forbidden: String) -> Hook {
     Hook::Instance(Box::new(move |cx: &Reporter, instance: &Instance| {
-        let ("resource", Some(bucket)) = (instance.block.kind, instance.block.argument("bucket"))
-        else {
+        let ("resource", Some(acl)) = (instance.block.kind, instance.block.argument("acl")) else {
             return;
         };
-        if bucket.value(cx.program).as_str() == Some(&forbidden) {
+        if acl.value(cx.program).as_str() == Some(&forbidden) {
             let address = instance.context.address(cx.program);
-            cx.report(bucket.attribute.value.span, address.clone()).about(address);
+            cx.report(acl.attribute.value.span, address.clone()).about(address);
         }
     }))
 }
 
 #[test]
 fn a_rule_sees_each_instance_with_its_address_and_values() {
-    let call = "module \"a\" {\n  source = \"./a\"\n  for_each = { x = \"public\", y = \"private\" }\n  bucket = each.value\n}";
-    let bucket = "variable \"bucket\" {}\nresource \"aws_s3_bucket\" \"b\" {\n  count = 2\n  bucket = count.index == 0 ? var.bucket : \"private\"\n}";
-    let report = Trial::with_hook(
-        forbid_bucket("public".into()),
-        &[("main.tf", call), ("a/main.tf", bucket)],
-    )
-    .check(".");
+    let call = "module \"a\" {\n  source = \"./a\"\n  for_each = { x = \"public\", y = \"private\" }\n  acl = each.value\n}";
+    let bucket = "variable \"acl\" {}\nresource \"app_bucket\" \"b\" {\n  count = 2\n  acl = count.index == 0 ? var.acl : \"private\"\n}";
+    let report =
+        Trial::with_hook(forbid_acl("public".into()), &[("main.tf", call), ("a/main.tf", bucket)])
+            .check(".");
     let messages: Vec<_> = report.findings.iter().map(|finding| &finding.message).collect();
-    assert_eq!(messages, ["in `module.a`, module.a[\"x\"].aws_s3_bucket.b[0]"]);
+    assert_eq!(messages, ["in `module.a`, module.a[\"x\"].app_bucket.b[0]"]);
 }
 
 #[test]
 fn a_rule_that_is_made_at_run_time_is_selected_silenced_and_printed() {
-    let main = "local {}\nresource \"a\" \"loud\" { bucket = \"public\" }\n\
-        resource \"a\" \"quiet\" { bucket = \"public\" } # tfsift:ignore house-rule\n";
-    let mut trial = Trial::with_hook(forbid_bucket("public".into()), &[("main.tf", main)]);
+    let main = "local {}\nresource \"a\" \"loud\" { acl = \"public\" }\n\
+        resource \"a\" \"quiet\" { acl = \"public\" } # tfsift:ignore house-rule\n";
+    let mut trial = Trial::with_hook(forbid_acl("public".into()), &[("main.tf", main)]);
     trial.settings.choice =
         Choice { select: Some(vec![Selector::of("house-rule")]), ..Choice::default() };
     let report = trial.check(".");
@@ -199,7 +196,8 @@ samples! {
     ModuleArgument => "module \"m\" {\n  source = \"./m\"\n  n = []\n}",
     Validation => "module \"m\" {\n  source = \"./m\"\n  n = 0\n}",
     Precondition => "output \"o\" {\n  value = 1\n  precondition {\n    condition = path.module == null\n    error_message = \"No.\"\n  }\n}",
-    Objection => "resource \"random_id\" \"a\" { byte_length = [] }", MissingFile => "locals { a = file(\"absent\") }",
+    Objection => "resource \"random_id\" \"a\" { byte_length = [] }",
+    MissingFile => "locals { a = file(\"absent\") }",
     MisplacedFiles => "module \"f\" { source = \"./f\" }",
     TemplateSyntax => "locals { a = templatefile(\"f/broken.txt\", {}) }",
     TemplateVariable => "locals { a = templatefile(\"f/name.txt\", {}) }",

@@ -1,5 +1,8 @@
 //! Holds the values in a block against its provider's schema.
 
+use rustc_hash::FxHashMap;
+
+use super::budget::cost;
 use super::{Argument, EvaluatedBlock, Evaluator, FaultKind, Ground, Objection, Operand, Reach};
 use crate::diag::Doubt;
 use crate::providers::{
@@ -7,7 +10,7 @@ use crate::providers::{
 };
 use crate::source::{Name, Span};
 use crate::syntax::{Block, Expr, ExprKind};
-use crate::value::{Constraint, Field, Reason, Type, Value};
+use crate::value::{Constraint, Field, Fields, Reason, Type, Value};
 
 impl<'a> Evaluator<'a, '_> {
     pub(super) fn check_argument(
@@ -33,6 +36,10 @@ impl<'a> Evaluator<'a, '_> {
             return;
         }
         let value = computed.clone().unwrap_or_else(|| self.evaluate(expr));
+        if self.is_spent() {
+            return self.exceed_run(expr.span);
+        }
+        self.spend(value.size() / cost::MEMBERS_PER_STEP);
         let is_json = self.program.project.sources().file(expr.span.file).is_json();
         // To `validate`, what a reference gives is unknown, and so not null.
         let is_unknown =
@@ -46,6 +53,7 @@ impl<'a> Evaluator<'a, '_> {
     /// A provider looks into the blocks of one type only once all that they hold is known. The faults
     /// from the `first` on are those of `block`.
     pub(super) fn doubt_beside_unknowns(&mut self, block: &EvaluatedBlock<'a>, first: usize) {
+        let mut known = FxHashMap::default();
         for fault in &mut self.found.faults[first..] {
             let FaultKind::Objection(objection) = &mut fault.kind else { continue };
             if !objection.owner.is_nested()
@@ -54,11 +62,13 @@ impl<'a> Evaluator<'a, '_> {
                 continue;
             }
             let kind = block.written.body.block_at(objection.span).map(Block::generated_type);
-            let is_known = block
-                .blocks
-                .iter()
-                .filter(|inner| Some(inner.kind) == kind)
-                .all(EvaluatedBlock::is_known);
+            let is_known = *known.entry(kind).or_insert_with(|| {
+                block
+                    .blocks
+                    .iter()
+                    .filter(|inner| Some(inner.kind) == kind)
+                    .all(EvaluatedBlock::is_known)
+            });
             objection.doubt = objection.doubt.or((!is_known).then_some(Doubt::BesideUnknown));
         }
     }
@@ -89,7 +99,7 @@ fn objections(
         return Vec::from_iter(objection(schema, name, value, span));
     };
     let blocks = value.items().unwrap_or(std::slice::from_ref(value));
-    let arguments = blocks.iter().filter_map(Value::fields).flat_map(|fields| fields.iter());
+    let arguments = blocks.iter().filter_map(Value::fields).flat_map(Fields::iter);
     let place = |value: &Value| {
         value
             .origin()

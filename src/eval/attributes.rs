@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use crate::providers::{BlockSchema, Flags, Layer, Leaf, Shape, TypeKind};
-use crate::source::Span;
+use crate::source::{Name, Span};
 use crate::value::{Attributes, Facts, Marks, Nullable, Order, Type, Value};
 
 /// Providers work these out at plan, though they are read-only.
@@ -96,7 +96,7 @@ impl Attributes for ProvidedObject {
     }
 
     fn names(&self) -> Vec<&str> {
-        self.schema.names(|_| true).map(|name| name.as_str()).collect()
+        self.schema.names(|_| true).map(Name::as_str).collect()
     }
 
     fn is_same(&self, other: &dyn Attributes) -> bool {

@@ -1,5 +1,7 @@
 //! The bodies of blocks, `dynamic` ones included.
 
+use rustc_hash::FxHashSet;
+
 use super::evaluated::Argument;
 use super::{
     EvaluatedBlock, Evaluator, FaultKind, Ground, Guard, Instance, Objection, Reach, SightingKind,
@@ -65,10 +67,10 @@ impl<'a> Evaluator<'a, '_> {
         block: &'a Block,
         blocks: &[EvaluatedBlock<'a>],
     ) {
-        for (at, dynamic) in block.nested("dynamic").enumerate() {
+        let mut counted = FxHashSet::default();
+        for dynamic in block.nested("dynamic") {
             let kind = dynamic.generated_type();
-            let is_first =
-                block.nested("dynamic").take(at).all(|earlier| earlier.generated_type() != kind);
+            let is_first = schema.picked(kind).next().is_some() && counted.insert(kind);
             let Some(for_each) = dynamic
                 .value("for_each")
                 .filter(|_| is_first && dynamic.nested("content").count() == 1)
@@ -121,7 +123,11 @@ impl<'a> Evaluator<'a, '_> {
                 }
             }
             place => {
-                blocks.push(this.body(block, block_type, schema.filter(|_| place == Place::Nested)))
+                blocks.push(this.body(
+                    block,
+                    block_type,
+                    schema.filter(|_| place == Place::Nested),
+                ));
             }
         });
         self.commit(trial, if is_optional { Reach::Maybe } else { Reach::Always }, None);

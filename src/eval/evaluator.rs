@@ -165,13 +165,20 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         }
         let value = self.eval(expr);
         if self.steps > self.step_limit && !self.has_run_out {
-            self.has_run_out = self.is_spent();
-            self.exceed(
-                if self.has_run_out { Limit::RunSteps } else { Limit::ArgumentSteps },
-                expr.span,
-            );
+            if self.is_spent() {
+                self.exceed_run(expr.span);
+            } else {
+                self.exceed(Limit::ArgumentSteps, expr.span);
+            }
         }
         value
+    }
+
+    /// Records that the run has used up its steps, unless that is on record.
+    pub(super) fn exceed_run(&mut self, span: Span) {
+        if !std::mem::replace(&mut self.has_run_out, true) {
+            self.exceed(Limit::RunSteps, span);
+        }
     }
 
     /// Records that the code at `span` is not evaluated in full.

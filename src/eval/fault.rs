@@ -156,7 +156,9 @@ impl Fault<'_> {
             FaultKind::DuplicateKey => "it produces a key twice".to_owned(),
             FaultKind::UnknownFunction => "there is no such function".to_owned(),
             FaultKind::ArgumentCount(count) => format!("it does not take {count} arguments"),
-            FaultKind::Objection(objection) => format!("the provider refuses `{}`", objection.name),
+            FaultKind::Objection(objection) => {
+                format!("the provider does not accept `{}` there", objection.name)
+            }
             FaultKind::MissingFile(_) => "the file does not exist".to_owned(),
             FaultKind::Validation(_) => "the variable's validation turns its value down".to_owned(),
             _ => "Terraform cannot evaluate it".to_owned(),

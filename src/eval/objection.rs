@@ -37,8 +37,8 @@ pub enum Ground {
     ReadOnly,
     ArgumentForBlock,
     BlockForArgument,
-    /// It is set as an argument too, at this place.
-    BlockBesideArgument(Span),
+    /// It is already set as an argument, at this place.
+    SetTwice(Span),
     Labelled,
     Mismatch(Value, Mismatch),
     UnknownAttribute,

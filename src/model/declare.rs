@@ -68,7 +68,7 @@ impl<'a> Module<'a> {
         for (address, span, form) in all().filter(|(address, ..)| is_unique(address.kind)) {
             match (self.find(address), form) {
                 (Some(first), _) if first.is_readable() && !is_replaced(first.span) => {
-                    self.generated_duplicates.push((first.id, span))
+                    self.generated_duplicates.push((first.id, span));
                 }
                 (None, Form::Block(block))
                     if all().filter(|other| other.0 == address).count() == 1 =>

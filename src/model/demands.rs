@@ -78,7 +78,8 @@ impl<'a> Project<'a> {
         let (address, (kind, name)) =
             (self.module(site.module).provider_of(site.decl)?, self.decl(site).provided_type()?);
         let any = self.resolver.catalog.any_version(self.sources().fs(), address)?;
-        any.block(kind, name).or_else(|| any.block(kind, nearest(name, any.facts.names(kind))?))
+        any.block(kind, name)
+            .or_else(|| any.block(kind, nearest(name, any.facts.types_like(kind, name))?))
     }
 
     /// One for each way in which the module is run.

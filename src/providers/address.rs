@@ -49,7 +49,7 @@ impl ProviderAddress {
         self.name == "terraform" && matches!(&*self.namespace, "builtin" | DEFAULT_NAMESPACE)
     }
 
-    /// Whether it is HashiCorp's, or OpenTofu's build of that.
+    /// Whether it is `HashiCorp`'s, or OpenTofu's build of that.
     pub(super) fn is_official(&self) -> bool {
         self.host.is_none() && matches!(&*self.namespace, DEFAULT_NAMESPACE | "opentofu")
     }

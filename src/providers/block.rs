@@ -49,7 +49,7 @@ impl Provision {
         self.rule(self.candidates | having, having, || {
             // All types share a prefix, which would make any two short names alike.
             let own = |name| str::split_once(name, '_').map_or(name, |(_, own)| own);
-            Outlook::of_name(own(name), self.facts.names(kind).into_iter().map(own))
+            Outlook::of_name(own(name), self.facts.types_like(kind, name).into_iter().map(own))
         })
     }
 }
@@ -189,7 +189,7 @@ impl BlockSchema {
         self.rule_against(self.within - accepting - self.body().open, outlook)
     }
 
-    /// On a use of `name` that only some of its shapes allow.
+    /// On a use of `name` that only some of its shapes allow. A misspelling makes `outlook` worse.
     pub fn rule_on_use(
         &self,
         name: &str,
@@ -201,7 +201,10 @@ impl BlockSchema {
             | self.body().open;
         self.provision.rule(self.within, accepting & self.within, || match member {
             Some(_) => outlook,
-            None => Outlook::of_name(name, self.body().members.iter().map(|member| &*member.name)),
+            None => outlook.min(Outlook::of_name(
+                name,
+                self.body().members.iter().map(|member| &*member.name),
+            )),
         })
     }
 

@@ -50,8 +50,12 @@ fn cache_dir(cache: &Path, address: &ProviderAddress) -> PathBuf {
 #[derive(Default)]
 pub struct Catalog {
     cache: Option<PathBuf>,
-    opened: FrozenMap<ProviderAddress, Box<Arc<ProviderFacts>>>,
-    unconstrained: FrozenMap<ProviderAddress, Box<Option<Arc<Provision>>>>,
+    opened: FrozenMap<ProviderAddress, Box<Opened>>,
+}
+
+struct Opened {
+    facts: Arc<ProviderFacts>,
+    any_version: Option<Arc<Provision>>,
 }
 
 impl Catalog {
@@ -65,15 +69,15 @@ impl Catalog {
         files: &dyn FileSystem,
         address: &ProviderAddress,
     ) -> Option<&Arc<Provision>> {
-        let provision = self.unconstrained.get(address).unwrap_or_else(|| {
-            let made = Provision::of_all(address.clone(), Arc::clone(self.facts(files, address)));
-            self.unconstrained.insert(address.clone(), Box::new(made.map(Arc::new)))
-        });
-        provision.as_ref()
+        self.open(files, address).any_version.as_ref()
     }
 
     /// They may be of no release at all.
     pub fn facts(&self, files: &dyn FileSystem, address: &ProviderAddress) -> &Arc<ProviderFacts> {
+        &self.open(files, address).facts
+    }
+
+    fn open(&self, files: &dyn FileSystem, address: &ProviderAddress) -> &Opened {
         self.opened.get(address).unwrap_or_else(|| {
             let bundled =
                 BUNDLED.iter().filter(|(name, _)| address.is_official() && *name == address.name());
@@ -86,8 +90,9 @@ impl Catalog {
                 .map(|(_, bytes)| Cow::Borrowed(*bytes))
                 .chain(fetched.map(Cow::Owned))
                 .filter_map(Pack::open);
-            self.opened
-                .insert(address.clone(), Box::new(Arc::new(ProviderFacts::new(packs.collect()))))
+            let facts = Arc::new(ProviderFacts::new(packs.collect()));
+            let any_version = Provision::of_all(address.clone(), Arc::clone(&facts)).map(Arc::new);
+            self.opened.insert(address.clone(), Box::new(Opened { facts, any_version }))
         })
     }
 }

@@ -12,6 +12,9 @@ use super::{Pack, Releases, Sample, TypeKind};
 use crate::language::Version;
 use crate::source::Name;
 
+/// In bytes. Comparing a name closely with each of thousands would be slow.
+const MAX_DIFFERING: usize = 3;
+
 pub struct ProviderFacts {
     /// The oldest first.
     pub(super) samples: Vec<Sample>,
@@ -59,10 +62,18 @@ impl ProviderFacts {
         self.samples.iter().any(|sample| sample.version == version)
     }
 
-    /// The types of one kind that any release has.
-    pub fn names(&self, kind: TypeKind) -> BTreeSet<&str> {
+    /// The types of one kind, in any release, that differ from `name` in just one short stretch.
+    pub fn types_like(&self, kind: TypeKind, name: &str) -> BTreeSet<&str> {
+        let is_like = |other: &str| {
+            let prefix = name.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+            let suffix =
+                name.bytes().rev().zip(other.bytes().rev()).take_while(|(a, b)| a == b).count();
+            prefix + suffix + MAX_DIFFERING >= name.len().min(other.len())
+        };
         let all = self.packs.iter().flat_map(|(pack, _)| pack.types());
-        all.filter(|(own, _)| *own == kind).map(|(_, name)| name.as_str()).collect()
+        all.filter(|(own, other)| *own == kind && is_like(other))
+            .map(|(_, other)| other.as_str())
+            .collect()
     }
 
     /// All of it as one pack.

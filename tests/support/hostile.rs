@@ -83,6 +83,22 @@ pub const INPUTS: &[(&str, Maker)] = &[
             format!("{{\"locals\": {{\"a\": {}}}}}", nested("[", "]", 100_000)),
         );
     }),
+    ("10,000 unknown types of resource", |it| {
+        main(it, lines(10_000, |at| format!("resource \"aws_s3_bucket{at}\" \"a\" {{}}")));
+    }),
+    ("20,000 misshapen blocks", |it| {
+        let blocks = lines(20_000, |at| format!("ingress {{\nport{at} = 1\nprotocol = null\n}}"));
+        main(it, format!("resource \"aws_security_group\" \"a\" {{\n{blocks}}}\n"));
+    }),
+    ("a large map for each of many instances", |it| {
+        let tags = lines(10_000, |at| format!("k{at} = {at}"));
+        main(
+            it,
+            format!(
+                "locals {{\ntags = {{\n{tags}}}\n}}\nresource \"aws_vpc\" \"a\" {{\ncount = 20000\ntags = local.tags\n}}\n"
+            ),
+        );
+    }),
     ("a long sum", |it| value(it, &nested("1 + ", "", 100_000))),
     ("strings that double", |it| chain(it, 100, "\"ab\"", "\"${_}${_}\"")),
     ("lists that double", |it| chain(it, 100, "[1]", "concat(_, _)")),

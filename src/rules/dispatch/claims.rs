@@ -53,7 +53,7 @@ pub(super) fn rule_for_objection(objection: &Objection) -> &'static str {
         Ground::ReadOnly => "read-only-argument",
         Ground::ArgumentForBlock
         | Ground::BlockForArgument
-        | Ground::BlockBesideArgument(_)
+        | Ground::SetTwice(_)
         | Ground::Labelled => "block-or-argument",
         Ground::Mismatch(..) => "argument-type",
         Ground::UnknownAttribute => "unknown-attribute",

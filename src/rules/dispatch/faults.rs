@@ -55,7 +55,7 @@ impl<'a> Checker<'_, 'a> {
         });
         let ask = || match &fault.kind {
             FaultKind::Objection(objection) if !is_caught => {
-                objections::ask(cx, self.rules[rule], objection)
+                objections::ask(cx, self.rules[rule], objection);
             }
             _ => check.into_iter().for_each(|check| check(cx, fault)),
         };

@@ -20,7 +20,7 @@ impl<'a> Checker<'_, 'a> {
                 continue;
             };
             let doubt = |finding: &mut Finding| {
-                _ = finding.doubt(objection.doubts()).caused_by(objection.span)
+                _ = finding.doubt(objection.doubts()).caused_by(objection.span);
             };
             cx.ask(rule, || _ = cx.amend(|| ask(cx, self.rules[rule], &objection), doubt));
         }
@@ -33,7 +33,7 @@ pub(super) fn ask(cx: &Reporter, rule: &Rule, objection: &Objection) {
         .iter()
         .filter_map(|hook| if let Hook::Objection(check) = hook { Some(check) } else { None });
     let identify = |finding: &mut Finding| {
-        cx.add_versions(finding.about(objection.name.clone()), &objection.ruling)
+        cx.add_versions(finding.about(objection.name.clone()), &objection.ruling);
     };
     cx.amend(|| checks.for_each(|check| check(cx, objection)), identify);
 }

@@ -45,10 +45,10 @@ fn check(cx: &Reporter, Objection { ground, span, name, owner, .. }: &Objection)
                     .then(|| Fix::risky("add an `=`", [Edit::after(*span, " =")])),
             );
         }
-        Ground::BlockBesideArgument(argument) => {
-            cx.report(*span, format!("`{name}` is set both as an argument and as a block"))
-                .label(*argument, "the argument")
-                .help("keep to one of the two forms");
+        Ground::SetTwice(earlier) => {
+            cx.report(*span, format!("`{name}` is an argument for {owner}, and is set twice"))
+                .label(*earlier, "first set here")
+                .help("set it once, in one form");
         }
         _ => drop(
             cx.report(*span, format!("a `{name}` block takes no label"))

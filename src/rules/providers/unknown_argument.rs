@@ -36,8 +36,6 @@ fn misplaced(owner: &BlockSchema, name: &str) -> Option<Remedy> {
             .is_some_and(|inner| inner.picked(name).any(|(_, shape)| shape.is_settable()))
     };
     let holders: Vec<_> = owner.names(Shape::takes_blocks).filter(takes_it).collect();
-    match *holders {
-        [only] => Some(Remedy::advice(format!("it belongs inside a `{only}` block"))),
-        _ => None,
-    }
+    (!holders.is_empty())
+        .then(|| Remedy::advice(format!("it belongs in a nested block, as in {}", names(&holders))))
 }

@@ -25,7 +25,7 @@ fn check_type(cx: &Ctx, decl: &Decl) -> Option<()> {
             "it exists as `{} \"{name}\"`",
             other.declares().block_type().name
         ))),
-        None => cx.respelling(label.span, name, provision.facts.names(kind)),
+        None => cx.respelling(label.span, name, provision.facts.types_like(kind, name)),
     };
     let provider = provision.address.name();
     let mut finding = cx.report(
