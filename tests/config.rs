@@ -218,3 +218,13 @@ fn stored_files_of_the_second_format_still_hold() {
         .map(|name| &summary[name]);
     assert_eq!(counts, [0, 0, 1, 2, 0, 0]);
 }
+
+#[test]
+fn init_turns_off_no_error() {
+    let rule = "rule \"terraform_map_duplicate_keys\" {\n  enabled = false\n}\n";
+    let main = "output \"a\" { value = { for x in [\"a\", \"a\"] : x => 1 } }";
+    let project = Project::new(&[(".tflint.hcl", rule), ("main.tf", main)]);
+    std::fs::remove_file(project.path().join("tfsift.toml")).unwrap();
+    assert_eq!(project.run(&["init"]).code, 0);
+    assert!(project.places(&[]).contains(&"main.tf:1 duplicate-key".to_owned()));
+}

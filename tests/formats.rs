@@ -89,3 +89,12 @@ fn text_from_files_stays_text() {
     );
     assert!(annotation.contains("%250A"), "{annotation}");
 }
+
+#[test]
+fn junit_names_differ_between_the_projects_of_a_repository() {
+    let project = Project::new(&[("a/main.tf", "locals {"), ("a/tfsift.toml", "")]).committed();
+    let run = support::Run::of(
+        project.command(&["check", "--format", "junit"]).current_dir(project.path().join("a")),
+    );
+    assert!(run.stdout.contains("file=\"a/main.tf\""), "{}", run.stdout);
+}

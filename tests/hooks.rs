@@ -120,3 +120,27 @@ fn watching_checks_again_after_each_change() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(has_followed);
 }
+
+#[test]
+fn watching_outlasts_a_busy_log_and_directories_that_vanish() {
+    let project = Project::new(&[("main.tf", "")]);
+    let mut child = project
+        .command(&["check", "--watch", "--format", "compact"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
+    lines.next();
+    let reader = std::thread::spawn(move || lines.any(|line| line.contains("1 error")));
+    // The churn goes on until the error shows, and is bounded only so that a failure ends.
+    for round in (0..3000).take_while(|_| !reader.is_finished()) {
+        (0..20).for_each(|at| project.write(&format!("scratch/{at}/terraform.log"), "line"));
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        std::fs::remove_dir_all(project.path().join("scratch")).unwrap();
+        if round == 10 {
+            project.write("main.tf", "locals {");
+        }
+    }
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(reader.join().unwrap());
+}

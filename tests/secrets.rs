@@ -126,3 +126,16 @@ fn the_environment_is_read_unless_turned_off() {
     assert_eq!(rule(&["check", "--format", "json"]), "untyped-tf-var");
     assert_eq!(rule(&["check", "--format", "json", "--no-env"]), "untyped-collection-variable");
 }
+
+#[test]
+fn a_part_of_a_longer_secret() {
+    let main = "locals { password = \"horse7\" }\nmodule \"app\" {\n  source = \"./app\"\n  dsn = \"app:${local.password}@db\"\n}\n";
+    let project = Project::new(&[
+        ("main.tf", main),
+        ("app/main.tf", "variable \"dsn\" { sensitive = true }"),
+    ]);
+    assert_eq!(
+        project.run(&["eval", "local.password"]).stdout,
+        "type: string\nvalue: (sensitive)\n"
+    );
+}

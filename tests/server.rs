@@ -311,3 +311,41 @@ fn bad_messages_cost_only_themselves() {
     editor.notify("exit", Json::Null);
     assert_eq!(editor.server.wait().unwrap().code(), Some(0));
 }
+
+#[test]
+fn a_lone_carriage_return_ends_a_line() {
+    let project = Project::new(&[("main.tf", &format!("# a\r# b\n{UNDEFINED}"))]);
+    let mut editor = start(&project);
+    let uri = open(&mut editor, &project, "main.tf");
+    assert_eq!(editor.diagnostics(&uri)[0]["range"], range(3, 10, 21));
+}
+
+#[test]
+fn it_heeds_what_the_editor_can_do() {
+    let text =
+        "variable \"name\" { default = 1 }\noutput \"a\" {\n  value = [var.nmae, var.name]\n}\n";
+    let project = Project::new(&[
+        ("main.tf", text),
+        ("a [1]|/main.tf", "module \"m\" {\n  source = \"../\"\n  b = 1\n}\n"),
+    ]);
+    let actions =
+        json!({ "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } } });
+    let capabilities = json!({
+        "workspace": { "workspaceEdit": { "documentChanges": true } },
+        "textDocument": { "hover": { "contentFormat": ["plaintext"] }, "codeAction": actions },
+    });
+    let mut editor = Editor::start_with(&[project.path()], &capabilities);
+    let document = json!({ "uri": open(&mut editor, &project, "main.tf") });
+    let hover = json!({ "textDocument": document, "position": { "line": 2, "character": 27 } });
+    assert_eq!(
+        editor.request("textDocument/hover", hover).unwrap()["contents"]["kind"],
+        "plaintext"
+    );
+    let fixes = json!({ "textDocument": document, "range": range(2, 16, 16), "context": { "diagnostics": [] } });
+    let edit = &editor.request("textDocument/codeAction", fixes).unwrap()[0]["edit"];
+    assert!(edit["documentChanges"][0]["textDocument"]["version"].is_number(), "{edit}");
+    assert!(editor.request("initialize", json!({ "capabilities": {} })).is_err());
+    editor.wait_until(|editor| {
+        editor.published.keys().any(|uri| uri.ends_with("a%20%5B1%5D%7C/main.tf"))
+    });
+}

@@ -107,3 +107,14 @@ fn a_tracked_file_is_checked_though_its_directory_is_ignored() {
     project.write("env/scratch/main.tf", broken);
     assert_eq!(project.places(&[]), ["env/kept/main.tf:2 undefined-reference"]);
 }
+
+#[test]
+fn the_hook_sees_the_caller_of_a_module_that_was_moved() {
+    let project = Project::new(&[
+        ("main.tf", "module \"m\" { source = \"./modules/app\" }"),
+        ("modules/app/main.tf", ""),
+    ])
+    .committed();
+    project.git(&["mv", "modules/app", "modules/web"]);
+    assert_eq!(project.places(&["--affected", "modules/web/main.tf"]), ["main.tf:1 missing-file"]);
+}

@@ -189,3 +189,14 @@ mod links {
         }
     }
 }
+
+#[test]
+fn odd_files_are_judged_as_terraform_judges_them() {
+    let project = Project::new(&[("main.tf", "output \"o\" {\n  value = <<E\nx\ry\nE\n}\n")]);
+    project.write("._prod.tfvars", b"\0\x05\x16\x07\0\x02Mac OS X\xff");
+    let findings = project.findings(&[]);
+    assert_eq!(
+        Vec::from_iter(findings.iter().map(|found| (&*found.path, &*found.rule))),
+        [("main.tf", "syntax-error")]
+    );
+}

@@ -90,3 +90,25 @@ fn a_rule_may_keep_its_findings_and_lose_its_fix() {
     assert_eq!(project.run(&["check", "--fix"]).code, 1);
     assert_eq!(project.read("main.tf"), UNUSED);
 }
+
+#[test]
+#[cfg(unix)]
+fn an_interrupted_fix_leaves_no_file_behind() {
+    let project = Project::new(&[]);
+    (0..300).for_each(|at| project.write(&format!("{at}/main.tf"), "locals {\n  spare = 1\n}\n"));
+    let names = || project.files().into_iter().map(|(path, _)| path).collect::<Vec<_>>();
+    let before = names();
+    let mut child =
+        project.command(&["check", "--fix"]).stdout(std::process::Stdio::null()).spawn().unwrap();
+    while project.read("0/main.tf").contains("spare") && child.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    if child.try_wait().unwrap().is_none() {
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill {}", child.id())])
+            .status()
+            .unwrap();
+    }
+    child.wait().unwrap();
+    assert_eq!(names(), before);
+}

@@ -44,6 +44,10 @@ fn read(output: &mut impl BufRead) -> Option<Message> {
 
 impl Editor {
     pub fn start(folders: &[&Path]) -> Self {
+        Self::start_with(folders, &json!({}))
+    }
+
+    pub fn start_with(folders: &[&Path], capabilities: &Json) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfsift"));
         command
             .arg("server")
@@ -68,7 +72,7 @@ impl Editor {
         };
         let folders: Json =
             folders.iter().map(|it| json!({ "uri": uri(it), "name": "" })).collect();
-        let params = json!({ "capabilities": {}, "workspaceFolders": folders, "initializationOptions": { "debounce": 0 } });
+        let params = json!({ "capabilities": capabilities, "workspaceFolders": folders, "initializationOptions": { "debounce": 0 } });
         editor.request("initialize", params).expect("capabilities");
         editor.notify("initialized", json!({}));
         editor
