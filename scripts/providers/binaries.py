@@ -13,6 +13,8 @@ from typing import NotRequired, TypedDict
 
 from schema import Provider
 
+CRASHES = {"Plugin did not respond", "Plugin error", "Request cancelled"}
+
 
 class Place(TypedDict):
     filename: str
@@ -53,7 +55,18 @@ class Installed:
         return schemas[0]
 
     def validate(self, texts: list[str]) -> list[list[Diagnostic]]:
-        """The errors in each text, where `var.x` is unknown. One file for all would be far slower."""
+        """The errors in each text, where `var.x` is unknown."""
+        errors = self.validate_once(texts)
+        # A text that crashes the provider takes all with it that were still to come.
+        lost = [at for at, each in enumerate(errors) if any(e["summary"] in CRASHES for e in each)]
+        if len(texts) > 1:
+            for part in filter(None, [lost[: len(lost) // 2], lost[len(lost) // 2 :]]):
+                for at, again in zip(part, self.validate([texts[at] for at in part]), strict=True):
+                    errors[at] = again
+        return errors
+
+    def validate_once(self, texts: list[str]) -> list[list[Diagnostic]]:
+        # One file for all would be far slower.
         files = [self.root / f"{index}.tf" for index in range(len(texts))]
         for file, text in zip(files, texts, strict=True):
             file.write_text(text)

@@ -11,7 +11,8 @@ use crate::eval::{Ground, Objection};
 use crate::model::{Decl, Module, Project, Site};
 use crate::providers::{BlockSchema, Flags, Layer, Leaf, Outlook, Shape, TypeKind};
 use crate::source::{Name, Span};
-use crate::syntax::ExprKind;
+use crate::syntax::{Block, Expr, ExprKind};
+use crate::value::Value;
 
 struct Walk<'w, 'a> {
     analysis: &'w Analysis<'a>,
@@ -20,6 +21,7 @@ struct Walk<'w, 'a> {
     decl: &'w Decl<'a>,
     /// Why a file out of sight may add what is missing.
     doubt_of_absence: Option<Doubt>,
+    known_kinds: FxHashMap<&'a str, bool>,
     found: Vec<Objection>,
 }
 
@@ -30,8 +32,15 @@ impl<'a> Analysis<'a> {
             return Vec::new();
         };
         let doubt_of_absence = project.completeness(site.module).doubt_of_names();
-        let mut walk =
-            Walk { analysis: self, project, module, decl, doubt_of_absence, found: Vec::new() };
+        let mut walk = Walk {
+            analysis: self,
+            project,
+            module,
+            decl,
+            doubt_of_absence,
+            known_kinds: FxHashMap::default(),
+            found: Vec::new(),
+        };
         let entries = Written::Block(block).entries(Some(decl.kind().block_type()));
         // Terraform does not look at an empty `provider` block.
         if !entries.is_empty() || schema.kind() != TypeKind::Provider {
@@ -102,7 +111,30 @@ impl<'a> Walk<'_, 'a> {
         {
             self.found.extend(to_absence(schema, name, header));
         }
-        doubt_all(&mut self.found[first..], self.doubt_of_absence);
+        if self.found.len() > first {
+            let is_unseen = schema.is_argument() && !self.is_known_around(header);
+            doubt_all(
+                &mut self.found[first..],
+                self.doubt_of_absence.or(is_unseen.then_some(Doubt::BesideUnknown)),
+            );
+        }
+    }
+
+    /// Whether all is known of the outermost nested block around `span`, and of those of its type. Only
+    /// then does a provider look into them.
+    fn is_known_around(&mut self, span: Span) -> bool {
+        let Some(body) = self.decl.block().map(|block| &block.body) else { return false };
+        let kind = body.block_at(span).map_or("", Block::generated_type);
+        let is_known = |value: &Expr| {
+            value.is_scalar_literal()
+                || self.analysis.record.get(value).is_some_and(Value::is_known)
+        };
+        *self.known_kinds.entry(kind).or_insert_with(|| {
+            let alike = body.blocks.iter().filter(|block| block.generated_type() == kind);
+            alike
+                .flat_map(|block| block.body.all_attributes())
+                .all(|argument| is_known(&argument.value))
+        })
     }
 
     /// If `entry` has a name that the schema lacks, or has only in another syntax.
@@ -219,12 +251,25 @@ impl<'a> Walk<'_, 'a> {
                 let first = self.found.len();
                 self.body(&inner, &Written::Block(content).entries(None), dynamic.header());
                 if self.found.len() > first {
-                    doubt_all(
-                        &mut self.found[first..],
-                        self.analysis.doubt_of_shape(self.module, self.decl, dynamic),
-                    );
+                    self.doubt_content(first, dynamic);
                 }
             }
+        }
+    }
+
+    /// Adds the doubts about the objections from the `first` on, which lie in `dynamic`.
+    fn doubt_content(&mut self, first: usize, dynamic: &Block) {
+        let of_shape = self.analysis.doubt_of_shape(self.module, self.decl, dynamic);
+        let of_content = self.analysis.doubt_of_content(std::iter::once(dynamic));
+        for objection in &mut self.found[first..] {
+            // Terraform neither counts blocks that it has yet to generate, nor shows them to the provider.
+            let needs_content = matches!(
+                objection.ground,
+                Ground::TooManyBlocks { .. }
+                    | Ground::TooFewBlocks { found: 1.., .. }
+                    | Ground::ReadOnly
+            );
+            objection.doubt = objection.doubt.or(if needs_content { of_content } else { of_shape });
         }
     }
 

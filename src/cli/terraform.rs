@@ -51,7 +51,7 @@ impl Installation {
         let program =
             if has_directory { std::path::absolute(program)? } else { program.to_owned() };
         let installation = Self { program, dir: TempDir::with_prefix("tfsift-")? };
-        let mut entry = json!({ "source": need.address.to_string() });
+        let mut entry = json!({ "source": need.source });
         if !need.constraint.is_empty() {
             entry["version"] = need.constraint.as_str().into();
         }

@@ -12,6 +12,8 @@ use crate::providers::ProviderAddress;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Need {
     pub address: ProviderAddress,
+    /// The address as the project writes it.
+    pub source: String,
     /// As Terraform reads it. Empty if any version will do.
     pub constraint: String,
     /// Set if only one will.
@@ -29,16 +31,24 @@ impl Workspace {
         self.for_each_project(settings, paths, |loaded, targets| {
             let project = loaded.project;
             for top in Selection::new(loaded, targets).modules {
-                let modules =
-                    with_callees(project, [top].into()).into_iter().map(|id| project.module(id));
+                let modules: Vec<_> = with_callees(project, [top].into())
+                    .into_iter()
+                    .map(|id| project.module(id))
+                    .collect();
                 let addresses: BTreeSet<_> = modules
+                    .iter()
                     .flat_map(|module| {
                         module.decls.iter().filter_map(|decl| module.provider_of(decl.id))
                     })
                     .collect();
                 for address in addresses {
+                    let source = modules
+                        .iter()
+                        .find_map(|module| module.full_source(address))
+                        .map_or_else(|| address.to_string(), str::to_owned);
                     needs.extend(project.demands(top, address).into_iter().map(|demand| Need {
                         address: address.clone(),
+                        source: source.clone(),
                         exact: demand.locked.or_else(|| {
                             Version::parse(demand.constraint.trim_start_matches(['=', ' ']))
                         }),

@@ -11,6 +11,7 @@ use crate::syntax::{Attribute, Block, Expr};
 #[derive(Clone, Debug)]
 pub(super) struct Requirement<'a> {
     local_name: &'a str,
+    source: &'a str,
     pub address: ProviderAddress,
     pub constraint: Option<&'a Expr>,
 }
@@ -31,6 +32,7 @@ impl<'a> Requirement<'a> {
         let constraint = item("version").or(entry.value.as_text().map(|_| &entry.value));
         Some(Self {
             local_name: entry.name(),
+            source,
             address: ProviderAddress::parse(source)?,
             constraint,
         })
@@ -87,6 +89,16 @@ impl<'a> Module<'a> {
         (!address.is_built_in()).then_some(address)
     }
 
+    /// How the module writes `address`, if it names the host. The tools differ in which they assume.
+    pub fn full_source(&self, address: &ProviderAddress) -> Option<&'a str> {
+        let mut sources = self
+            .requirements()
+            .iter()
+            .filter(|requirement| requirement.address == *address)
+            .map(|requirement| requirement.source);
+        sources.find(|source| source.split('/').count() == 3)
+    }
+
     pub(super) fn requirements(&self) -> &[Requirement<'a>] {
         self.requirements.get_or_init(|| {
             let generated =
@@ -126,6 +138,7 @@ impl<'a> Module<'a> {
                 let address = named.or_else(|| ProviderAddress::parse(local_name));
                 all.extend(address.map(|address| Requirement {
                     local_name,
+                    source: local_name,
                     address,
                     constraint: block.value("version"),
                 }));

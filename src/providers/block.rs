@@ -15,6 +15,8 @@ pub struct BlockSchema {
     kind: TypeKind,
     /// `None` for the type itself.
     nested_as: Option<Name>,
+    /// Whether it is an object of an argument, though it may be written as a block.
+    is_argument: bool,
     body: usize,
     /// The releases that have this block.
     within: Releases,
@@ -35,6 +37,7 @@ impl Provision {
             schema: Arc::clone(schema),
             kind,
             nested_as: None,
+            is_argument: false,
             body,
             within,
         })
@@ -84,6 +87,10 @@ impl BlockSchema {
 
     pub fn is_nested(&self) -> bool {
         self.nested_as.is_some()
+    }
+
+    pub fn is_argument(&self) -> bool {
+        self.is_argument
     }
 
     /// What `name` is in each release that has it.
@@ -142,7 +149,15 @@ impl BlockSchema {
         let within = self.within
             & releases_where(member, |shape| shape.leaf == Leaf::Object && holds(shape));
         let body = member.body.filter(|_| within.meets(self.provision.picked))?;
-        Some(Self { nested_as: Some(member.name.clone()), body, within, ..self.clone() })
+        let is_argument =
+            releases_where(member, Shape::is_argument).meets(within & self.provision.picked);
+        Some(Self {
+            nested_as: Some(member.name.clone()),
+            is_argument,
+            body,
+            within,
+            ..self.clone()
+        })
     }
 
     /// What a nested block of that type holds. One called `_` holds more of this one.
