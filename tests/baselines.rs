@@ -44,6 +44,19 @@ fn one_environment_does_not_hide_the_next() {
 }
 
 #[test]
+fn an_error_in_one_environment_does_not_hide_what_a_warning_in_another_becomes() {
+    let plan = |name| format!("terraform plan -var-file={name}.tfvars\n");
+    let project = accepted(&[
+        ("main.tf", SIZED),
+        ("legacy.tfvars", "size = \"old\"\n"),
+        ("prod.tfvars", "size = \"prd\"\n"),
+        ("legacy.sh", &plan("legacy")),
+    ]);
+    project.write("prod.sh", plan("prod"));
+    assert_eq!(messages(&project), ["error: `{ s = 1 }` has no key \"prd\" (with prod.tfvars)"]);
+}
+
+#[test]
 fn one_missing_argument_does_not_hide_the_next() {
     let project = accepted(&[
         ("main.tf", "module \"m\" {\n  source = \"./m\"\n}\n"),

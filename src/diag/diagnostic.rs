@@ -49,6 +49,8 @@ pub struct Diagnostic {
     pub subject: Subject,
     /// The file that sets apart each environment that it needs. Empty if it needs none.
     pub environments: Vec<String>,
+    /// Those of them in which it is less severe.
+    pub milder_environments: Vec<String>,
     pub severity: Severity,
     /// What it was before the configuration had its say.
     pub own_severity: Severity,

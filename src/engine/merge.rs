@@ -1,6 +1,7 @@
 //! One mistake gives one finding, however many worlds, callers and rules come across it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,10 +56,22 @@ pub(super) fn group(sources: &Sources, findings: Vec<Finding>) -> Vec<Vec<Findin
 
 /// Makes one finding of a group.
 pub(super) fn unite(group: Vec<Finding>) -> Option<Diagnostic> {
+    let milder_environments = milder_environments(&group);
     let mut findings = group.into_iter();
     let mut united = findings.next()?;
     findings.for_each(|other| united.unite(other));
-    united.into_diagnostic()
+    Some(Diagnostic { milder_environments, ..united.into_diagnostic()? })
+}
+
+/// The environments in which the finding of a group is less severe than in some other.
+pub(super) fn milder_environments(group: &[Finding]) -> Vec<String> {
+    let most = group.iter().filter_map(|finding| finding.verdict().severity()).max();
+    let of = |is_severest: bool| {
+        let alike =
+            group.iter().filter(|finding| (finding.verdict().severity() == most) == is_severest);
+        alike.filter_map(|finding| finding.occasion.environment.as_ref()).collect::<BTreeSet<_>>()
+    };
+    of(false).difference(&of(true)).map(|name| (*name).clone()).collect()
 }
 
 /// A file that several modules share is fixed only if all of them ask for the same fix.

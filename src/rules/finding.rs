@@ -242,6 +242,7 @@ impl Finding {
             rule: self.rule,
             subject: self.subject,
             environments: environment.into_iter().chain(self.further_environments).collect(),
+            milder_environments: Vec::new(),
             severity,
             own_severity: severity,
             message: format!("{lead}{}{suffix}", self.message),

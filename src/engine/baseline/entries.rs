@@ -31,6 +31,9 @@ pub(super) struct Terms {
     pub about: BTreeSet<String>,
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub environments: BTreeSet<String>,
+    /// Those of them in which it was less severe.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub milder: BTreeSet<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -9,6 +9,7 @@ use super::entries::{Baseline, Identity, Terms};
 use crate::config::BaselineChoice;
 use crate::engine::Error;
 use crate::engine::load::Loaded;
+use crate::engine::merge::milder_environments;
 use crate::rules::Finding;
 use crate::source::{FileSystem, Redactions, paths};
 
@@ -130,6 +131,10 @@ impl Book<'_> {
             severity: group.iter().filter_map(|finding| finding.verdict().severity()).max(),
             about: group[0].subject.names.iter().map(ToString::to_string).collect(),
             environments: environments.iter().cloned().collect::<Option<_>>().unwrap_or_default(),
+            milder: milder_environments(group)
+                .iter()
+                .map(|name| self.identifier.environment(span, name))
+                .collect(),
         };
         let here = self.identifier.identify(&rule, span);
         let unmasked =
@@ -202,6 +207,9 @@ impl Terms {
         }
         let new = &found.environments - &self.environments;
         let moved = self.environments.difference(&found.environments).filter(|old| is_gone(old));
-        Some(if moved.count() >= new.len() { BTreeSet::new() } else { new })
+        let new = if moved.count() >= new.len() { BTreeSet::new() } else { new };
+        let severest =
+            (self.severity == found.severity).then(|| &found.environments - &found.milder);
+        Some(&new | &(&self.milder & &severest.unwrap_or_default()))
     }
 }

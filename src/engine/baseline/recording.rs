@@ -70,14 +70,14 @@ impl Workspace {
             let mut fresh = Baseline::default();
             for finding in &findings {
                 let span = finding.primary.span;
+                let mut spelt = |names: &[String]| {
+                    names.iter().map(|name| identifier.environment(span, name)).collect()
+                };
                 let terms = Terms {
                     severity: Some(finding.own_severity),
                     about: finding.subject.names.iter().map(ToString::to_string).collect(),
-                    environments: finding
-                        .environments
-                        .iter()
-                        .map(|name| identifier.environment(span, name))
-                        .collect(),
+                    environments: spelt(&finding.environments),
+                    milder: spelt(&finding.milder_environments),
                 };
                 fresh.add(identifier.identify(&finding.rule, span), terms, 1);
             }
