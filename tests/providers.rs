@@ -162,6 +162,7 @@ fn what_goes_to_a_sensitive_argument_is_never_printed() {
         ("aws_db_instance", "pasword = \"hunter2\""),
         ("aws_db_instance", "password = [\"hunter2\"]"),
         ("aws_db_instance", "password = \"hunter2\" oops"),
+        ("helm_release", "set_sensitive = [{ value = \"hunter2\" }]"),
         ("aws_db_instanse", "password = \"hunter2\""),
     ] {
         let text =

@@ -196,7 +196,7 @@ fn odd_files_are_judged_as_terraform_judges_them() {
     project.write("._prod.tfvars", b"\0\x05\x16\x07\0\x02Mac OS X\xff");
     let findings = project.findings(&[]);
     assert_eq!(
-        Vec::from_iter(findings.iter().map(|found| (&*found.path, &*found.rule))),
+        findings.iter().map(|found| (&*found.path, &*found.rule)).collect::<Vec<_>>(),
         [("main.tf", "syntax-error")]
     );
 }

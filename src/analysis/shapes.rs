@@ -162,8 +162,8 @@ impl<'a> Walk<'_, 'a> {
             // Blocks have become arguments in a later version, but a string or a map never a block.
             Some(shape) if shape.leaf != Leaf::Object => Outlook::Hopeless,
             Some(_) => Outlook::Possible,
-            None if schema.picked(name).next().is_some() => return None,
-            None if slip_for(name, terraforms()).is_some() => Outlook::Hopeless,
+            None if schema.shapes(name).next().is_some() => Outlook::Open,
+            None if slip_for(name, terraforms().chain(["dynamic"])).is_some() => Outlook::Hopeless,
             // It likely stands in for what is missing.
             None if lacks_required() => Outlook::Possible,
             None => Outlook::Open,
@@ -209,15 +209,10 @@ impl<'a> Walk<'_, 'a> {
         }
         match content {
             Content::Value(value) => {
-                let inner = self
-                    .is_json(span)
-                    .then(|| {
-                        schema.inner(name, |shape| {
-                            !shape.is_argument() && shape.layers != [Layer::Map]
-                        })
-                    })
-                    .flatten();
-                let Some(inner) = inner else { return };
+                let Some(inner) = self.is_json(span).then(|| schema.of_json_block(name)).flatten()
+                else {
+                    return;
+                };
                 for (written, place) in Written::in_json(value).into_iter().flatten() {
                     self.body(
                         &inner,
@@ -234,11 +229,10 @@ impl<'a> Walk<'_, 'a> {
                 } else {
                     object(|_| false, Outlook::Hopeless, Ground::Labelled)
                 });
-                // `for_each` and `content` in a plain block are a `dynamic` one gone wrong, and reported as that.
-                if let Some(inner) = schema.of_block(name).filter(|_| {
-                    block.attribute("for_each").is_none()
-                        || block.nested("content").next().is_none()
-                }) {
+                // That is a `dynamic` block gone wrong, and is reported as such.
+                let is_meant_dynamic = block.attribute("for_each").is_some()
+                    && block.nested("content").next().is_some();
+                if let Some(inner) = schema.of_block(name).filter(|_| !is_meant_dynamic) {
                     self.body(&inner, &Written::Block(block).entries(None), block.header());
                 }
             }
@@ -262,7 +256,7 @@ impl<'a> Walk<'_, 'a> {
         let of_shape = self.analysis.doubt_of_shape(self.module, self.decl, dynamic);
         let of_content = self.analysis.doubt_of_content(std::iter::once(dynamic));
         for objection in &mut self.found[first..] {
-            // Terraform neither counts blocks that it has yet to generate, nor shows them to the provider.
+            // Until it generates them, Terraform neither counts them nor shows them to the provider.
             let needs_content = matches!(
                 objection.ground,
                 Ground::TooManyBlocks { .. }

@@ -192,9 +192,9 @@ impl<'a> Tracer<'a> {
 
     /// Conceals what `block` gives to arguments that the provider calls sensitive.
     fn conceal_arguments(&mut self, schema: &BlockSchema, block: &'a Block) {
-        let secret =
-            block.body.attributes.iter().filter(|argument| schema.is_secret(argument.name()));
-        self.conceal_each(secret.map(|argument| &argument.value), &Vec::new());
+        for argument in &block.body.attributes {
+            self.conceal_argument(schema, argument.name(), &argument.value);
+        }
         for inner in &block.body.blocks {
             let kind = inner.generated_type();
             let meant = || {
@@ -206,6 +206,22 @@ impl<'a> Tracer<'a> {
                     .chain([inner])
                     .for_each(|body| self.conceal_arguments(&schema, body));
             }
+        }
+    }
+
+    /// The same for one argument, whose objects may have sensitive keys.
+    fn conceal_argument(&mut self, schema: &BlockSchema, name: &str, value: &'a Expr) {
+        if schema.is_secret(name) {
+            return self.conceal_each([value], &Vec::new());
+        }
+        let objects = match &value.kind {
+            ExprKind::Tuple(each) => each,
+            ExprKind::Object(_) => std::slice::from_ref(value),
+            _ => return,
+        };
+        let Some(inner) = schema.inner(name, |_| true) else { return };
+        for Item { key, value, .. } in objects.iter().filter_map(Expr::as_object).flatten() {
+            self.conceal_argument(&inner, key.as_text().unwrap_or_default(), value);
         }
     }
 

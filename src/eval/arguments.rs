@@ -91,11 +91,7 @@ fn objections(
     span: Span,
     is_json: bool,
 ) -> Vec<Objection> {
-    // JSON writes blocks as it does objects.
-    let Some(inner) = is_json
-        .then(|| schema.inner(name, |shape| !shape.is_argument() && shape.layers != [Layer::Map]))
-        .flatten()
-    else {
+    let Some(inner) = is_json.then(|| schema.of_json_block(name)).flatten() else {
         return Vec::from_iter(objection(schema, name, value, span));
     };
     let blocks = value.items().unwrap_or(std::slice::from_ref(value));

@@ -48,6 +48,7 @@ impl<'a> Program<'a> {
     /// Evaluates `expr`, which is no part of a module, as if it stood in that of `run`.
     pub fn evaluate_in(&self, run: Option<&Run>, expr: &'a Expr) -> (Value, Vec<Fault<'a>>) {
         let mut evaluator = run.map_or_else(|| Evaluator::new(self), |run| self.start(run, None));
+        evaluator.frame.values = std::mem::take(&mut evaluator.found.declarations.values);
         evaluator.frame.decl = None;
         (evaluator.evaluate(expr), evaluator.take_faults())
     }
@@ -110,13 +111,13 @@ impl<'a> Evaluator<'a, '_> {
             if let Some(value) = given {
                 self.assign(decl, value, &mut changes);
             }
-            let is_due = is_all_new || is_eventful[at] || changes.reach(module, decl);
-            if is_due && (is_wanted[at] || is_given) {
+            let is_due = || is_all_new || is_eventful[at] || changes.reach(module, decl);
+            if (is_wanted[at] || is_given) && is_due() {
                 is_eventful[at] = self.update(decl, is_given, &mut changes);
             }
         }
         Baseline {
-            values: self.frame.values.clone(),
+            values: std::mem::take(&mut self.frame.values),
             is_eventful,
             is_particular: !run.bindings.variables.is_empty(),
         }

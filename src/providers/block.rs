@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::schema::{Body, Member, Schema};
-use super::{Flags, Leaf, Outlook, Provision, Releases, Ruling, Shape, TypeKind};
+use super::{Flags, Layer, Leaf, Outlook, Provision, Releases, Ruling, Shape, TypeKind};
 use crate::diag::wording::related;
 use crate::source::Name;
 
@@ -167,6 +167,11 @@ impl BlockSchema {
         } else {
             self.inner(kind, |shape| shape.takes_blocks() && shape.is_settable())
         }
+    }
+
+    /// The same for what JSON, which writes a block as it does an object, has under `name`.
+    pub fn of_json_block(&self, name: &str) -> Option<Self> {
+        self.inner(name, |shape| !shape.is_argument() && shape.layers != [Layer::Map])
     }
 
     /// The same as [`Self::inner`] in just one release, picked or not, and of each key its shape.

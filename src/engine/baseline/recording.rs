@@ -70,7 +70,7 @@ impl Workspace {
             let mut fresh = Baseline::default();
             for finding in &findings {
                 let span = finding.primary.span;
-                let mut spelt = |names: &[String]| {
+                let spelt = |names: &[String]| {
                     names.iter().map(|name| identifier.environment(span, name)).collect()
                 };
                 let terms = Terms {
