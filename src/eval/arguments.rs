@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::budget::cost;
 use super::{Argument, EvaluatedBlock, Evaluator, FaultKind, Ground, Objection, Operand, Reach};
 use crate::diag::Doubt;
 use crate::providers::{
@@ -36,15 +35,22 @@ impl<'a> Evaluator<'a, '_> {
             return;
         }
         let value = computed.clone().unwrap_or_else(|| self.evaluate(expr));
+        if self.accepted.get(&expr.id()).is_some_and(|earlier| earlier.is_same_node(&value)) {
+            return;
+        }
         if self.is_spent() {
             return self.exceed_run(expr.span);
         }
-        self.spend(value.size() / cost::MEMBERS_PER_STEP);
+        self.spend(value.size() - 1);
         let is_json = self.program.project.sources().file(expr.span.file).is_json();
         // To `validate`, what a reference gives is unknown, and so not null.
         let is_unknown =
             !schema.is_nested() && expr.root().as_name().is_some_and(|root| root != "local");
-        for mut objection in objections(schema, name, &value, expr.span, is_json) {
+        let objections = objections(schema, name, &value, expr.span, is_json);
+        if objections.is_empty() && value.size() > 1 {
+            self.accepted.insert(expr.id(), value.clone());
+        }
+        for mut objection in objections {
             objection.doubt.take_if(|_| is_unknown);
             self.object_to(expr, objection, vec![Operand::new(expr, &value)]);
         }

@@ -3,8 +3,7 @@ use crate::limits::Limit;
 /// The steps of work that takes far longer, or far more memory, than one expression.
 pub(super) mod cost {
     pub const JOINED_MEMBER: usize = 4;
-    /// For converting an argument to its provider's type.
-    pub const MEMBERS_PER_STEP: usize = 4;
+
     pub const MODULE_CALL: usize = 25;
     pub const FILE: usize = 30;
 }

@@ -98,6 +98,8 @@ pub struct Evaluator<'a, 'r> {
     pub(super) workspace: Option<Value>,
     pub(super) specialisations: FxHashMap<ModuleId, usize>,
     pub(super) open_outputs: FxHashMap<ModuleId, Value>,
+    /// The last collection that a provider had no objection to, for each argument.
+    pub(super) accepted: FxHashMap<ExprId, Value>,
     pub(super) found: Evaluation<'a>,
     /// Whether the expression so far fails, as `try` would see it.
     fails: Truth,
@@ -135,6 +137,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             workspace: None,
             specialisations: FxHashMap::default(),
             open_outputs: FxHashMap::default(),
+            accepted: FxHashMap::default(),
             found: Evaluation::default(),
             fails: Truth::No,
             steps: 0,
