@@ -17,6 +17,8 @@ mod value;
 mod language;
 mod providers;
 
+mod cloud;
+
 mod syntax;
 
 mod model;

@@ -5,26 +5,39 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 from schema import Provider
 
-CRASHES = {"Plugin did not respond", "Plugin error", "Request cancelled"}
+CANCELLED = "Request cancelled"
+CRASHES = {"Plugin did not respond", "Plugin error", CANCELLED}
+# Terraform's time grows faster than the number of blocks.
+BATCH = 5000
+
+
+class Position(TypedDict):
+    line: int
 
 
 class Place(TypedDict):
     filename: str
+    start: Position
 
 
 class Diagnostic(TypedDict):
     severity: str
     summary: str
     detail: str
-    range: NotRequired[Place]
+    range: Place
+
+
+def message_of(error: Diagnostic) -> str:
+    return ": ".join(filter(None, [error["summary"], error["detail"]]))
 
 
 @dataclass
@@ -33,10 +46,13 @@ class Installed:
     version: str
     licence: str
     root: Path
+    # How often each type was under way when the provider crashed.
+    crashes: Counter[str] = field(default_factory=Counter)
 
     def terraform(self, *args: str) -> str:
         # Nothing of the caller's environment, where a provider would look for its defaults.
         env = {"PATH": os.environ["PATH"], "HOME": str(self.root), "CHECKPOINT_DISABLE": "1"}
+        env["GOGC"] = "400"
         done = subprocess.run(
             ["terraform", *args],
             cwd=self.root,
@@ -64,6 +80,27 @@ class Installed:
                 for at, again in zip(part, self.validate([texts[at] for at in part]), strict=True):
                     errors[at] = again
         return errors
+
+    def survey(self, texts: list[str]) -> list[list[Diagnostic] | None]:
+        """The same for very many. It gives up on a type that is under way in several crashes."""
+        answers: list[list[Diagnostic] | None] = [None] * len(texts)
+        types = [text.split('"')[1] for text in texts]
+        pending = list(range(len(texts)))
+        while pending := [at for at in pending if self.crashes[types[at]] < 3]:
+            batch, pending = pending[:BATCH], pending[BATCH:]
+            suspects = set()
+            for at, errors in zip(
+                batch, self.validate_once([texts[at] for at in batch]), strict=True
+            ):
+                failures = CRASHES.intersection(error["summary"] for error in errors)
+                if not failures:
+                    answers[at] = errors
+                    continue
+                pending.append(at)
+                if failures != {CANCELLED}:
+                    suspects.add(types[at])
+            self.crashes.update(suspects)
+        return answers
 
     def validate_once(self, texts: list[str]) -> list[list[Diagnostic]]:
         # One file for all would be far slower.
@@ -104,11 +141,11 @@ def installed(name: str, version: str, cache: Path) -> Iterator[Installed]:
             root.mkdir()
             (root / "versions.tf").write_text(requirement(name, version))
             provider = Installed(name, version, record["license"], root)
-            platform = json.loads(provider.terraform("version", "-json"))["platform"]
-            folder = plugins / "registry.terraform.io/hashicorp" / name / version / platform
-            folder.mkdir(parents=True)
-            (folder / f"{package}_v{version}").hardlink_to(binary.resolve())
-            provider.terraform("init", f"-plugin-dir={plugins}")
+            plugins.mkdir()
+            (plugins / package).hardlink_to(binary.resolve())
+            # After `init`, each command would spend seconds on the binary's checksum.
+            override = f'dev_overrides {{\n"hashicorp/{name}" = {json.dumps(str(plugins))}\n}}'
+            (root / ".terraformrc").write_text(f"provider_installation {{\n{override}\n}}\n")
             yield provider
         finally:
             shutil.rmtree(extracted)

@@ -11,7 +11,7 @@ import re
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import binaries
@@ -37,8 +37,9 @@ SHAPE = re.compile(
 class Case:
     slip: str
     text: str
-    # "passes", "shape" or "other".
+    # "passes", "shape" or "value".
     terraform: str
+    says: str = ""
 
 
 def ask_terraform(
@@ -72,7 +73,8 @@ def ask_terraform(
                 is_shape = any(
                     SHAPE.search(f"{error['summary']}: {error['detail']}") for error in errors
                 )
-                case.terraform = "shape" if is_shape else "other"
+                case.terraform = "shape" if is_shape else "value"
+                case.says = binaries.message_of(errors[0])[:200]
     return cases
 
 
@@ -96,7 +98,7 @@ def tally(totals: Counter[str], measure: str, is_met: bool, case: Case) -> None:
     totals[measure] += 1
     totals[f"{measure} met"] += is_met
     if not is_met:
-        print(f"# not among the {measure}: {case.slip}\n{case.text}")
+        print(f"# not among the {measure}: {case.slip}: {case.says}\n{case.text}")
 
 
 def main() -> None:
@@ -117,7 +119,11 @@ def main() -> None:
         name, version = release.split("=")
         cases = ask_terraform(name, version, corpus, rng, len(range(at, args.count, len(releases))))
         recorded.append(
-            {"provider": name, "version": version, "cases": [asdict(case) for case in cases]}
+            {
+                "provider": name,
+                "version": version,
+                "cases": [{"text": it.text, "terraform": it.terraform} for it in cases],
+            }
         )
         pinned, unpinned = (
             ask_tfsift(args.tfsift, name, each, cases) for each in [version, UNPINNED]
@@ -133,7 +139,9 @@ def main() -> None:
                     "error" not in loosely,
                     case,
                 )
-            elif case.terraform == "shape":
+            elif case.terraform == "value":
+                tally(totals, "refused values with an error, pinned", "error" in exactly, case)
+            else:
                 tally(totals, "misshapen blocks with an error, pinned", "error" in exactly, case)
                 if case.slip.startswith("misspell"):
                     tally(

@@ -18,14 +18,19 @@ from functools import partial
 from pathlib import Path
 from typing import TypedDict
 
+import aws
 import binaries
 import bindings
 import probes
+import values
+from descriptions import Packages
 from schema import KEYWORDS, Release, numbers
+from value_facts import CURATED, Facts
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parents[1]
 BUNDLED = PROJECT / "src/providers/bundled"
+CLOUD = PROJECT / "src/cloud/bundled"
 CACHE = Path.home() / ".cache/tfsift-providers"
 
 
@@ -34,6 +39,7 @@ class Samples(TypedDict, total=False):
     npm: list[str]
     pypi: list[str]
     last: list[str]
+    values: list[str]
     # The provider whose binaries tell what the bindings do not.
     details: str
 
@@ -127,12 +133,30 @@ def pack(tfsift: Path, name: str, samples: dict[str, Samples]) -> None:
     (BUNDLED / f"{name}.tsv").write_text("".join(["version\tread from\tlicence\n", *lines]))
 
 
+def pack_values(tfsift: Path, name: str, samples: Samples, packages: Packages) -> None:
+    facts = Facts(name)
+    for version in samples["values"]:
+        schema = from_binary(name, version)["schema"]
+        facts.add_release(version, *values.probed(name, version, schema, CACHE))
+    facts.add_published(packages)
+    releases = [(version, version in samples.get("last", [])) for version in samples["values"]]
+    with tempfile.NamedTemporaryFile("w") as file:
+        json.dump({"releases": releases, "types": facts.serialised()}, file)
+        file.flush()
+        subprocess.run([tfsift, "pack-values", BUNDLED / f"{name}.values", file.name], check=True)
+
+
 def main() -> None:
     samples: dict[str, Samples] = tomllib.loads((HERE / "releases.toml").read_text())
     CACHE.mkdir(parents=True, exist_ok=True)
     subprocess.run(["cargo", "build", "--quiet"], cwd=PROJECT, check=True)
+    tfsift, packages = PROJECT / "target/debug/tfsift", Packages.install(CURATED["packages"], CACHE)
     for name in sys.argv[1:] or samples:
-        pack(PROJECT / "target/debug/tfsift", name, samples)
+        pack(tfsift, name, samples)
+        if "values" in samples[name]:
+            pack_values(tfsift, name, samples[name], packages)
+    (CLOUD / "actions.tsv").write_text(aws.actions(packages))
+    (CLOUD / "container_keys.tsv").write_text(aws.container_keys(packages))
 
 
 if __name__ == "__main__":

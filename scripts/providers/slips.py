@@ -159,6 +159,46 @@ def set_computed(rng: random.Random, block: Block, schema: Schema) -> None:
     block.arguments[rng.choice(computed)] = '"text"'
 
 
+def literal(rng: random.Random, block: Block, regex: str) -> tuple[str, re.Match[str]]:
+    """An argument that has a match, and that match."""
+    matches = ((name, re.search(regex, value)) for name, value in block.arguments.items())
+    return rng.choice([(name, found) for name, found in matches if found])
+
+
+def spoil_string(rng: random.Random, block: Block, _: Schema) -> None:
+    name, found = literal(rng, block, r'(?<=")[^"]+(?="\]?$)')
+    text, at = found[0], rng.randrange(len(found[0]))
+    spoilt = [
+        text.swapcase(),
+        text[:at] + text[at + 1 :],
+        text[:at] + rng.choice(" _-./!A") + text[at:],
+        text * rng.choice([3, 10, 100]),
+        "",
+    ]
+    block.arguments[name] = found.string.replace(text, rng.choice(spoilt))
+
+
+def spoil_number(rng: random.Random, block: Block, _: Schema) -> None:
+    name, found = literal(rng, block, r"^\d+$")
+    number = int(found[0])
+    block.arguments[name] = str(rng.choice([0, -number, number + 1, number * 1000, number + 0.5]))
+
+
+def set_optional(rng: random.Random, block: Block, schema: Schema) -> None:
+    guesses = {
+        "string": ['"example"', '"Not valid!"', '"10.0.0.0"', f'"{"name-" * 60}"'],
+        "number": ["0", "1", "100000"],
+        "bool": ["true", "false"],
+    }
+    choices = [
+        (name, guesses[str(each.get("type"))])
+        for name, each in schema.get("attributes", {}).items()
+        if str(each.get("type")) in guesses and (each.get("optional") or each.get("required"))
+    ]
+    name, values = rng.choice(choices)
+    block.arguments[name] = rng.choice(values)
+
+
 Slip: TypeAlias = Callable[[random.Random, Block, Schema], None]
 
 SLIPS: list[Slip] = [
@@ -175,6 +215,7 @@ SLIPS: list[Slip] = [
     block_as_argument,
     set_computed,
 ]
+VALUE_SLIPS: list[Slip] = [spoil_string, spoil_string, spoil_number, set_optional, set_optional]
 
 
 def slip(rng: random.Random, original: Block, schema: Schema) -> tuple[str, Block]:
@@ -188,7 +229,7 @@ def slip(rng: random.Random, original: Block, schema: Schema) -> tuple[str, Bloc
         block.name = f"{provider}_{misspell(rng, rest)}"
         return "misspell_type", block
     for _ in range(100):
-        make = rng.choice(SLIPS)
+        make = rng.choice(SLIPS if chance < 0.6 else VALUE_SLIPS)
         try:
             make(rng, *rng.choice(list(block.with_schemas(schema))))
         except IndexError:

@@ -1,6 +1,7 @@
 //! Evaluates a module under each set of inputs that matters, and says what is in doubt of a fault.
 
 mod blame;
+mod clashes;
 mod conditions;
 mod doubts;
 mod entries;
@@ -73,6 +74,7 @@ impl<'a> Analysis<'a> {
             analysis.add(Root { program, inputs, analysis: &analysis, run, observer }.worlds());
         }
         analysis.add(witness::search(program, inputs, &analysis, run));
+        clashes::find(program, &mut analysis.worlds);
         analysis
     }
 

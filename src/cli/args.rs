@@ -72,6 +72,9 @@ pub enum Command {
     /// Merge releases of a provider into one file of bundled facts
     #[command(hide = true)]
     PackProvider { output: PathBuf, releases: Vec<PathBuf> },
+    /// Write the bundled facts on the values that a provider takes
+    #[command(hide = true)]
+    PackValues { output: PathBuf, input: PathBuf },
 }
 
 #[derive(clap::Args)]

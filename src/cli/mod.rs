@@ -98,6 +98,7 @@ fn execute(command: Command) -> Result<Outcome, Error> {
         Command::Eval(args) => return eval(&args),
         Command::Fetch(args) => return fetch::fetch(&args),
         Command::PackProvider { output, releases } => pack::pack(&output, &releases)?,
+        Command::PackValues { output, input } => pack::pack_values(&output, &input)?,
         Command::Server { .. } => return serve(),
         Command::Init => init::init(&working_dir()?)?,
         Command::Rules => print(manual::list_rules)?,

@@ -84,6 +84,8 @@ pub enum Doubt {
     LaterProvider,
     #[error("a version of the provider that tfsift has no facts for may take it")]
     UnsampledProvider,
+    #[error("the cloud may have added it since tfsift's facts were read")]
+    NewInCloud,
     #[error("`validate` passes over it, as something beside it is not known then")]
     BesideUnknown,
     #[error("Terraform accepts it while the value is null")]
@@ -184,6 +186,7 @@ impl Doubt {
             | Self::MayBeAddedTo
             | Self::OtherRelease
             | Self::UnsampledProvider
+            | Self::NewInCloud
             | Self::OtherTool
             | Self::ToBeFilledIn
             | Self::NamedByScript

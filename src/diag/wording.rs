@@ -71,8 +71,17 @@ pub fn names<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     list(items.into_iter().map(|item| format!("`{item}`")).collect())
 }
 
+/// "`a`, `b` or `c`", cut short when there are many.
+pub fn choices<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    joined(items.into_iter().map(|item| format!("`{item}`")).collect(), "or")
+}
+
 /// "a, b and c", cut short when there are many.
-pub fn list(mut items: Vec<String>) -> String {
+pub fn list(items: Vec<String>) -> String {
+    joined(items, "and")
+}
+
+fn joined(mut items: Vec<String>, conjunction: &str) -> String {
     if items.len() > MAX_LISTED {
         let more = items.len() - (MAX_LISTED - 1);
         items.truncate(MAX_LISTED - 1);
@@ -81,7 +90,7 @@ pub fn list(mut items: Vec<String>) -> String {
     match items.split_last() {
         None => String::new(),
         Some((only, [])) => only.clone(),
-        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+        Some((last, rest)) => format!("{} {conjunction} {last}", rest.join(", ")),
     }
 }
 

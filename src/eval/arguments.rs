@@ -63,7 +63,14 @@ impl<'a> Evaluator<'a, '_> {
         for fault in &mut self.found.faults[first..] {
             let FaultKind::Objection(objection) = &mut fault.kind else { continue };
             if !objection.owner.is_nested()
-                || !matches!(objection.ground, Ground::Null(_) | Ground::ReadOnly)
+                || !matches!(
+                    objection.ground,
+                    Ground::Null(_)
+                        | Ground::ReadOnly
+                        | Ground::Refused(..)
+                        | Ground::Conflict(..)
+                        | Ground::Needs { .. }
+                )
             {
                 continue;
             }

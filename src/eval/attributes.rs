@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::providers::{BlockSchema, Flags, Layer, Leaf, Shape, TypeKind};
 use crate::source::{Name, Span};
-use crate::value::{Attributes, Facts, Marks, Nullable, Order, Type, Value};
+use crate::value::{Attributes, Facts, Marks, Nullable, Order, Sketch, Type, Value};
 
 /// Providers work these out at plan, though they are read-only.
 const KNOWN_AT_PLAN: [(&str, &str); 2] =
@@ -35,6 +35,13 @@ impl ProvidedObject {
             Leaf::Any => Value::anything(),
             Leaf::Bool => Value::opaque(Type::Bool),
             Leaf::Number => Value::opaque(Type::Number),
+            Leaf::String if shape.layers.is_empty() && !self.schema.is_nested() => {
+                let reading = self.schema.reading(name, self.declared);
+                Value::unknown(
+                    Type::String,
+                    Facts { sketch: Some(Sketch::of_reading(reading)), ..Facts::default() },
+                )
+            }
             Leaf::String => Value::opaque(Type::String),
             Leaf::Object => {
                 let inner =

@@ -28,6 +28,7 @@ impl<'a> Evaluator<'a, '_> {
                 let argument = Argument { attribute, computed };
                 if let Some(schema) = schema {
                     self.check_argument(schema, &argument);
+                    self.check_value(schema, &argument);
                 }
                 arguments.push(argument);
             }
@@ -48,16 +49,18 @@ impl<'a> Evaluator<'a, '_> {
                 self.nested_block(inner, block_type, schema.as_ref(), &mut blocks);
             }
         }
-        if let Some(schema) = schema {
-            self.count_generated(schema, block, &blocks);
-        }
-        EvaluatedBlock {
+        let evaluated = EvaluatedBlock {
             kind: block.kind(),
             written: block,
             reach: Reach::Always,
             arguments,
             blocks,
+        };
+        if let Some(schema) = schema {
+            self.count_generated(schema, block, &evaluated.blocks);
+            self.check_relations(schema, &evaluated);
         }
+        evaluated
     }
 
     /// Holds the number of blocks against the schema, for each type that a `dynamic` one adds to.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::{Context, Ground, Objection, Reach};
 use crate::language::Class;
 use crate::model::Site;
+use crate::source::Name;
 use crate::syntax::{BinaryOp, Block, Expr, SyntaxError, UnaryOp};
 use crate::value::{Mismatch, Repetition, Value};
 
@@ -120,6 +121,10 @@ pub enum SightingKind<'a> {
     Template(&'a Expr),
     /// It gave this text.
     Rendered(Value),
+    /// A resource takes this name, in the region of its provider or in this one.
+    Claim { name: Value, region: Option<Name> },
+    /// It takes this name, as another one does with this expression. The analysis makes these of claims.
+    Clash(Value, &'a Expr, Box<Context<'a>>),
 }
 
 #[derive(Clone, Debug)]

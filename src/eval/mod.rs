@@ -22,11 +22,14 @@ mod sharing;
 mod instances;
 mod modules;
 mod operators;
+mod policy_document;
 mod program;
+mod relations;
 mod resources;
 mod stage;
 mod template;
 mod types;
+mod values;
 mod variables;
 
 pub use arguments::argument_type;

@@ -177,6 +177,9 @@ impl<'a> Evaluator<'a, '_> {
                     let first = this.found.faults.len();
                     let evaluated = this.body(block, block_type, schema.as_ref());
                     this.doubt_beside_unknowns(&evaluated, first);
+                    if let Some(schema) = &schema {
+                        this.claim_name(schema, &evaluated);
+                    }
                     let value =
                         resources::instance(this.program, decl, &evaluated, schema.as_ref());
                     this.observe(evaluated);

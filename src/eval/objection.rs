@@ -1,7 +1,7 @@
 //! What a provider would refuse, or warn of.
 
 use crate::diag::Doubt;
-use crate::providers::{BlockSchema, Outlook, Ruling, Shape};
+use crate::providers::{BlockSchema, Breach, Misreading, Outlook, Ruling, Shape};
 use crate::source::{Name, Span};
 use crate::value::{Mismatch, Value};
 
@@ -47,6 +47,27 @@ pub enum Ground {
     /// This attribute is read from it, and not from one of its elements.
     UnindexedList(Name),
     Deprecated,
+    /// The provider or its cloud refuses this value, or this element of it.
+    Refused(Value, Breach),
+    /// It cannot be set beside this, at this place.
+    Conflict(Name, Span),
+    /// One of these must be set too, because of this if not always.
+    Needs {
+        any_of: Vec<Name>,
+        because: Option<Name>,
+    },
+    /// The value is an attribute that does not belong there.
+    Misread(Value, Misreading),
+}
+
+impl Ground {
+    /// Whether it lies in values, and not in types and names that `validate` knows early.
+    pub(super) fn is_about_values(&self) -> bool {
+        matches!(
+            self,
+            Self::Refused(..) | Self::Conflict(..) | Self::Needs { .. } | Self::Misread(..)
+        )
+    }
 }
 
 impl Objection {

@@ -1,7 +1,8 @@
 //! What a reference to a resource gives.
 
 use super::attributes::ProvidedObject;
-use super::{EvaluatedBlock, Program};
+use super::policy_document::is_policy_document;
+use super::{EvaluatedBlock, Program, Reach};
 use crate::language::DeclKind;
 use crate::model::Decl;
 use crate::providers::{BlockSchema, Flags};
@@ -12,7 +13,7 @@ const BUILT_IN: &str = "terraform_data";
 
 /// Whether the readers of `decl` see the values of its arguments.
 pub(super) fn passes_arguments_on(decl: &Decl) -> bool {
-    decl.address.type_name == BUILT_IN
+    decl.address.type_name == BUILT_IN || is_policy_document(decl)
 }
 
 /// One instance of `decl`.
@@ -24,8 +25,13 @@ pub(super) fn instance<'a>(
 ) -> Value {
     let object =
         schema.map(|schema| ProvidedObject { schema: schema.clone(), declared: decl.span });
-    let mut fields = if passes_arguments_on(decl) {
+    let mut fields = if decl.address.type_name == BUILT_IN {
         built_in_fields(program, decl, block)
+    } else if let Some(policy) = block.as_policy(program, decl, Reach::Always) {
+        let names = ["json", "minified_json"]
+            .into_iter()
+            .filter(|name| schema.is_some_and(|it| it.surely_has(name)));
+        names.map(|name| (name.into(), policy.clone())).collect()
     } else {
         identifiers(decl, object.as_ref())
     };

@@ -104,6 +104,7 @@ impl<'a> Evaluator<'a, '_> {
             FaultKind::Precondition(_) => return false,
             // A template is left unknown as soon as a part is.
             FaultKind::Operand(Usage::Interpolation) => false,
+            FaultKind::Objection(objection) if objection.ground.is_about_values() => false,
             FaultKind::Attribute(_)
             | FaultKind::Operand(_)
             | FaultKind::Arms

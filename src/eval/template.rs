@@ -82,7 +82,7 @@ impl<'a> Evaluator<'a, '_> {
 
     /// Renders parts that may appear any number of times.
     fn render_unsure(&mut self, expr: &'a Expr, parts: &'a [Part], out: &mut Rendering) {
-        out.has_gap = true;
+        out.push_gap();
         out.marks |= self.marks_of(expr, parts).possible();
     }
 

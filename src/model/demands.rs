@@ -45,7 +45,7 @@ impl<'a> Project<'a> {
             let made = Provision::new(
                 address.clone(),
                 Arc::clone(self.provider_facts(address)),
-                self.demands(top, address),
+                &self.demands(top, address),
             );
             known.insert(address.clone(), Box::new(made.map(Arc::new)))
         });

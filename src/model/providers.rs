@@ -44,7 +44,37 @@ impl<'a> Module<'a> {
     }
 }
 
-impl Project<'_> {
+impl<'a> Project<'a> {
+    /// The configuration of the resource at `site`, as the module that `calls` start from names it. `None`
+    /// if that is not plain to see, or a module on the way has its own.
+    pub fn outermost_configuration(
+        &self,
+        site: Site,
+        calls: impl DoubleEndedIterator<Item = Site>,
+    ) -> Option<(&'a str, &'a str)> {
+        let is_keyed = |reference: &Expr| matches!(reference.kind, ExprKind::Index(..));
+        let resource =
+            Some(self.decl(site)).filter(|decl| !decl.value("provider").is_some_and(is_keyed))?;
+        let (mut named, mut module) = (*resource.providers().first()?, site.module);
+        for call in calls.rev() {
+            if self
+                .module(module)
+                .all(DeclKind::Provider)
+                .any(|own| (own.address.type_name, own.name()) == named)
+            {
+                return None;
+            }
+            let passed =
+                self.decl(call).value("providers").and_then(Expr::as_object).into_iter().flatten();
+            if let Some(item) =
+                passed.into_iter().find(|item| configuration(&item.key) == Some(named))
+            {
+                named = configuration(Some(&item.value).filter(|value| !is_keyed(value))?)?;
+            }
+            module = call.module;
+        }
+        Some(named)
+    }
     /// Whether anything uses the configuration, here or in a module that inherits it. Terraform drops
     /// one that nothing uses without a look.
     pub fn uses_provider(&self, id: ModuleId, provider: &Decl) -> bool {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::schema::{Body, Member, Schema};
+use super::values::{Constrained, Constraints};
 use super::{Flags, Layer, Leaf, Outlook, Provision, Releases, Ruling, Shape, TypeKind};
 use crate::diag::wording::related;
 use crate::source::Name;
@@ -20,6 +21,7 @@ pub struct BlockSchema {
     body: usize,
     /// The releases that have this block.
     within: Releases,
+    constraints: Option<Arc<Constraints>>,
 }
 
 fn releases_where(member: &Member, holds: impl Fn(&Shape) -> bool) -> Releases {
@@ -31,7 +33,7 @@ impl Provision {
     pub fn block(self: &Arc<Self>, kind: TypeKind, name: &str) -> Option<BlockSchema> {
         let schema = self.facts.schema(kind, name)?;
         let within = releases_where(&schema.root, |_| true);
-        let body = schema.root.body.filter(|_| within.meets(self.picked))?;
+        let body = schema.root.body.filter(|_| within.meets(self.schemas.picked))?;
         Some(BlockSchema {
             provision: Arc::clone(self),
             schema: Arc::clone(schema),
@@ -40,6 +42,7 @@ impl Provision {
             is_argument: false,
             body,
             within,
+            constraints: self.facts.values.as_ref().and_then(|values| values.of_type(kind, name)),
         })
     }
 
@@ -49,7 +52,7 @@ impl Provision {
             .facts
             .schema(kind, name)
             .map_or(Releases::NONE, |schema| releases_where(&schema.root, |_| true));
-        self.rule(self.candidates | having, having, || {
+        self.schemas.rule(self.schemas.candidates | having, having, || {
             // All types share a prefix, which would make any two short names alike.
             let own = |name| str::split_once(name, '_').map_or(name, |(_, own)| own);
             Outlook::of_name(own(name), self.facts.types_like(kind, name).into_iter().map(own))
@@ -85,6 +88,19 @@ impl BlockSchema {
         &self.schema.root.name
     }
 
+    /// What its values are held to.
+    pub fn constraints(&self) -> Option<Constrained<'_>> {
+        Some(Constrained::new(&self.provision, self.constraints.as_ref()?))
+    }
+
+    /// Whether `name` is later than all that is known of values.
+    pub fn is_newer_than_constraints(&self, name: &str) -> bool {
+        let probed = self.provision.values.newest();
+        let at = self.provision.facts.samples.iter().position(|it| Some(it.version) == probed);
+        let had = |at| self.shapes(name).any(|(releases, _)| releases.meets(Releases::one(at)));
+        self.member(name).is_some() && !at.is_some_and(had)
+    }
+
     pub fn is_nested(&self) -> bool {
         self.nested_as.is_some()
     }
@@ -100,7 +116,7 @@ impl BlockSchema {
 
     /// The same in the releases that are admitted.
     pub fn admitted(&self, name: &str) -> impl Iterator<Item = &Shape> + Clone {
-        self.shapes_in(self.member(name), self.provision.candidates).map(|(_, shape)| shape)
+        self.shapes_in(self.member(name), self.provision.schemas.candidates).map(|(_, shape)| shape)
     }
 
     /// Its type, if all admitted releases that have it agree on that.
@@ -117,7 +133,7 @@ impl BlockSchema {
 
     /// What it is in those that `init` would pick.
     pub fn picked(&self, name: &str) -> impl Iterator<Item = (Releases, &Shape)> + Clone {
-        self.shapes_in(self.member(name), self.provision.picked)
+        self.shapes_in(self.member(name), self.provision.schemas.picked)
     }
 
     /// The names that are so in a release that `init` would pick.
@@ -125,14 +141,15 @@ impl BlockSchema {
         let members = self.body().members.iter();
         members
             .filter(move |member| {
-                self.shapes_in(Some(member), self.provision.picked).any(|(_, shape)| holds(shape))
+                self.shapes_in(Some(member), self.provision.schemas.picked)
+                    .any(|(_, shape)| holds(shape))
             })
             .map(|member| &member.name)
     }
 
     /// Whether an admitted release may hold names that are not known.
     pub fn is_open(&self) -> bool {
-        self.body().open.meets(self.within & self.provision.candidates)
+        self.body().open.meets(self.within & self.provision.schemas.candidates)
     }
 
     /// Whether `name` is there in every admitted release that has the block.
@@ -140,7 +157,7 @@ impl BlockSchema {
         self.shapes(name)
             .map(|(releases, _)| releases)
             .collect::<Releases>()
-            .covers(self.within & self.provision.candidates)
+            .covers(self.within & self.provision.schemas.candidates)
     }
 
     /// What `name` holds, in the releases in which it is so and holds objects.
@@ -148,14 +165,15 @@ impl BlockSchema {
         let member = self.member(name)?;
         let within = self.within
             & releases_where(member, |shape| shape.leaf == Leaf::Object && holds(shape));
-        let body = member.body.filter(|_| within.meets(self.provision.picked))?;
-        let is_argument =
-            releases_where(member, Shape::is_argument).meets(within & self.provision.picked);
+        let body = member.body.filter(|_| within.meets(self.provision.schemas.picked))?;
+        let is_argument = releases_where(member, Shape::is_argument)
+            .meets(within & self.provision.schemas.picked);
         Some(Self {
             nested_as: Some(member.name.clone()),
             is_argument,
             body,
             within,
+            constraints: self.constraints.as_ref().and_then(|own| own.members.get(name).cloned()),
             ..self.clone()
         })
     }
@@ -196,12 +214,12 @@ impl BlockSchema {
 
     pub fn is_deprecated(&self) -> bool {
         releases_where(&self.schema.root, |shape| shape.has(Flags::DEPRECATED))
-            .covers(self.provision.picked & self.within)
+            .covers(self.provision.schemas.picked & self.within)
     }
 
     /// On something that fails in the `refusing` releases.
     pub fn rule_against(&self, refusing: Releases, outlook: Outlook) -> Option<Ruling> {
-        self.provision.rule(self.within, self.within - refusing, || outlook)
+        self.provision.schemas.rule(self.within, self.within - refusing, || outlook)
     }
 
     /// On something that works in the `accepting` releases, and in any that is not known in full.
@@ -219,7 +237,7 @@ impl BlockSchema {
         let member = self.member(name);
         let accepting = member.map_or(Releases::NONE, |member| releases_where(member, allows))
             | self.body().open;
-        self.provision.rule(self.within, accepting & self.within, || match member {
+        self.provision.schemas.rule(self.within, accepting & self.within, || match member {
             Some(_) => outlook,
             None => outlook.min(Outlook::of_name(
                 name,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use elsa::sync::FrozenMap;
 
-use super::{Pack, ProviderAddress, ProviderFacts, Provision};
+use super::{Pack, ProviderAddress, ProviderFacts, Provision, ValueFacts};
 use crate::language::Version;
 use crate::source::FileSystem;
 
@@ -37,6 +37,17 @@ static BUNDLED: [(&str, &[u8]); 16] = bundled![
     "time",
     "tls"
 ];
+
+/// What is known of the values that the provider `name` takes. The same script writes it.
+fn values_of(name: &str) -> Option<ValueFacts> {
+    let bytes: &[u8] = match name {
+        "aws" => include_bytes!("bundled/aws.values"),
+        "azurerm" => include_bytes!("bundled/azurerm.values"),
+        "google" | "google-beta" => include_bytes!("bundled/google.values"),
+        _ => return None,
+    };
+    Some(ValueFacts::new(Pack::open(bytes.into())?, name == "google-beta"))
+}
 
 /// Where `tfsift fetch` keeps one release.
 pub fn cache_path(cache: &Path, address: &ProviderAddress, version: Version) -> PathBuf {
@@ -90,7 +101,8 @@ impl Catalog {
                 .map(|(_, bytes)| Cow::Borrowed(*bytes))
                 .chain(fetched.map(Cow::Owned))
                 .filter_map(Pack::open);
-            let facts = Arc::new(ProviderFacts::new(packs.collect()));
+            let values = address.is_official().then(|| values_of(address.name())).flatten();
+            let facts = Arc::new(ProviderFacts::new(packs.collect(), values));
             let any_version = Provision::of_all(address.clone(), Arc::clone(&facts)).map(Arc::new);
             self.opened.insert(address.clone(), Box::new(Opened { facts, any_version }))
         })

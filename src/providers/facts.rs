@@ -8,7 +8,7 @@ use elsa::sync::FrozenMap;
 
 use super::merge::{Part, merge};
 use super::schema::Schema;
-use super::{Pack, Releases, Sample, TypeKind};
+use super::{Pack, Releases, Sample, TypeKind, ValueFacts};
 use crate::language::Version;
 use crate::source::Name;
 
@@ -21,11 +21,12 @@ pub struct ProviderFacts {
     /// Each with what its own releases are among all.
     packs: Vec<(Pack, Vec<Releases>)>,
     decoded: FrozenMap<(TypeKind, Name), Box<Option<Arc<Schema>>>>,
+    pub(super) values: Option<ValueFacts>,
 }
 
 impl ProviderFacts {
     /// Of two packs with the same release, the first one counts.
-    pub fn new(packs: Vec<Pack>) -> Self {
+    pub fn new(packs: Vec<Pack>, values: Option<ValueFacts>) -> Self {
         let mut samples: Vec<_> = packs
             .iter()
             .enumerate()
@@ -51,6 +52,7 @@ impl ProviderFacts {
             packs: packs.collect(),
             samples: samples.iter().map(|(_, sample)| *sample).collect(),
             decoded: FrozenMap::new(),
+            values,
         }
     }
 
@@ -79,8 +81,9 @@ impl ProviderFacts {
     /// All of it as one pack.
     pub fn write(&self) -> postcard::Result<Vec<u8>> {
         let types: BTreeSet<_> = self.packs.iter().flat_map(|(pack, _)| pack.types()).collect();
-        let schemas =
-            types.into_iter().filter_map(|(kind, name)| Some((kind, self.decode(kind, name)?)));
+        let schemas = types
+            .into_iter()
+            .filter_map(|(kind, name)| Some((kind, name.clone(), self.decode(kind, name)?)));
         Pack::write(self.samples.clone(), schemas)
     }
 

@@ -9,7 +9,12 @@ pub enum Outlook {
     Possible,
     /// Nothing speaks against it, as with a name that is like no other.
     Open,
+    /// The same, and versions take it and drop it again, so only the very version can tell.
+    Fleeting,
 }
+
+/// Shorter words differ from their siblings by one letter, as `GRS` does from `GZRS`.
+const MIN_MISSPELT: usize = 5;
 
 impl Outlook {
     /// For a `name` that is none of the `known`.
@@ -24,6 +29,27 @@ impl Outlook {
         });
         let found: Vec<_> = each.filter(|outlook| *outlook != Self::Open).collect();
         found.into_iter().max().unwrap_or(Self::Open)
+    }
+
+    /// For a `word` that is none of the `known`, in a list that grows.
+    pub fn of_word<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Self {
+        let is_slip = |other: &str| {
+            let parts = |text| str::split(text, |it: char| !it.is_alphanumeric());
+            let mut changed =
+                parts(other).filter(|part| !parts(word).any(|it| it.eq_ignore_ascii_case(part)));
+            slip_for(word, [other]).is_some()
+                && strsim::osa_distance(&letters(word), &letters(other)) == 1
+                && changed
+                    .all(|part| part.len() >= MIN_MISSPELT && part.chars().all(char::is_alphabetic))
+        };
+        let each = known.into_iter().map(|other| match () {
+            () if word.is_empty() => Self::Possible,
+            () if letters(word.trim()) == letters(other) => Self::Hopeless,
+            () if !is_slip(other) => Self::Fleeting,
+            () if stem(&word.to_lowercase()) == stem(&other.to_lowercase()) => Self::Possible,
+            () => Self::Hopeless,
+        });
+        each.min().unwrap_or(Self::Fleeting)
     }
 }
 
@@ -60,6 +86,17 @@ mod tests {
             ("warm_pool", Outlook::Open),
         ] {
             assert_eq!(Outlook::of_name(name, known), outlook, "{name}");
+        }
+    }
+
+    #[test]
+    fn a_new_word_is_no_misspelling() {
+        let known = ["python3.12", "Standard_GRS", "Standard_D2s_v5", "PROVISIONED", "eu-west-1"];
+        for word in ["python3.13", "Standard_GZRS", "Standard_D2ds_v5", "eu-west-4", "ON_DEMAND"] {
+            assert_eq!(Outlook::of_word(word, known), Outlook::Fleeting, "{word}");
+        }
+        for word in ["provisioned", "PROVISONED", "Standrad_GRS", "Standard-GRS"] {
+            assert_eq!(Outlook::of_word(word, known), Outlook::Hopeless, "{word}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The stored form of a provider's schemas: an index, then each type compressed by itself, so that a
+//! The stored form of a provider's facts: an index, then each type compressed by itself, so that a
 //! run decodes only those that it meets.
 
 use std::borrow::Cow;
@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::schema::Schema;
@@ -49,19 +50,20 @@ impl Pack {
     }
 
     pub fn write_release(sample: Sample, schema: &PrintedSchema) -> postcard::Result<Vec<u8>> {
-        Self::write(vec![sample], schema.types())
+        let types = schema.types().map(|(kind, schema)| (kind, schema.root.name.clone(), schema));
+        Self::write(vec![sample], types)
     }
 
-    /// `schemas` must be sorted by kind and name.
-    pub(super) fn write(
+    /// `facts` must be sorted by kind and name.
+    pub fn write(
         samples: Vec<Sample>,
-        schemas: impl Iterator<Item = (TypeKind, Schema)>,
+        facts: impl Iterator<Item = (TypeKind, Name, impl Serialize)>,
     ) -> postcard::Result<Vec<u8>> {
         let (mut types, mut data) = (Vec::new(), Vec::new());
-        for (kind, schema) in schemas {
+        for (kind, name, own) in facts {
             let start = data.len();
-            data.extend(compress_to_vec(&postcard::to_stdvec(&schema)?, COMPRESSION_LEVEL));
-            types.push((kind, schema.root.name, start..data.len()));
+            data.extend(compress_to_vec(&postcard::to_stdvec(&own)?, COMPRESSION_LEVEL));
+            types.push((kind, name, start..data.len()));
         }
         Ok([postcard::to_stdvec(&Index { samples, types })?, data].concat())
     }
@@ -75,10 +77,14 @@ impl Pack {
     }
 
     pub(super) fn schema(&self, kind: TypeKind, name: &str) -> Option<Schema> {
+        self.get(kind, name).filter(Schema::is_sound)
+    }
+
+    pub(super) fn get<T: DeserializeOwned>(&self, kind: TypeKind, name: &str) -> Option<T> {
         let types = &self.index.types;
         let at = types.binary_search_by_key(&(kind, name), |(kind, name, _)| (*kind, name)).ok()?;
         let compressed = self.bytes[self.start..].get(types[at].2.clone())?;
         let bytes = decompress_to_vec_with_limit(compressed, MAX_FILE_BYTES).ok()?;
-        postcard::from_bytes(&bytes).ok().filter(Schema::is_sound)
+        postcard::from_bytes(&bytes).ok()
     }
 }

@@ -16,6 +16,20 @@ pub(super) struct Window {
 }
 
 impl Window {
+    /// Whether one sample is the very version that `init` picks.
+    pub fn is_exact(self) -> bool {
+        !self.is_open && (self.picked | self.beyond).positions().count() == 1
+    }
+
+    /// As [`Self::of`], but the newest sample also speaks, unsurely, for later major versions.
+    pub fn reaching_on(samples: &[Sample], admitted: &Versions) -> Option<Self> {
+        Self::of(samples, admitted).or_else(|| {
+            let (at, newest) = samples.iter().enumerate().next_back()?;
+            let own = Releases::one(at);
+            let window = Self { candidates: own, picked: own, is_open: true, ..Self::default() };
+            admitted.meet(&Versions::after(newest.version)).then_some(window)
+        })
+    }
     /// `None` if no admitted major version has been sampled.
     pub fn of(samples: &[Sample], admitted: &Versions) -> Option<Self> {
         let mut window = Self::default();

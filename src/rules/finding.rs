@@ -26,6 +26,8 @@ pub struct Finding {
 
     /// The expression that fails.
     pub cause: Option<Span>,
+    /// The code whose inputs bring it about, if that is not where it shows.
+    pub(super) source: Option<Span>,
     /// Failures here are consequences of this finding, and are not reported beside it.
     pub explains: Vec<Span>,
     /// Whether the mistake is that of the module where it shows, whoever calls that.
@@ -138,6 +140,12 @@ impl Finding {
         self
     }
 
+    /// Traces the inputs behind it from `span`.
+    pub fn made_from(&mut self, span: Span) -> &mut Self {
+        self.source = Some(span);
+        self
+    }
+
     pub fn explains(&mut self, span: Span) -> &mut Self {
         self.explains.push(span);
         self
@@ -163,6 +171,7 @@ impl Finding {
             help: None,
             fix: None,
             cause: None,
+            source: None,
             explains: Vec::new(),
             ignores_callers: false,
             module,

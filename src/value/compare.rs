@@ -1,6 +1,6 @@
 use std::mem::discriminant;
 
-use super::{Bounds, Facts, Fields, Shape, Truth, Type, Value};
+use super::{Bounds, Facts, Fields, Shape, Sketch, Truth, Type, Value};
 
 /// How far one value is from another, for what evaluation makes of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +46,7 @@ impl Change {
             return Self::Content;
         }
         Self::unless(a.why == b.why, Self::Places)
+            .max(Self::of_options(a.sketch.as_ref(), b.sketch.as_ref(), Sketch::change_from))
             .max(Self::of_fields(&a.fields, &b.fields))
             .max(Self::of_options(a.possible.as_ref(), b.possible.as_ref(), Self::of_fields))
             .max(Self::of_options(a.element.as_ref(), b.element.as_ref(), Value::change_from))

@@ -194,6 +194,7 @@ impl Value {
             }
             Constraint::String => {
                 (kept.prefix, kept.path) = (facts.prefix.clone(), facts.path.clone());
+                kept.sketch.clone_from(&facts.sketch);
             }
             Constraint::Object(wanted) => {
                 let fields = wanted.iter().map(|(name, field)| match self.field(name) {

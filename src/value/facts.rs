@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use super::{Fields, Value};
+use super::{Fields, Sketch, Value};
 use crate::source::{Name, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -101,6 +101,8 @@ pub struct Facts {
     pub attributes: Option<Arc<dyn Attributes>>,
     /// How a string starts.
     pub prefix: Name,
+    /// What else it holds. Terraform knows nothing of this, so evaluation draws nothing from it.
+    pub sketch: Option<Sketch>,
     /// The absolute path that a string built on `path.module` stands for.
     pub path: Option<Arc<str>>,
 }

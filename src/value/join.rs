@@ -1,6 +1,6 @@
 //! Joining: what is still known when a value may be either of two.
 
-use super::{Bounds, Facts, Fields, Kind, Shape, Truth, Type, Value, Why};
+use super::{Bounds, Change, Facts, Fields, Kind, Shape, Sketch, Truth, Type, Value, Why};
 
 /// Joining more values than this costs more than it tells.
 const MAX_JOINED: usize = 256;
@@ -63,6 +63,7 @@ impl Value {
                 && facts.length == Bounds::ANY
                 && facts.prefix.is_empty()
                 && facts.path.is_none()
+                && facts.sketch.is_none()
         };
         self.ty().is_primitive()
             && self.ty() == other.ty()
@@ -133,6 +134,7 @@ fn shared_facts(a: &Value, b: &Value) -> Facts {
             null,
             length,
             prefix: shared.map(|(it, _)| it).collect(),
+            sketch: shared_sketch(a, b),
             ..Facts::default()
         };
     }
@@ -169,4 +171,9 @@ fn shared_facts(a: &Value, b: &Value) -> Facts {
         attributes,
         ..Facts::default()
     }
+}
+
+fn shared_sketch(a: &Value, b: &Value) -> Option<Sketch> {
+    let (a, b) = (a.facts()?.sketch.as_ref()?, b.facts()?.sketch.as_ref()?);
+    (a.change_from(b) < Change::Content).then(|| a.clone())
 }

@@ -91,6 +91,8 @@ pub enum OriginKind {
     Instances(Repetition),
     /// One instance of a resource.
     Resource,
+    /// A document that a data source makes of its blocks.
+    Document,
     /// The outputs of one instance of a module call.
     Outputs,
 }

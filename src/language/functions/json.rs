@@ -5,7 +5,7 @@ use super::signature::Param::{Any, Nullable, Str};
 use super::{Args, Folded, Function, Rejection};
 use crate::limits::Limit;
 use crate::source::Name;
-use crate::value::{Facts, Kind, Number, Order, Shape, Type, Value};
+use crate::value::{Facts, Kind, Number, Order, Shape, Sketch, Sketcher, Type, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::fold("jsondecode", &[Str], Any, jsondecode).decoder(),
@@ -34,8 +34,54 @@ fn jsonencode(args: &Args) -> Folded {
         Some(Kind::Elements) => "[",
         _ => "",
     };
-    Ok(Value::unknown(Type::String, Facts { prefix: prefix.into(), ..Facts::never_null() })
-        .awaiting(value.partly_awaits_apply()))
+    let facts = Facts { prefix: prefix.into(), sketch: sketch_json(value), ..Facts::never_null() };
+    Ok(Value::unknown(Type::String, facts).awaiting(value.partly_awaits_apply()))
+}
+
+/// What is known of the JSON for `value`.
+pub fn sketch_json(value: &Value) -> Option<Sketch> {
+    let mut sketcher = Sketcher::default();
+    write(value, &mut sketcher).ok().and_then(|()| sketcher.finish())
+}
+
+/// Where JSON is written to.
+trait Sink {
+    fn text(&mut self, text: &str) -> Folded<()>;
+
+    fn unknown(&mut self, value: &Value) -> Folded<()>;
+}
+
+impl Sink for String {
+    fn text(&mut self, text: &str) -> Folded<()> {
+        Limit::StringBytes.admit(self.len())?;
+        self.push_str(text);
+        Ok(())
+    }
+
+    fn unknown(&mut self, _: &Value) -> Folded<()> {
+        Err(Rejection::Unmodelled)
+    }
+}
+
+impl Sink for Sketcher {
+    fn text(&mut self, text: &str) -> Folded<()> {
+        self.push_text(text);
+        if self.is_full() { Err(Rejection::Unmodelled) } else { Ok(()) }
+    }
+
+    fn unknown(&mut self, value: &Value) -> Folded<()> {
+        if value.facts().is_some_and(|facts| facts.sketch.is_some()) {
+            self.push_text("\"");
+            self.push_changed(value, |this, text| {
+                let quoted = quote(text);
+                this.push_text(&quoted[1..quoted.len() - 1]);
+            });
+            self.push_text("\"");
+        } else {
+            self.push_gap(None);
+        }
+        Ok(())
+    }
 }
 
 pub(super) fn encode(value: &Value) -> Folded<String> {
@@ -44,37 +90,35 @@ pub(super) fn encode(value: &Value) -> Folded<String> {
     Ok(text)
 }
 
-fn write(value: &Value, out: &mut String) -> Folded<()> {
-    Limit::StringBytes.admit(out.len())?;
+fn write(value: &Value, out: &mut impl Sink) -> Folded<()> {
     match value.shape() {
-        Shape::Unknown(_) => return Err(Rejection::Unmodelled),
+        Shape::Unknown(_) => out.unknown(value),
         Shape::Number(number) if number.is_infinite() => {
-            return Err(Rejection::call("JSON has no infinity"));
+            Err(Rejection::call("JSON has no infinity"))
         }
-        Shape::Null => out.push_str("null"),
-        Shape::Bool(flag) => out.push_str(&flag.to_string()),
-        Shape::Number(number) => out.push_str(&number.to_string()),
-        Shape::String(text) => out.push_str(&quote(text)),
+        Shape::Null => out.text("null"),
+        Shape::Bool(flag) => out.text(&flag.to_string()),
+        Shape::Number(number) => out.text(&number.to_string()),
+        Shape::String(text) => out.text(&quote(text)),
         Shape::Seq(items) => {
-            out.push('[');
+            out.text("[")?;
             for (at, item) in items.iter().enumerate() {
-                out.push_str(if at > 0 { "," } else { "" });
+                out.text(if at > 0 { "," } else { "" })?;
                 write(item, out)?;
             }
-            out.push(']');
+            out.text("]")
         }
         Shape::Map(fields) => {
-            out.push('{');
+            out.text("{")?;
             for (at, (name, member)) in fields.iter().enumerate() {
-                out.push_str(if at > 0 { "," } else { "" });
-                out.push_str(&quote(name));
-                out.push(':');
+                out.text(if at > 0 { "," } else { "" })?;
+                out.text(&quote(name))?;
+                out.text(":")?;
                 write(member, out)?;
             }
-            out.push('}');
+            out.text("}")
         }
     }
-    Ok(())
 }
 
 fn jsondecode(args: &Args) -> Folded {

@@ -22,6 +22,7 @@ mod yaml;
 
 use std::sync::LazyLock;
 
+pub use json::sketch_json;
 use rustc_hash::FxHashMap;
 pub use signature::{Args, Body, Class, FileOperation, Folded, Function, MarkPolicy, Rejection};
 

@@ -59,7 +59,7 @@ impl Reporter<'_, '_> {
 pub fn origin(value: &Value) -> Option<Label> {
     let origin = value.origin()?;
     let message = match origin.kind {
-        OriginKind::Expression => "the value comes from here".to_owned(),
+        OriginKind::Expression | OriginKind::Document => "the value comes from here".to_owned(),
         OriginKind::Omitted => "this attribute is left out, so it is null".to_owned(),
         OriginKind::Instances(by) => format!("this has `{}`", by.argument()),
         OriginKind::Input | OriginKind::Resource | OriginKind::Outputs => {

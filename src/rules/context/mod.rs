@@ -23,7 +23,7 @@ use crate::eval::Program;
 use crate::inputs::Inputs;
 use crate::model::{ModuleId, Project};
 use crate::source::{FileKind, Masked, SourceFile, Span, paths};
-use crate::syntax::{Document, Expr};
+use crate::syntax::{Block, Body, Document, Expr};
 
 /// Characters of a user's code that a message quotes.
 const CODE_WIDTH: usize = 60;
@@ -171,9 +171,21 @@ impl<'a> Reporter<'_, 'a> {
 
     /// The expression that is written at exactly `span`, in an argument.
     pub fn expr_at(&self, span: Span) -> Option<&'a Expr> {
-        let file = Some(self.file(span)).filter(|file| file.kind.is_configuration())?;
-        let (_, attribute) = self.project.documents.parse(file).body.enclosing(span);
+        let (_, attribute) = self.body_around(span)?.enclosing(span);
         attribute?.value.descendants().into_iter().find(|expr| expr.span == span)
+    }
+
+    /// The top-level block that holds `span`.
+    pub fn block_at(&self, span: Span) -> Option<&'a Block> {
+        self.body_around(span)?.block_at(span)
+    }
+
+    fn body_around(&self, span: Span) -> Option<&'a Body> {
+        self.is_configuration(span).then(|| &self.project.documents.parse(self.file(span)).body)
+    }
+
+    pub fn is_configuration(&self, span: Span) -> bool {
+        self.file(span).kind.is_configuration()
     }
 
     pub fn is_json(&self, span: Span) -> bool {

@@ -2,6 +2,7 @@
 
 use crate::eval::{Fault, FaultKind, Ground, Objection, Usage};
 use crate::language::Class;
+use crate::providers::Test;
 use crate::rules::Reporter;
 use crate::rules::files::is_shell_variable;
 use crate::value::{OriginKind, Repetition, Type};
@@ -48,7 +49,14 @@ pub(super) fn rule_for(cx: &Reporter, fault: &Fault) -> &'static str {
 pub(super) fn rule_for_objection(objection: &Objection) -> &'static str {
     match objection.ground {
         Ground::UnknownArgument(_) | Ground::UnknownBlock(_) => "unknown-argument",
-        Ground::MissingArgument | Ground::Null(_) => "missing-argument",
+        Ground::Refused(_, ref breach) => match *breach.tests {
+            [Test::Retired { .. }] => "retired-runtime",
+            _ if breach.is_published => "value-refused-by-cloud",
+            _ => "invalid-argument-value",
+        },
+        Ground::Conflict(..) => "conflicting-arguments",
+        Ground::Misread(..) => "wrong-reference",
+        Ground::MissingArgument | Ground::Null(_) | Ground::Needs { .. } => "missing-argument",
         Ground::TooFewBlocks { .. } | Ground::TooManyBlocks { .. } => "block-count",
         Ground::ReadOnly => "read-only-argument",
         Ground::ArgumentForBlock

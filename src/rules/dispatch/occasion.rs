@@ -41,7 +41,7 @@ pub(super) fn add(
         return Blame::default();
     }
 
-    let blame = Blame::trace(cx.program, setup, context, span);
+    let blame = Blame::trace(cx.program, setup, context, finding.source.unwrap_or(span));
     if let Some(call) = context.template_call.and_then(Expr::as_call) {
         finding.label(call.function.span, "the template is rendered here");
     }

@@ -1,0 +1,20 @@
+use crate::eval::{Sighting, SightingKind};
+use crate::rules::{Ctx, evidence};
+
+rule!("duplicate-resource-name", Suspicious, Warning, [Sighting(check)]);
+
+fn check(cx: &Ctx, Sighting { kind, expr, context, .. }: &Sighting) {
+    let SightingKind::Clash(name, first, its_context) = kind else { return };
+    let (own, other) = (context.address(cx.program), its_context.address(cx.program));
+    let call = its_context.call_sites().next().map(|call| cx.project.decl(call).span);
+    let help =
+        if context.site == its_context.site && context.call_sites().eq(its_context.call_sites()) {
+            "make `each.key` or `count.index` a part of the name"
+        } else {
+            "give each its own name, or keep one and refer to that"
+        };
+    cx.report(expr.span, format!("`{own}` and `{other}` are both named {}", cx.show(name)))
+        .label(call.unwrap_or(first.span), format!("`{other}` has that name already"))
+        .labels(evidence::origin(name).filter(|origin| !expr.span.contains(origin.span)))
+        .help(help);
+}

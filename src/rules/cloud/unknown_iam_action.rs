@@ -1,0 +1,14 @@
+use super::flaws;
+use crate::cloud::action_flaws;
+use crate::eval::Instance;
+use crate::rules::Reporter;
+
+rule!("unknown-iam-action", Suspicious, Warning, [Instance(Box::new(check))]);
+
+fn check<'a>(cx: &Reporter<'_, 'a>, instance: &Instance<'a>) {
+    for (policy, _) in flaws::policies(cx, instance) {
+        if !policy.is_checked_elsewhere() {
+            policy.report(cx, "policy", action_flaws(&policy.value));
+        }
+    }
+}
