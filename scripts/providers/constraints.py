@@ -37,6 +37,8 @@ ABOUT_FORMS = re.compile(
     r"\b(arn|url|uri|ID|either|format|e\.g|prefix:|or (be|end in|an? (valid|empty)|the|start with \W))\b|arn:|[(|]\^|\*\.",
     re.IGNORECASE,
 )
+# A number that goes in steps, or in a unit that another argument names, has no simple range.
+ABOUT_STEPS = re.compile(r"multiple|increment|divisible|power of|duration", re.IGNORECASE)
 CHARACTERS = "-_. A1/:@!*#$~"
 # Names start or end with these in ways of their own, as `*.example.com.` and `$Default` do.
 AFFIXES = ".*$/@"
@@ -222,7 +224,7 @@ class Inquiry:
                 int(it): it for it in answers if isinstance(it, int | float) and it % 1 == 0
             }
             low, high = self.edges(whole, (-999_999, HUGE))
-            if self.refuses(1.5) and (low, high) != (None, None):
+            if self.refuses(1.5) and (low, high) != (None, None) and not any(map(ABOUT_STEPS.search, self.prose())):
                 yield Range(low, high)
         elif self.is_name() and not self.has_qualified_form():
             runs: dict[int, Value] = {

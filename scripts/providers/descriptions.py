@@ -26,6 +26,8 @@ class Field:
     # By name. They are made on demand, as some hold themselves.
     members: dict[str, Callable[[], "Field"]] = field(default_factory=dict)
     is_list: bool = False
+    # Whether `regex` is for all of a value even without anchors.
+    is_regex_whole: bool = True
 
 
 @dataclass
@@ -56,6 +58,11 @@ class Packages:
                 ["pip", "install", "--quiet", "--no-deps", "--target", root, *pins], check=True
             )
         return Packages(root)
+
+    def notice(self, package: str) -> str:
+        (folder,) = self.root.glob(f"{package.replace('-', '_')}-*.dist-info")
+        files = sorted(it for it in folder.rglob("*") if it.name.startswith(("LICENSE", "NOTICE")))
+        return "\n".join([f"{folder.stem}\n", *(file.read_text() for file in files)])
 
     def load(self, path: str | Path) -> Json:
         data = (self.root / path).read_bytes()
@@ -88,7 +95,7 @@ class Packages:
                 primary = [
                     it.removeprefix("/properties/") for it in schema.get("primaryIdentifier", [])
                 ]
-                body = partial(of_json_schema, schema.get("definitions", {}), schema)
+                body = partial(of_json_schema, schema.get("definitions", {}), False, schema)
                 yield Described(
                     {squeezed(service)},
                     squeezed(noun),
@@ -104,7 +111,7 @@ class Packages:
             for name, schema in api.get("schemas", {}).items():
                 noun = squeezed(re.sub(r"^Google\w+V\d", "", name))
                 yield Described(
-                    {squeezed(api["name"])}, noun, partial(of_json_schema, api["schemas"], schema)
+                    {squeezed(api["name"])}, noun, partial(of_json_schema, api["schemas"], True, schema)
                 )
 
 
@@ -128,13 +135,13 @@ def of_shape(shapes: Json, reference: Json) -> Field:
     )
 
 
-def of_json_schema(definitions: Json, schema: Json) -> Field:
+def of_json_schema(definitions: Json, is_whole: bool, schema: Json) -> Field:
     if "$ref" in schema:
         schema = definitions.get(schema["$ref"].rpartition("/")[2], {}) | schema
     if schema.get("type") == "array" and isinstance(schema.get("items"), dict):
-        return of_json_schema(definitions, schema["items"])
+        return of_json_schema(definitions, is_whole, schema["items"])
     members = {
-        name: partial(of_json_schema, definitions, it)
+        name: partial(of_json_schema, definitions, is_whole, it)
         for name, it in schema.get("properties", {}).items()
     }
     ty = "number" if schema.get("type") in ["integer", "number"] else str(schema.get("type"))
@@ -148,5 +155,5 @@ def of_json_schema(definitions: Json, schema: Json) -> Field:
         high_value,
         schema.get("pattern"),
         schema.get("description", ""),
-        dict(members),
+        dict(members), is_regex_whole=is_whole,
     )

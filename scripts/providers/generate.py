@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Writes src/providers/bundled from the releases in releases.toml.
+"""Writes src/providers/bundled and src/cloud/bundled, from releases.toml and curated.toml.
 
 usage: scripts/providers/generate.py [PROVIDER...]
 
-Needs terraform, micromamba, npm and pip. What each release says is kept in the user's cache, so only
+Needs terraform, micromamba, npm, pip and the Python package rstr. What each release says is kept in the user's cache, so only
 the first run is slow.
 """
 
@@ -155,6 +155,8 @@ def main() -> None:
         pack(tfsift, name, samples)
         if "values" in samples[name]:
             pack_values(tfsift, name, samples[name], packages)
+    for package in CURATED["packages"]:
+        (BUNDLED / f"notices/{package}.txt").write_text(packages.notice(package))
     (CLOUD / "actions.tsv").write_text(aws.actions(packages))
     (CLOUD / "container_keys.tsv").write_text(aws.container_keys(packages))
 

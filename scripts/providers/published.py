@@ -89,8 +89,8 @@ def fields(members: Members, thing: Described) -> dict[Path, Field]:
     return found
 
 
-def portable(regex: str) -> str | None:
-    """For the whole of a value, in the syntax that tfsift reads."""
+def portable(regex: str, is_whole: bool) -> str | None:
+    """In the syntax that tfsift reads."""
 
     def widened(found: re.Match[str]) -> str:
         members = re.sub(
@@ -108,11 +108,8 @@ def portable(regex: str) -> str | None:
         or re.fullmatch(r"\^?(\(\?s\))?(\.|\[\\[sS]\\[sS]\])[*+]\$?", regex)
     ):
         return None
-    return (
-        regex
-        if re.fullmatch(r"\^[^|]*\$", regex)
-        else f"^(?:{regex.removeprefix('^').removesuffix('$')})$"
-    )
+    is_anchored = regex.startswith("^") or regex.endswith("$")
+    return regex if is_anchored or not is_whole else f"^(?:{regex})$"
 
 
 def limits(described: list[Field], is_number: bool) -> Iterator[Limit]:
@@ -128,7 +125,7 @@ def limits(described: list[Field], is_number: bool) -> Iterator[Limit]:
     else:
         if high or (low or 0) > 1:
             yield Limit((Length(int(low or 0), None if high is None else int(high)),), ("",))
-        regexes = sorted({portable(it.regex) or "" for it in alike if it.regex})
+        regexes = sorted({portable(it.regex, it.is_regex_whole) or "" for it in alike if it.regex})
         patterns: tuple[Test, ...] = tuple(map(Pattern, regexes))
         if regexes and all(regexes):
             yield Limit(patterns, ("",))

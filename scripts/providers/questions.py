@@ -50,6 +50,9 @@ class Trial:
     def take(self, argument: Argument, value: Value, needed: set[Path]) -> bool:
         if argument.path in self.asked or not self.owner.agree(self.present | needed):
             return False
+        # A fraction for a whole number may keep a provider from reading the other arguments.
+        if any(is_fraction(other) != is_fraction(value) for _, other in self.asked.values()):
+            return False
         rivals = (other for other, _ in self.asked.values() if other.is_elusive())
         if argument.is_elusive() and any(argument.is_loner or other.is_loner for other in rivals):
             return False
@@ -88,6 +91,10 @@ class Trial:
             return at
         words = re.findall(r"\b\w+(?:\.\w+)+", without_indices(message_of(error)))
         return next((path for it in words if (path := tuple(it.split("."))) in members), None)
+
+
+def is_fraction(value: Value) -> bool:
+    return isinstance(value, float) and not value.is_integer()
 
 
 def generalised(message: str, path: Path, value: Value) -> str:

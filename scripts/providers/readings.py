@@ -52,7 +52,7 @@ FORMATS: list[tuple[str, Test, list[Value]]] = [
     (r"time: (invalid|missing unit in) duration", Pattern(r"^[-+]?(0|([\d.]+(ns|us|µs|μs|ms|s|m|h))+)$", "a duration such as 90s"), ["3600s", "5m", "24h", "7d", "60"]),
     (r"expected 'P' period mark", Pattern(r"^[-+]?P", "an ISO 8601 duration such as PT5M"), ["PT5M", "PT1H", "P1D", "P7D", "P30D", "PT30S"]),
     (r"to have a host|to have a url with schema", Pattern(r"^([A-Za-z][-+.A-Za-z0-9]*:)?//", "a URL"), [*URLS, "example.com/a"]),
-    (r"expected [23]( or 3)? path segments", Pattern(r"/", "the URL of an item in a key vault"), ["https://a.vault.azure.net/keys/a/b", "https://a.vault.azure.net/secrets/a/b", "https://a.vault.azure.net/keys/a"]),
+    (r"expected [23]( or 3)? path segments", Pattern(r"/", "the URL of an item in a key vault"), ["https://a.vault.azure.net/keys/a/b", "https://a.vault.azure.net/secrets/a/b", "https://a.vault.azure.net/keys/a", "https://a.vault.azure.net/secrets/a", "https://a.vault.azure.net/certificates/a/b"]),
     (r"cannot parse Azure ID|No subscription ID found|number of path segments is not divisible", Pattern(r"^(/|\w+:)", "an Azure resource ID"), [AZURE_ID]),
     (r"must be (a valid S3 or )?HTTPS (or Amazon S3 )?URI", Pattern(r"^(https|s3)://", "an S3 or HTTPS URI"), ["s3://example/a"]),
     (r"valid IPv6 address", Pattern(":", "an IPv6 address"), ["2001:db8::1"]),
@@ -90,7 +90,7 @@ def regex_in(message: str) -> str | None:
     return found and (found[1] or found[2] or found[3])
 
 
-def azure_id(kind: str, example: str) -> AzureId | None:
+def azure_id(example: str) -> AzureId | None:
     segments = example.split("/")[1:]
     if (
         len(segments) % 2
@@ -100,7 +100,7 @@ def azure_id(kind: str, example: str) -> AzureId | None:
         return None
     is_fixed = [at % 2 == 0 or segments[at - 1] == "providers" for at in range(len(segments))]
     shape = (segment if fixed else "*" for segment, fixed in zip(segments, is_fixed, strict=True))
-    return AzureId(kind.replace(" ", ""), "/" + "/".join(shape))
+    return AzureId("/" + "/".join(shape))
 
 
 @cache
@@ -141,8 +141,8 @@ def read(message: str, is_number: bool) -> Test | None:
     if found := search(r'to not contain any of ("(?:[^"\\]|\\.)*")'):
         refused = re.sub(r"[A-Za-z0-9]", "", json.loads(found[1]))
         return Characters(refused, refused, refused)
-    if found := search(r"Expected a ([\w ]+) ID that matched.*?> (\S+)"):
-        return azure_id(found[1], found[2])
+    if found := search(r"Expected a [\w ]+ ID that matched.*?> (\S+)"):
+        return azure_id(found[1])
     for name, test, _ in FORMATS:
         if search(name):
             return test
@@ -197,7 +197,7 @@ def witnesses(test: Test) -> list[Value]:
                 for it in example_of(regex)
                 if str(it).isprintable() and len(str(it)) < MAX_PROBED
             ]
-        case AzureId(_, shape):
+        case AzureId(shape):
             own = shape.replace("*", UUID, 1).replace("*", "example")
             return [own, f"{own}/others/a", f"{own.rsplit('/', 2)[0]}/others/a"]
     return []

@@ -32,7 +32,7 @@ class Node:
     relations: dict[Relation, int] = field(default_factory=lambda: defaultdict(int))
     published: list[Limit] = field(default_factory=list)
     refers_to: tuple[str, str] | None = None
-    wants: str | dict[str, tuple[str, str]] | None = None
+    wants: str | dict[str, str | tuple[str, str]] | None = None
     id: tuple[int, str] | None = None
     is_referred_to: bool = False
     unique_name: str | None = None
@@ -104,6 +104,7 @@ class Facts:
         }.get(self.provider, list)()
         catalogues = list(map(published.Catalogue, things))
         resources = {name for keyword, name in self.members if keyword == "resource"}
+        referable = resources - set(CURATED["not_referred_to"])
         for name in resources:
             self.add_id(name)
             self.types["resource", name].unique_name = CURATED["unique_names"].get(name)
@@ -125,7 +126,7 @@ class Facts:
                     ["list", "string"],
                     ["set", "string"],
                 ]:
-                    self.add_argument(members, path, described[path], resources)
+                    self.add_argument(members, path, described[path], referable)
             if keyword == "data" and name in CURATED["id_prefixes"]:
                 self.types[keyword, name].at(("id",)).published.append(id_of(name))
         self.add_curated()
@@ -204,6 +205,11 @@ class Facts:
                 node.published = [Limit((length,)), Limit((pattern,), ("",))]
         for node in filter(None, map(self.resource_node, CURATED["schedules"])):
             node.published.append(Limit((Format("Schedule"),), ("",)))
+        for node in filter(None, map(self.resource_node, CURATED["too_strict"])):
+            node.published = []
+        for written, source in CURATED["named"].items():
+            if node := self.resource_node(written):
+                node.refers_to, node.wants = None, {"NameOf": source}
         for written, taken in CURATED["attributes"].items():
             if node := self.resource_node(written):
                 source, attribute = taken.split(".")

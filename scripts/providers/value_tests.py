@@ -153,7 +153,7 @@ class Format:
 
 @dataclass(frozen=True)
 class AzureId:
-    kind: str
+
     # The segments that are the same in every such ID, and `*` for the others.
     shape: str
 

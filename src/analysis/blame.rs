@@ -23,6 +23,8 @@ pub struct Blame {
     /// Under which inputs it happens, as in "with prod.tfvars".
     pub condition: Option<String>,
     pub doubt: Option<Doubt>,
+    /// Whether one of those variables is empty, or holds the place of a real value.
+    pub has_placeholder: bool,
 }
 
 /// The variables that the expressions at `spans` in `site` depend on, nearest first.
@@ -96,6 +98,7 @@ impl Blame {
             .iter()
             .any(|(_, setting)| setting.value.as_str().is_some_and(blanks::is_blank));
         self.doubt = has_blank.then_some(Doubt::ToBeFilledIn);
+self.has_placeholder = settings.iter().any(|(_, setting)| setting.value.as_str().is_some_and(blanks::holds_place));
         for (address, setting) in settings.iter().take(MAX_LABELS) {
             let Setting { span: Some(span), value, .. } = setting else { continue };
             let is_secret = program.redactions.hide(*span);

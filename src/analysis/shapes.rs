@@ -295,11 +295,7 @@ fn to_absence(schema: &BlockSchema, name: &str, header: Span) -> Option<Objectio
     if schema.picked(name).all(|(_, shape)| !shape.is_argument()) {
         return Objection::to_count(schema, name, header, 0);
     }
-    let needing = schema
-        .shapes(name)
-        .filter(|(_, shape)| shape.has(Flags::REQUIRED))
-        .map(|(releases, _)| releases)
-        .collect();
+    let needing = schema.releases_where(name, |shape| shape.has(Flags::REQUIRED));
     // Terraform asks for what a provider's own block lacks, or the provider reads its environment.
     let ruling = schema
         .rule_against(needing, Outlook::Possible)

@@ -43,11 +43,11 @@ impl Service {
         let is_slip = |other: &&str| {
             strsim::osa_distance(&stem.to_lowercase(), &other.to_lowercase()) <= MAX_SLIPS
         };
-        // As `ReEncrypt` is the start of `ReEncryptFrom` and `ReEncryptTo`.
-        let is_start = self.names().any(|other| {
-            other.strip_prefix(stem).is_some_and(|rest| rest.starts_with(char::is_uppercase))
-        });
-        let near = nearest(stem, self.names())
+        // As `Describe` is of `DescribeKey`, and `ReEncrypt` of `ReEncryptFrom`.
+let is_verb = !stem.get(1..)?.contains(char::is_uppercase);
+let mut rests = self.names().filter_map(|other| other.strip_prefix(stem));
+let is_start = rests.any(|rest| rest == "From" || (is_verb && rest.starts_with(char::is_uppercase)));
+let near = nearest(stem, self.names())
             .filter(is_slip)
             .map(|meant| format!("{meant}{}", &name[stem.len()..]));
         is_start.then(|| format!("{stem}*")).or(near)
@@ -85,7 +85,9 @@ pub(super) fn check(node: &Node, among: &[Node]) {
         None => {
             let having = SERVICES.iter().filter(|(_, service)| service.find(name).is_some());
             let meant = nearest(prefix, having.map(|(own, _)| *own))
-                .or_else(|| slip_for(prefix, SERVICES.keys().copied()));
+                .or_else(|| slip_for(prefix, SERVICES.keys().copied()))
+// Short names of services differ from each other by a letter.
+.filter(|_| prefix.len() > "efs".len());
             (
                 "names no service of AWS",
                 meant.map(|meant| format!("{meant}:{name}")),

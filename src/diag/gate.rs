@@ -23,6 +23,10 @@ pub enum Doubt {
     #[error("earlier releases of terragrunt accept it")]
     NewerTerragrunt,
 
+    #[error("it lies in an example, whose values may be made up")]
+    Illustration,
+    #[error("a blank may only say that a value has to be given")]
+    BlankForRequired,
     #[error("a default of null may only say that a value has to be given")]
     NullForRequired,
     #[error("those who run a root choose its release")]
@@ -151,7 +155,7 @@ impl Doubt {
             | Self::KeptFromLog
             | Self::NewerTerragrunt
             | Self::ProviderDefault
-            | Self::NullForRequired
+            | Self::Illustration | Self::BlankForRequired | Self::NullForRequired
             | Self::OwnRelease
             | Self::UnusedCombination => Weight::AtMost(Severity::Notice),
             Self::Accepted

@@ -103,8 +103,9 @@ pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
 fn may_choose_providers(loaded: &Loaded, path: &Path) -> bool {
     let file = loaded.project.sources().find(path);
     paths::file_name(path) == LOCK_FILE
-        || file.map_or(is_configuration(path), |file| file.text.contains("required_providers"))
-}
+        || file.map_or(is_configuration(path), |file| {
+    file.text.contains("required_providers") || (file.text.contains("provider \"") && file.text.contains("version"))
+}) }
 
 /// The modules that `path` is a part of, or lies in, or configures.
 fn holders(loaded: &Loaded, path: &Path) -> Vec<ModuleId> {

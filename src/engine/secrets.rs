@@ -72,9 +72,7 @@ impl Search<'_, '_> {
             if words.is_empty() { FxHashSet::default() } else { self.project.secret_names() };
         let may_hold =
             words.iter().any(|word| word.name == "sensitive" || names.contains(word.name.as_str()));
-        let errors =
-            document.errors.iter().map(|error| values_around(self.project.sources(), error.span));
-        if may_hold { errors.collect() } else { Vec::new() }
+        if may_hold { values_at_errors(self.project, document) } else { Vec::new() }
     }
 
     fn trace(&self, id: ModuleId) -> Concealed {
@@ -144,8 +142,11 @@ impl Search<'_, '_> {
 
 /// The values around the syntax errors of the file that has the `broken` block.
 fn errors_in(project: &Project, broken: &Block) -> Vec<Span> {
-    let errors = &project.documents.parse(project.sources().file(broken.span.file)).errors;
-    errors.iter().map(|error| values_around(project.sources(), error.span)).collect()
+    values_at_errors(project, project.documents.parse(project.sources().file(broken.span.file)))
+}
+
+fn values_at_errors(project: &Project, document: &Document) -> Vec<Span> {
+document.errors.iter().map(|error| values_around(project.sources(), error.span)).collect()
 }
 
 /// Follows a secret value back to where it is written, within one module.

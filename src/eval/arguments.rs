@@ -131,11 +131,7 @@ fn objection(schema: &BlockSchema, name: &str, value: &Value, span: Span) -> Opt
             .collect::<Vec<_>>()
     };
     let (_, ground) = schema.picked(name).flat_map(grounds).next()?;
-    let taking: Releases = schema
-        .shapes(name)
-        .filter(|(_, shape)| shape.is_argument())
-        .map(|(releases, _)| releases)
-        .collect();
+    let taking = schema.releases_where(name, Shape::is_argument);
     let failing: Releases =
         schema.shapes(name).flat_map(grounds).map(|(releases, _)| releases).collect();
     let outlook = match &ground {

@@ -138,7 +138,7 @@ pub struct Sighting<'a> {
 impl Fault<'_> {
     pub fn is_about_null(&self) -> bool {
         if let FaultKind::Objection(objection) = &self.kind {
-            return matches!(objection.ground, Ground::Null(_));
+            return matches!(objection.ground, Ground::Null(_) | Ground::Needs { .. });
         }
         matches!(
             self.kind,

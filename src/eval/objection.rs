@@ -94,11 +94,7 @@ impl Objection {
     pub fn to_count(owner: &BlockSchema, name: &str, span: Span, found: usize) -> Option<Self> {
         let fits = |shape: &Shape| shape.min <= found && shape.max.is_none_or(|max| found <= max);
         let (_, shape) = owner.picked(name).find(|(_, shape)| !fits(shape))?;
-        let refusing = owner
-            .shapes(name)
-            .filter(|(_, shape)| !fits(shape))
-            .map(|(releases, _)| releases)
-            .collect();
+        let refusing = owner.releases_where(name, |shape| !fits(shape));
         Self::new(
             owner,
             name,

@@ -6,6 +6,12 @@ pub fn is_blank(text: &str) -> bool {
     inside.is_some_and(|words| !words.contains(['<', '>']))
 }
 
+/// Whether a value that a provider refuses only holds the place of a real one.
+pub fn holds_place(text: &str) -> bool {
+    const WORDS: [&str; 9] = ["xxx", "example", "change", "replace", "todo", "tbd", "your", "dummy", "<"];
+    text.is_empty() || WORDS.iter().any(|word| text.to_lowercase().contains(word))
+}
+
 /// Whether a default that a validation refuses is there to make its user choose.
 pub fn asks_for_choice(default: &str) -> bool {
     const WORDS: [&str; 7] = ["<", "change", "replace", "todo", "unset", "invalid", "none"];

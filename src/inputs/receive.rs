@@ -103,7 +103,7 @@ impl<'a> Assignment<'a> {
     /// The value that the variable at `site` ends up with.
     pub fn received_by(&self, program: &Program<'a>, site: Site) -> Result<Value, Refusal> {
         let decl = program.project.decl(site);
-        let Some(variable) = program.variable(site).filter(|_| decl.is_readable()) else {
+        let Some(variable) = program.variable(site).filter(|_| decl.takes_values()) else {
             return Ok(Value::anything());
         };
         let stays_text =

@@ -25,9 +25,7 @@ pub(super) struct Provisions<'a> {
 }
 
 #[derive(PartialEq)]
-pub struct Lock {
-    pub address: ProviderAddress,
-    pub version: Version,
+struct Lock { address: ProviderAddress, version: Version,
     span: Span,
 }
 
@@ -155,7 +153,7 @@ impl<'a> Project<'a> {
     }
 
     /// The entries of the lock file in `dir`, on behalf of the module in `reader`.
-    pub fn locks(&self, reader: &Path, dir: &Path) -> Arc<[Lock]> {
+    fn locks(&self, reader: &Path, dir: &Path) -> Arc<[Lock]> {
         let file = self.resolver.files(reader).open(&dir.join(LOCK_FILE));
         let blocks =
             file.iter().flat_map(|file| self.documents.parse(file).body.blocks_of("provider"));

@@ -130,6 +130,12 @@ impl<'a> Decl<'a> {
         Some(ModuleSource::parse(self.value("source")?.as_text()?))
     }
 
+    /// Whether it is known what a variable makes of a value. Of a generated one, only the type is read.
+    pub fn takes_values(&self) -> bool {
+        let is_plain = |block: &Block| block.value("sensitive").or(block.value("ephemeral")).is_none();
+        self.is_readable() || matches!(self.form, Form::Generated(Some(block)) if is_plain(block))
+    }
+
     /// Whether its text is in view.
     pub fn is_readable(&self) -> bool {
         matches!(self.form, Form::Block(_) | Form::Local(_))

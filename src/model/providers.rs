@@ -1,5 +1,6 @@
 //! Which providers a module requires, configures and uses.
 
+use super::requirements::entries;
 use rustc_hash::FxHashSet;
 
 use super::{Decl, Module, ModuleId, Project, Site};
@@ -20,7 +21,7 @@ impl<'a> Module<'a> {
     /// The entries of `required_providers`.
     pub fn provider_requirements(&self) -> impl Iterator<Item = &'a Attribute> {
         let settings = self.all(DeclKind::Settings).filter_map(Decl::block);
-        settings.flat_map(|it| it.nested("required_providers")).flat_map(|it| &it.body.attributes)
+        settings.flat_map(entries)
     }
 
     /// Each place that needs a provider, with the provider's local name.

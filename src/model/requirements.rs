@@ -44,7 +44,7 @@ impl<'a> Requirement<'a> {
     }
 }
 
-fn entries(settings: &Block) -> impl Iterator<Item = &Attribute> {
+pub(super) fn entries(settings: &Block) -> impl Iterator<Item = &Attribute> {
     settings.nested("required_providers").flat_map(|block| &block.body.attributes)
 }
 
@@ -62,16 +62,16 @@ impl<'a> Module<'a> {
     pub fn provider_of(&self, decl: DeclId) -> Option<&ProviderAddress> {
         let addresses = self.provider_addresses.get_or_init(|| {
             let mut by_name = FxHashMap::default();
-            let mut address = |decl: &Decl<'a>| {
+            let address = |decl: &Decl<'a>| {
                 let name = decl.provider_name()?;
                 by_name.entry(name).or_insert_with(|| self.provider_address(name)).clone()
             };
-            self.decls.iter().map(&mut address).collect()
+            self.decls.iter().map(address).collect()
         });
         addresses[decl.index()].as_ref()
     }
 
-    pub fn provider_address(&self, local_name: &str) -> Option<ProviderAddress> {
+    fn provider_address(&self, local_name: &str) -> Option<ProviderAddress> {
         let address = match self
             .requirements()
             .iter()

@@ -97,7 +97,7 @@ impl BlockSchema {
     pub fn is_newer_than_constraints(&self, name: &str) -> bool {
         let probed = self.provision.values.newest();
         let at = self.provision.facts.samples.iter().position(|it| Some(it.version) == probed);
-        let had = |at| self.shapes(name).any(|(releases, _)| releases.meets(Releases::one(at)));
+        let had = |at| self.releases_where(name, |_| true).meets(Releases::one(at));
         self.member(name).is_some() && !at.is_some_and(had)
     }
 
@@ -154,10 +154,11 @@ impl BlockSchema {
 
     /// Whether `name` is there in every admitted release that has the block.
     pub fn surely_has(&self, name: &str) -> bool {
-        self.shapes(name)
-            .map(|(releases, _)| releases)
-            .collect::<Releases>()
-            .covers(self.within & self.provision.schemas.candidates)
+        self.releases_where(name, |_| true).covers(self.within & self.provision.schemas.candidates) }
+
+    /// Those in which `name` is there, and is so.
+    pub fn releases_where(&self, name: &str, holds: impl Fn(&Shape) -> bool) -> Releases {
+        self.member(name).map_or(Releases::NONE, |member| releases_where(member, holds) & self.within)
     }
 
     /// What `name` holds, in the releases in which it is so and holds objects.

@@ -110,7 +110,7 @@ fn schedule_mistake(text: &str) -> Option<&'static str> {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct AzureId {
-    pub kind: Name,
+    
     /// The segments that are the same in every such ID, and `*` for the others.
     pub shape: Name,
 }

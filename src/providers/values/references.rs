@@ -15,6 +15,8 @@ pub(super) enum Wanted {
     Id,
     /// A name or an ID.
     NoArn,
+    /// Of this type, the name.
+    NameOf(Name),
     /// Of this type, this attribute and nothing that identifies it.
     Attribute(Name, Name),
 }
@@ -81,7 +83,10 @@ impl Constrained<'_> {
                 let is_synonym = attribute == "url" && reading.attribute == "id";
                 return (is_other && !is_synonym).then(|| Misreading::Attribute(attribute.clone()));
             }
-            Wanted::Arn => Form::Arn,
+            Wanted::NameOf(kind) => {
+    return (source == *kind && reading.form? != Form::Name).then_some(Misreading::Form(Form::Name));
+}
+Wanted::Arn => Form::Arn,
             Wanted::NoArn if reading.form != Some(Form::Arn) => return None,
             Wanted::Name | Wanted::NoArn => Form::Name,
             Wanted::Id => Form::Id,

@@ -109,7 +109,7 @@ impl Test {
 }
 
 impl Characters {
-    /// What is wrong with `text`, as in "starts with", and the character that is at fault.
+    /// Where `text` has a character that it must not, as in " at its start", and which.
     pub fn complaint(&self, text: &Text) -> Option<(&'static str, char)> {
         let is_in = |refused: &str, it: char| {
             refused.contains(match it {
@@ -125,13 +125,13 @@ impl Characters {
                 && (at > 0 || is_in(&self.first, *it))
                 && (at + 1 < known.len() || is_in(&self.last, *it))
         };
-        let held = known.iter().enumerate().find(is_refused).map(|(_, it)| ("holds", *it));
+        let held = known.iter().enumerate().find(is_refused).map(|(_, it)| ("", *it));
         let first = parts.first()?.chars().next().filter(|it| is_in(&self.first, *it));
         let last = parts.last()?.chars().next_back().filter(|it| is_in(&self.last, *it));
         let is_doubled =
             |it: &char| parts.iter().any(|part| part.contains(&String::from_iter([it, it])));
-        held.or(first.map(|it| ("starts with", it)))
-            .or(last.map(|it| ("ends with", it)))
-            .or_else(|| self.doubled.chars().find(is_doubled).map(|it| ("repeats", it)))
+        held.or(first.map(|it| (" at its start", it)))
+            .or(last.map(|it| (" at its end", it)))
+            .or_else(|| self.doubled.chars().find(is_doubled).map(|it| (" twice in a row", it)))
     }
 }

@@ -1,3 +1,4 @@
+use crate::diag::Doubt;
 use crate::eval::{Sighting, SightingKind};
 use crate::rules::{Ctx, evidence};
 
@@ -16,5 +17,6 @@ fn check(cx: &Ctx, Sighting { kind, expr, context, .. }: &Sighting) {
     cx.report(expr.span, format!("`{own}` and `{other}` are both named {}", cx.show(name)))
         .label(call.unwrap_or(first.span), format!("`{other}` has that name already"))
         .labels(evidence::origin(name).filter(|origin| !expr.span.contains(origin.span)))
-        .help(help);
+        .doubt_if(cx.is_in_example() && context.site == its_context.site && call.is_some(), Doubt::Illustration)
+.help(help);
 }

@@ -21,7 +21,7 @@ fn check(cx: &Reporter, Objection { ground, span, name, owner, .. }: &Objection)
             let meant = match form {
                 Form::Arn => "`arn`",
                 Form::Id => "`id`",
-                Form::Name if name.ends_with("identifier") => "`identifier`",
+                Form::Name if source == "aws_db_instance" => "`identifier`",
                 Form::Name => "the name",
             };
             (format!("takes {}", form.noun()), format!("read {meant} instead"))

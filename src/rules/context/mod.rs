@@ -146,6 +146,10 @@ impl<'a> Reporter<'_, 'a> {
         Some(Ctx::new(self, self.host?, self.analysis?))
     }
 
+    pub fn is_in_example(&self) -> bool {
+        self.host.is_some_and(|id| self.project.is_example(id))
+    }
+
     pub fn known_rules(&self) -> &RuleSet {
         self.checker.known
     }

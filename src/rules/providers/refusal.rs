@@ -1,5 +1,6 @@
 //! Words for a value that fails its tests.
 
+use crate::diag::Doubt;
 use crate::diag::wording::{abridge, choices, count, did_you_mean, nearest, slip_for};
 use crate::diag::{Label, Remedy};
 use crate::eval::{Ground, Objection};
@@ -13,10 +14,17 @@ pub fn report_refusal(cx: &Reporter, Objection { ground, span, name, owner, .. }
     let Ground::Refused(value, breach) = ground else { return };
     let Some(text) = Text::of(value) else { return };
     let judge = if breach.is_published { "the cloud" } else { "the provider" };
-    let wanted = breach.tests.iter().map(wanted).collect::<Vec<_>>().join(", or ");
+    
     // What is wrong with a secret would give part of it away.
-    let only = breach.tests.first().filter(|_| breach.tests.len() == 1 && !cx.is_secret(value));
-    let shown = match &text {
+    let only = breach.tests.first().filter(|_| (breach.tests.len() == 1 || breach.is_published) && !cx.is_secret(value));
+    let wanted = match only {
+    Some(Test::Characters(refused)) => refused.complaint(&text).map(|(place, it)| format!("no {}{place}", character(it))),
+    // Two descriptions say much the same.
+    _ if breach.is_published => breach.tests.first().map(wanted),
+    _ => None,
+};
+let wanted = wanted.unwrap_or_else(|| breach.tests.iter().map(self::wanted).collect::<Vec<_>>().join(", or "));
+let shown = match &text {
         Text::Whole(_) if !cx.is_secret(value) => cx.show(value),
         _ => "this value".to_owned(),
     };
@@ -29,7 +37,8 @@ pub fn report_refusal(cx: &Reporter, Objection { ground, span, name, owner, .. }
             }),
         )
         .labels(evidence::origin(value).filter(|origin| !span.contains(origin.span)))
-        .remedy(only.and_then(|test| remedy(cx, test, text.whole()?, written)));
+        .doubt_if(breach.is_published && cx.is_in_example() && matches!(only, Some(Test::Pattern(_))), Doubt::Illustration)
+.remedy(only.and_then(|test| remedy(cx, test, text.whole()?, written)));
 }
 
 fn wanted(test: &Test) -> String {
@@ -71,10 +80,14 @@ fn wanted(test: &Test) -> String {
         ),
         Test::Characters(_) => "only some characters".to_owned(),
         Test::Format(format) => format.noun().to_owned(),
-        Test::AzureId(id) => format!("the ID of a {}, `{}`", id.kind, id.shape),
+        Test::AzureId(id) => format!("an ID of the form `{}`", id.shape),
         Test::InstanceTypes(_) => "an instance type that exists".to_owned(),
         Test::Retired { .. } => "a runtime that is not retired".to_owned(),
     }
+}
+
+fn character(character: char) -> String {
+    if character == ' ' { "space".to_owned() } else { format!("`{}`", character.escape_debug()) }
 }
 
 fn evidence_for(test: &Test, text: &Text) -> Option<String> {
@@ -82,16 +95,12 @@ fn evidence_for(test: &Test, text: &Text) -> Option<String> {
         let least = if text.whole().is_some() { "" } else { "at least " };
         format!("this has {least}{}", count(text.chars().count(), "character"))
     };
-    let character = |it: char| {
-        if it == ' ' { "a space".to_owned() } else { format!("`{}`", it.escape_debug()) }
-    };
+    
     match test {
         Test::Length { .. } => Some(length()),
-        Test::Characters(refused) => {
-            refused.complaint(text).map(|(verb, it)| format!("this {verb} {}", character(it)))
-        }
+        
         Test::Pattern(pattern) if pattern.noun.is_none() => match pattern.stray(text) {
-            Some(it) => Some(format!("this holds {}", character(it))),
+            Some(it) => Some(format!("it takes no {}", character(it))),
             None => pattern
                 .longest()
                 .filter(|most| text.chars().count() > *most)
