@@ -54,6 +54,7 @@ limits! {
     ListedFiles = 5_000 => "files under one `fileset`",
 
     RootSteps = 50_000_000 => "steps for all environments of one root",
+    Workspaces = 32 => "workspaces that one module names",
     WitnessRuns = 1_500 => "trials of switches in one module",
     WitnessSwitches = 10 => "switches for one expression",
 

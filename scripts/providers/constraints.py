@@ -224,7 +224,11 @@ class Inquiry:
                 int(it): it for it in answers if isinstance(it, int | float) and it % 1 == 0
             }
             low, high = self.edges(whole, (-999_999, HUGE))
-            if self.refuses(1.5) and (low, high) != (None, None) and not any(map(ABOUT_STEPS.search, self.prose())):
+            if (
+                self.refuses(1.5)
+                and (low, high) != (None, None)
+                and not any(map(ABOUT_STEPS.search, self.prose()))
+            ):
                 yield Range(low, high)
         elif self.is_name() and not self.has_qualified_form():
             runs: dict[int, Value] = {

@@ -111,7 +111,9 @@ class Packages:
             for name, schema in api.get("schemas", {}).items():
                 noun = squeezed(re.sub(r"^Google\w+V\d", "", name))
                 yield Described(
-                    {squeezed(api["name"])}, noun, partial(of_json_schema, api["schemas"], True, schema)
+                    {squeezed(api["name"])},
+                    noun,
+                    partial(of_json_schema, api["schemas"], True, schema),
                 )
 
 
@@ -155,5 +157,6 @@ def of_json_schema(definitions: Json, is_whole: bool, schema: Json) -> Field:
         high_value,
         schema.get("pattern"),
         schema.get("description", ""),
-        dict(members), is_regex_whole=is_whole,
+        dict(members),
+        is_regex_whole=is_whole,
     )

@@ -6,7 +6,6 @@ import re
 from functools import cache
 
 from rstr import Xeger
-
 from value_tests import (
     AzureId,
     Characters,

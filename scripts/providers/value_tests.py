@@ -153,7 +153,6 @@ class Format:
 
 @dataclass(frozen=True)
 class AzureId:
-
     # The segments that are the same in every such ID, and `*` for the others.
     shape: str
 

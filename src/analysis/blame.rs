@@ -98,7 +98,9 @@ impl Blame {
             .iter()
             .any(|(_, setting)| setting.value.as_str().is_some_and(blanks::is_blank));
         self.doubt = has_blank.then_some(Doubt::ToBeFilledIn);
-self.has_placeholder = settings.iter().any(|(_, setting)| setting.value.as_str().is_some_and(blanks::holds_place));
+        self.has_placeholder = settings
+            .iter()
+            .any(|(_, setting)| setting.value.as_str().is_some_and(blanks::holds_place));
         for (address, setting) in settings.iter().take(MAX_LABELS) {
             let Setting { span: Some(span), value, .. } = setting else { continue };
             let is_secret = program.redactions.hide(*span);
@@ -107,7 +109,7 @@ self.has_placeholder = settings.iter().any(|(_, setting)| setting.value.as_str()
         }
         let defaults: Vec<_> =
             settings.iter().filter(|it| it.1.is_default).map(|it| it.0).collect();
-        if setup.basis == Basis::Inputs || defaults.len() < settings.len() {
+        if setup.basis != Basis::Defaults || defaults.len() < settings.len() {
             self.environment.clone_from(&setup.environment);
         }
         let defaults = match defaults.len() {
@@ -117,6 +119,9 @@ self.has_placeholder = settings.iter().any(|(_, setting)| setting.value.as_str()
             _ => Some("the default values".to_owned()),
         };
         let causes: Vec<_> = self.environment.clone().into_iter().chain(defaults).collect();
-        self.condition = (!causes.is_empty()).then(|| format!("with {}", causes.join(" and ")));
+        let lead =
+            if matches!(setup.basis, Basis::Test | Basis::Workspace) { "in" } else { "with" };
+        let joint = if lead == "in" { ", with " } else { " and " };
+        self.condition = (!causes.is_empty()).then(|| format!("{lead} {}", causes.join(joint)));
     }
 }

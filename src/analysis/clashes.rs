@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::World;
 use crate::eval::{Program, Reach, Sighting, SightingKind};
+use crate::model::Configuration;
 use crate::source::Name;
 
 /// Where no two may share a name, and that name.
@@ -11,7 +12,7 @@ use crate::source::Name;
 struct Identity<'a> {
     type_name: &'a str,
     /// The local name and the alias of the provider's configuration.
-    provider: (&'a str, &'a str),
+    provider: Configuration<'a>,
     region: Option<Name>,
     name: Name,
 }

@@ -26,6 +26,9 @@ impl<'c, 'a> Conditions<'c, 'a> {
         if let Some((by, expr)) = decl.repetition() {
             conditions.exprs.push(expr);
             conditions.add_present(expr, by, 0);
+        } else if let Some(enabled) = decl.enabled() {
+            conditions.exprs.push(enabled);
+            conditions.add(enabled, true, 0);
         }
         conditions
     }

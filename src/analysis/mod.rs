@@ -9,9 +9,13 @@ mod reads;
 mod settings;
 mod shapes;
 mod switches;
+mod test_runs;
 mod totality;
 mod untyped;
 mod witness;
+mod workspace_cases;
+mod workspace_names;
+mod workspaces;
 mod worlds;
 
 pub use blame::Blame;
@@ -73,6 +77,9 @@ impl<'a> Analysis<'a> {
         if is_root {
             analysis.add(Root { program, inputs, analysis: &analysis, run, observer }.worlds());
         }
+        analysis.add(test_runs::worlds(program, inputs, &analysis, run));
+        analysis.worlds.sort_by_key(|world| world.setup.basis);
+        analysis.add(workspaces::worlds(program, &analysis, run));
         analysis.add(witness::search(program, inputs, &analysis, run));
         clashes::find(program, &mut analysis.worlds);
         analysis

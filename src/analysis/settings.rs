@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::eval::{Bindings, Program};
-use crate::inputs::{Assignment, Environment};
+use crate::eval::{Bindings, Fault, FaultKind, Operand, Program};
+use crate::inputs::{Assignment, Environment, Inputs, TestRun};
 use crate::language::DeclKind;
 use crate::model::{Decl, DeclId, ModuleId, Site};
 use crate::source::Span;
@@ -55,9 +55,44 @@ impl Settings {
         refused.map(|(id, _)| *id).min()
     }
 
+    /// Those of a test's run, in which the module's defaults hold unless something else may set them.
+    pub(super) fn of_test<'a>(
+        program: &Program<'a>,
+        inputs: &Inputs<'a>,
+        id: ModuleId,
+        run: TestRun<'_, 'a>,
+    ) -> (Self, Vec<Fault<'a>>) {
+        let takes_default = |decl: &Decl| {
+            !run.provides(decl.name()) && !inputs.may_set_for_test(run.file.owner, decl.name())
+        };
+        let (mut settings, mut faults) = (Self::of(program, id, None, takes_default), Vec::new());
+        for decl in program.project.module(id).all(DeclKind::Variable) {
+            let site = Site { module: id, decl: decl.id };
+            let Some((given, variable)) = run.variable(decl.name()).zip(program.variable(site))
+            else {
+                continue;
+            };
+            let (value, failures) = program.evaluate_in(None, &given.value);
+            faults.extend(failures);
+            let value = variable.take(&value).unwrap_or_else(|mismatch| {
+                let is_certain = mismatch.as_ref().is_none_or(|mismatch| mismatch.certain);
+                let kind = FaultKind::ModuleArgument { variable: site, mismatch };
+                faults.extend(
+                    is_certain
+                        .then(|| Fault::outside_modules(kind, Operand::new(&given.value, &value))),
+                );
+                Value::failed(Type::Top)
+            });
+            settings
+                .0
+                .insert(decl.id, Setting { span: Some(given.span()), value, is_default: false });
+        }
+        (settings, faults)
+    }
+
     pub fn bindings(&self) -> Bindings {
         let variables = self.0.iter().map(|(id, setting)| (*id, setting.value.clone()));
-        Bindings { variables: variables.collect(), workspace: None }
+        Bindings { variables: variables.collect(), ..Bindings::default() }
     }
 }
 

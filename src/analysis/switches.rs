@@ -66,7 +66,7 @@ pub(super) fn comparisons<'a>(module: &Module<'a>, expr: &'a Expr) -> Vec<(Input
 }
 
 pub(super) fn is_workspace(expr: &Expr) -> bool {
-    matches!(Named::of(expr), Some(Named::Builtin("terraform", "workspace")))
+    matches!(Named::of(expr), Some(Named::Builtin("terraform" | "tofu", "workspace")))
 }
 
 pub(super) fn is_empty(value: &Value) -> bool {

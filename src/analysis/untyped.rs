@@ -42,7 +42,8 @@ pub(super) fn collection_uses<'a>(
     }
     let text =
         |decl: &&Decl| (decl.id, Value::some(Type::String).made_at(decl.span, OriginKind::Input));
-    let bindings = Bindings { variables: untyped.iter().map(text).collect(), workspace: None };
+    let bindings =
+        Bindings { variables: untyped.iter().map(text).collect(), ..Bindings::default() };
     let probe = program.run(&Run { bindings: &bindings, ..*run });
     let mut search = Search { untyped, probe: &probe, found: Vec::new(), decoded: Vec::new() };
     search.faults(program, open);

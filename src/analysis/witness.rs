@@ -5,7 +5,7 @@ use super::switches::{Input, Position, Switch, Switchboard, comparisons, is_empt
 use super::worlds::Flip;
 use super::{Analysis, Basis, Setup, World};
 use crate::diag::{Doubt, Reason, Unchecked, Verdict};
-use crate::eval::{Bindings, Fault, FaultKind, Program, Reach, Run};
+use crate::eval::{Bindings, Fault, Program, Reach, Run};
 use crate::inputs::Inputs;
 use crate::language::{DeclKind, Role};
 use crate::limits::Limit;
@@ -102,6 +102,7 @@ impl<'a> Visitor<'a> for Search<'_, 'a> {
                 ),
                 false,
             ),
+            ExprKind::Attr(base, _) => (declared(base).filter(|it| it.enabled().is_some()), false),
             ExprKind::Call(call) => match (call.name(), &*call.args) {
                 ("contains", _) => return self.board.names.extend(comparisons(module, expr)),
                 ("element", [Expr { kind: ExprKind::Splat { source, .. }, .. }, _]) => {
@@ -118,7 +119,9 @@ impl<'a> Visitor<'a> for Search<'_, 'a> {
             _ => return,
         };
         let target = target.filter(|it| {
-            it.repetition().is_some() && self.board.analysis.value_of(it.id).length().min == 0
+            it.enabled().is_some()
+                || (it.repetition().is_some()
+                    && self.board.analysis.value_of(it.id).length().min == 0)
         });
         if (target.is_none() && !takes_empty) || scope.is_caught() {
             return;
@@ -128,7 +131,7 @@ impl<'a> Visitor<'a> for Search<'_, 'a> {
             return;
         }
         let cause = target
-            .and_then(|it| Some((it.id, it.repetition()?.1)))
+            .and_then(|it| Some((it.id, it.repetition().map(|(_, expr)| expr).or(it.enabled())?)))
             .unwrap_or((scope.decl.id, expr));
         let deciding = std::iter::once(cause)
             .chain(reader.exprs.into_iter().map(|it| (scope.decl.id, it)))
@@ -258,10 +261,7 @@ impl<'a> Search<'_, 'a> {
                 ..*self.run
             })
             .faults;
-        if faults.iter().any(|it| {
-            matches!(it.kind, FaultKind::Validation(_) | FaultKind::Precondition(_))
-                && it.context.callers.is_empty()
-        }) {
+        if faults.iter().any(Fault::turns_inputs_down) {
             return None;
         }
         faults.retain(|it| {

@@ -20,8 +20,12 @@ pub enum Basis {
     Open,
     /// What one environment gives them. The rest stay open.
     Inputs,
-    /// The same, with defaults for the rest.
+    /// What a test's run gives them.
+    Test,
+    /// One environment's values, with defaults for the rest.
     Defaults,
+    /// The same if there is only one, in a workspace that the code names.
+    Workspace,
     /// As open, but for the few switches that make one expression fail.
     Witness,
 }

@@ -44,10 +44,11 @@ impl Service {
             strsim::osa_distance(&stem.to_lowercase(), &other.to_lowercase()) <= MAX_SLIPS
         };
         // As `Describe` is of `DescribeKey`, and `ReEncrypt` of `ReEncryptFrom`.
-let is_verb = !stem.get(1..)?.contains(char::is_uppercase);
-let mut rests = self.names().filter_map(|other| other.strip_prefix(stem));
-let is_start = rests.any(|rest| rest == "From" || (is_verb && rest.starts_with(char::is_uppercase)));
-let near = nearest(stem, self.names())
+        let is_verb = !stem.get(1..)?.contains(char::is_uppercase);
+        let mut rests = self.names().filter_map(|other| other.strip_prefix(stem));
+        let is_start =
+            rests.any(|rest| rest == "From" || (is_verb && rest.starts_with(char::is_uppercase)));
+        let near = nearest(stem, self.names())
             .filter(is_slip)
             .map(|meant| format!("{meant}{}", &name[stem.len()..]));
         is_start.then(|| format!("{stem}*")).or(near)
@@ -86,8 +87,8 @@ pub(super) fn check(node: &Node, among: &[Node]) {
             let having = SERVICES.iter().filter(|(_, service)| service.find(name).is_some());
             let meant = nearest(prefix, having.map(|(own, _)| *own))
                 .or_else(|| slip_for(prefix, SERVICES.keys().copied()))
-// Short names of services differ from each other by a letter.
-.filter(|_| prefix.len() > "efs".len());
+                // Short names of services differ from each other by a letter.
+                .filter(|_| prefix.len() > "efs".len());
             (
                 "names no service of AWS",
                 meant.map(|meant| format!("{meant}:{name}")),

@@ -169,7 +169,7 @@ fn check_statement(statement: &Node, kind: PolicyKind) {
     let is_whole = statement.expect_keys("a statement", &STATEMENT_KEYS) && statement.is_closed();
     match statement.get("Effect") {
         None if is_whole && kind != PolicyKind::Other => {
-            statement.flag("has no `Effect`").help("add `Effect = \"Allow\"`, or `\"Deny\"`")
+            statement.flag("has no `Effect`").help("add `Effect = \"Allow\"`, or `\"Deny\"`");
         }
         Some(effect) if effect.known_text().is_some_and(|it| !matches!(it, "Allow" | "Deny")) => {
             effect
@@ -188,10 +188,10 @@ fn check_statement(statement: &Node, kind: PolicyKind) {
         match (kind.needs(key), &*sure) {
             (_, [_, second]) => drop(second.flag_key(format!("cannot stand beside `{key}`"))),
             (Some(false), [first]) => {
-                first.flag_key(format!("has no place in {}", kind.noun())).help("remove it")
+                first.flag_key(format!("has no place in {}", kind.noun())).help("remove it");
             }
             (Some(true), _) if given.is_empty() && is_whole => {
-                drop(statement.flag(format!("has no `{key}`, which {} needs", kind.noun())))
+                drop(statement.flag(format!("has no `{key}`, which {} needs", kind.noun())));
             }
             _ => {}
         }

@@ -29,10 +29,10 @@ fn check_account(node: &Node) {
         () if text == "*" || arn::is_account_id(text) || is_unique_id => {}
         () if node.reading().is_some_and(|it| it.type_name.starts_with("aws_organizations")) => {}
         () if text.ends_with(DOMAIN) && !text.starts_with("arn:") => {
-            node.flag("is a service").help("put it under `Service`")
+            node.flag("is a service").help("put it under `Service`");
         }
         () if is_group => {
-            node.flag("is a group, which cannot be a principal").help("name its users, or a role")
+            node.flag("is a group, which cannot be a principal").help("name its users, or a role");
         }
         () if text.contains('*') => node
             .flag("has a wildcard, which a principal cannot have")

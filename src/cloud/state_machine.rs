@@ -61,7 +61,7 @@ fn check_state(state: &Node) {
     match ty.known_text() {
         None | Some("Choice" | "Succeed" | "Fail") => {}
         Some(other) if !TYPES.contains(&other) => {
-            ty.flag("is not a type of state").suggest(other, TYPES)
+            ty.flag("is not a type of state").suggest(other, TYPES);
         }
         Some(_) if next.is_none() && end.is_none() && state.is_closed() => {
             state

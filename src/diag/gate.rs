@@ -76,6 +76,20 @@ pub enum Doubt {
 
     #[error("a script copies a file that names it to a place that is not known")]
     MayBeCopiedTo,
+    #[error("OpenTofu accepts it")]
+    OtherDialect,
+    #[error("a caller may pass that configuration")]
+    CallerMayPassIt,
+    #[error("a script runs `init -upgrade`")]
+    MayBeUpgraded,
+    #[error("`-generate-config-out` may be about to write it")]
+    MayBeGenerated,
+    #[error("it needs a workspace that the code names")]
+    OnlyInWorkspace,
+    #[error("so much fails in that workspace that it seems not to be in use")]
+    UnusedWorkspace,
+    #[error("Terraform does not look into a connection that no provisioner uses")]
+    IdleConnection,
     #[error("a newer release may have it")]
     NewerRelease,
     #[error("some of the releases that the module admits accept it")]
@@ -155,7 +169,9 @@ impl Doubt {
             | Self::KeptFromLog
             | Self::NewerTerragrunt
             | Self::ProviderDefault
-            | Self::Illustration | Self::BlankForRequired | Self::NullForRequired
+            | Self::Illustration
+            | Self::BlankForRequired
+            | Self::NullForRequired
             | Self::OwnRelease
             | Self::UnusedCombination => Weight::AtMost(Severity::Notice),
             Self::Accepted
@@ -183,6 +199,11 @@ impl Doubt {
             | Self::OtherRevision
             | Self::Mocked
             | Self::ProviderMayTakeIt
+            | Self::OtherDialect
+            | Self::MayBeUpgraded
+            | Self::MayBeGenerated
+            | Self::OnlyInWorkspace
+            | Self::IdleConnection
             | Self::MayBeBuilt => Weight::AtMost(Severity::Warning),
             Self::MeantToFail => Weight::Decisive,
             Self::MayNeverRun
@@ -197,6 +218,8 @@ impl Doubt {
             | Self::WrittenByModule
             | Self::Artifact
             | Self::NotInCheckout
+            | Self::CallerMayPassIt
+            | Self::UnusedWorkspace
             | Self::NamedByInput => Weight::Unchecked,
         }
     }

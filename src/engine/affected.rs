@@ -93,6 +93,8 @@ pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
             environment.files().map(|id| sources.file(id)).filter(|file| file.kind.is_variables());
         files.extend(used.chain(source).map(|file| file.path.clone()));
     }
+    let tests = modules.iter().flat_map(|id| inputs.tests.involving(*id));
+    files.extend(tests.map(|test| sources.file(test.document.file).path.clone()));
     let dependents = inputs.dependencies.iter().filter(|read| modules.contains(&read.module));
     files.extend(dependents.map(|read| sources.file(read.expr.span.file).path.clone()));
     files.extend(changed.iter().filter(|path| sources.fs().is_file(path)).cloned());
@@ -104,8 +106,10 @@ fn may_choose_providers(loaded: &Loaded, path: &Path) -> bool {
     let file = loaded.project.sources().find(path);
     paths::file_name(path) == LOCK_FILE
         || file.map_or(is_configuration(path), |file| {
-    file.text.contains("required_providers") || (file.text.contains("provider \"") && file.text.contains("version"))
-}) }
+            file.text.contains("required_providers")
+                || (file.text.contains("provider \"") && file.text.contains("version"))
+        })
+}
 
 /// The modules that `path` is a part of, or lies in, or configures.
 fn holders(loaded: &Loaded, path: &Path) -> Vec<ModuleId> {

@@ -40,6 +40,7 @@ impl Workspace {
                     .flat_map(|module| {
                         module.decls.iter().filter_map(|decl| module.provider_of(decl.id))
                     })
+                    .filter(|address| !address.is_built_in())
                     .collect();
                 for address in addresses {
                     let source = modules

@@ -128,6 +128,11 @@ impl Search<'_, '_> {
                 written.extend(all.filter_map(|expr| expr.args_of("sensitive")).flatten());
             }
         }
+        for file in self.inputs.tests.involving(id) {
+            let given = file.document.body.all_attributes().filter(|it| is_secret(it.name()));
+            written.extend(given.map(|it| &it.value));
+            tracer.secrets.extend(self.broken_secrets(file.document));
+        }
         tracer.conceal_each(written, &Vec::new());
         let mut variables = tracer.conceal_what_was_read(self.inputs, id);
         variables.extend(
@@ -146,7 +151,7 @@ fn errors_in(project: &Project, broken: &Block) -> Vec<Span> {
 }
 
 fn values_at_errors(project: &Project, document: &Document) -> Vec<Span> {
-document.errors.iter().map(|error| values_around(project.sources(), error.span)).collect()
+    document.errors.iter().map(|error| values_around(project.sources(), error.span)).collect()
 }
 
 /// Follows a secret value back to where it is written, within one module.
@@ -180,6 +185,9 @@ impl<'a> Tracer<'a> {
                 continue;
             }
             decl.value("default").into_iter().for_each(|it| self.conceal(it, steps.clone()));
+            for given in inputs.tests.runs_of(module).filter_map(|run| run.variable(decl.name())) {
+                self.conceal(&given.value, steps.clone());
+            }
             let assignments = inputs.of(module).flat_map(|it| &it.assignments);
             for assignment in assignments.filter(|it| it.name == decl.name()) {
                 match assignment.content {

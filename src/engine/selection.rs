@@ -88,7 +88,8 @@ impl Selection {
         for path in
             listed.iter().filter(|it| self.targets.covers(it) && !loaded.policies.excludes(it))
         {
-            counted.extend((FileKind::of(path) == FileKind::Unit).then_some(path));
+            let kind = FileKind::of(path);
+            counted.extend((kind == FileKind::Unit || kind.is_test_or_mock()).then_some(path));
             self.files.extend(project.sources().find(path).map(|it| it.id));
         }
         self.file_count += counted.len();

@@ -182,6 +182,8 @@ samples! {
     Attribute => "locals { a = {}.b }",
     Index => "module \"m\" { source = \"./m\" }\nlocals { a = module.m[true] }",
     Null => "locals { a = 1 + null }",
+    Misfit => "output \"a\" {\n value = []\n type = number\n}",
+    Ephemeral => "output \"a\" { value = terraform.applying }",
     Operand => "locals { a = ![] }",
     Arithmetic => "locals { a = 0 / 0 }",
     Arms => "locals { a = true ? [] : {} }",

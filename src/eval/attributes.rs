@@ -17,6 +17,8 @@ pub(super) struct ProvidedObject {
     pub schema: BlockSchema,
     /// The header of the resource.
     pub declared: Span,
+    /// The `depends_on` that puts off reading it until apply, if it is a data source.
+    pub deferral: Option<Span>,
 }
 
 impl ProvidedObject {
@@ -95,9 +97,11 @@ impl ProvidedObject {
 impl Attributes for ProvidedObject {
     fn get(&self, name: &str) -> Option<Value> {
         self.schema.admitted(name).next()?;
+        let deferral =
+            self.deferral.filter(|_| !self.schema.admitted(name).any(Shape::is_settable));
         Some(
             self.typed(name)
-                .awaiting(self.awaits_apply(name).then_some(self.declared))
+                .awaiting(self.awaits_apply(name).then_some(self.declared).or(deferral))
                 .marked(self.marks(name)),
         )
     }
@@ -108,7 +112,8 @@ impl Attributes for ProvidedObject {
 
     fn is_same(&self, other: &dyn Attributes) -> bool {
         (other as &dyn Any).downcast_ref::<Self>().is_some_and(|other| {
-            self.declared == other.declared && self.schema.is_same(&other.schema)
+            (self.declared, self.deferral) == (other.declared, other.deferral)
+                && self.schema.is_same(&other.schema)
         })
     }
 }

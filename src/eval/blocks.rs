@@ -26,6 +26,8 @@ impl<'a> Evaluator<'a, '_> {
                 let is_plain = attribute.value.is_scalar_literal();
                 let computed = (!is_plain).then(|| self.evaluate(&attribute.value));
                 let argument = Argument { attribute, computed };
+                self.check_built_in(block, block_type, &argument);
+                self.check_stored(block_type.place, schema, &argument);
                 if let Some(schema) = schema {
                     self.check_argument(schema, &argument);
                     self.check_value(schema, &argument);

@@ -5,12 +5,14 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::budget::cost;
+use super::built_in::is_ephemeral;
 use super::context::Step;
 use super::evaluated::Argument;
-use super::{Bindings, EvaluatedBlock, Evaluator, FaultKind, Guard, Operand, Reach, Run};
+use super::{Bindings, EvaluatedBlock, Evaluator, FaultKind, Guard, Keeper, Operand, Reach, Run};
 use crate::language::DeclKind;
 use crate::limits::Limit;
 use crate::model::{Decl, ModuleId, Site};
+use crate::source::Span;
 use crate::syntax::{Block, ExprKind};
 use crate::value::{Facts, Fields, Marks, OriginKind, Type, Value};
 
@@ -29,7 +31,11 @@ impl<'a> Evaluator<'a, '_> {
                 (attribute.name(), Operand::new(&attribute.value, value))
             });
             let bindings = self.bind_arguments(callee, &operands.collect());
-            self.enter(site, callee, &bindings)
+            let outer = self.deferral;
+            self.deferral = self.deferral_of(call);
+            let outputs = self.enter(site, callee, &bindings);
+            self.deferral = outer;
+            outputs
         } else {
             let hidden = passed.iter().map(|(_, value)| value.deep_marks() & Marks::HIDDEN);
             Value::some(Type::Mapping).marked(hidden.collect())
@@ -46,6 +52,16 @@ impl<'a> Evaluator<'a, '_> {
             blocks: Vec::new(),
         });
         outputs.made_at(call.span, OriginKind::Outputs)
+    }
+
+    /// The `depends_on` that makes `decl` wait for something that a plan from scratch has yet to make.
+    pub(super) fn deferral_of(&self, decl: &Decl) -> Option<Span> {
+        let own = decl.value("depends_on").zip(self.module()).filter(|(list, module)| {
+            module.uses_within(decl.id, list.span).any(|read| {
+                matches!(module.decl(read.target).kind(), DeclKind::Resource | DeclKind::Module)
+            })
+        });
+        own.map(|(list, _)| list.span).or(self.deferral)
     }
 
     fn enter(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {
@@ -66,9 +82,9 @@ impl<'a> Evaluator<'a, '_> {
         if let Some(outputs) = self.open_outputs.get(&callee) {
             return outputs.clone();
         }
-        let presence = self.presence.take();
+        let (presence, deferral) = (self.presence.take(), self.deferral.take());
         let outputs = self.trial(|this| this.outputs(call, callee, &Bindings::default())).value;
-        self.presence = presence;
+        (self.presence, self.deferral) = (presence, deferral);
         self.open_outputs.entry(callee).or_insert(outputs).clone()
     }
 
@@ -89,6 +105,11 @@ impl<'a> Evaluator<'a, '_> {
                     .extend(variable.default.clone().map(|default| (decl.id, default)));
                 continue;
             };
+            if is_ephemeral(&argument.value) && decl.flag("ephemeral") != Some(true) {
+                let failure = self.refuse_ephemeral(Keeper::Variable(site), argument.clone());
+                bindings.variables.insert(decl.id, failure);
+                continue;
+            }
             self.check_empty_arm(site, argument);
             let value = variable.take(&argument.value).unwrap_or_else(|mismatch| {
                 let is_certain = mismatch.as_ref().is_none_or(|mismatch| mismatch.certain);
@@ -124,7 +145,7 @@ impl<'a> Evaluator<'a, '_> {
     fn outputs(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {
         let caller = std::mem::take(&mut self.frame);
         self.callers.push(Step { site: call, key: caller.key.clone() });
-        let last = self.last_calls.get(&callee).cloned();
+        let last = self.last_calls.get(&(callee, self.deferral)).cloned();
         let evaluated = Rc::new(self.evaluate_module(&Run {
             baseline: last.as_deref(),
             ..Run::whole(callee, bindings, None)
@@ -133,19 +154,10 @@ impl<'a> Evaluator<'a, '_> {
         self.frame = caller;
         // The observer has seen nothing of code that does not run.
         if self.presence.is_some() {
-            self.last_calls.insert(callee, Rc::clone(&evaluated));
+            self.last_calls.insert((callee, self.deferral), Rc::clone(&evaluated));
         }
 
-        let module = self.program.project.module(callee);
-        let outputs = module.all(DeclKind::Output).map(|output| {
-            // A failure is the callee's, and leaves the other outputs of use.
-            let value =
-                evaluated.values[output.id.index()].clone().filter(|value| !value.is_failed());
-            let marks =
-                if output.flag("sensitive") == Some(true) { Marks::SECRET } else { Marks::empty() };
-            (output.name().into(), value.unwrap_or_else(Value::anything).marked(marks))
-        });
-        let fields = outputs.collect();
+        let fields = evaluated.outputs(self.program.project.module(callee));
         if self.program.project.completeness(callee).doubt_of_names().is_some() {
             Value::unknown(Type::Mapping, Facts { fields, ..Facts::never_null() })
         } else {

@@ -90,12 +90,15 @@ pub struct Evaluator<'a, 'r> {
     /// Whether the current instance exists. `None` if it is evaluated only as validation does that.
     pub(super) presence: Option<Reach>,
     /// The last evaluation of each module that is called.
-    pub(super) last_calls: FxHashMap<ModuleId, Rc<Baseline>>,
+    pub(super) last_calls: FxHashMap<(ModuleId, Option<Span>), Rc<Baseline>>,
+    /// The `depends_on` of a call that puts off the data sources in it until apply.
+    pub(super) deferral: Option<Span>,
     pub(super) enters_calls: bool,
     pub(super) template_calls: Vec<&'a Expr>,
     /// Where Terraform runs, if that is known.
     pub(super) working_dir: Option<&'r Path>,
     pub(super) workspace: Option<Value>,
+    pub(super) assumed: &'r [(DeclId, ExprId, Value)],
     pub(super) specialisations: FxHashMap<ModuleId, usize>,
     pub(super) open_outputs: FxHashMap<ModuleId, Value>,
     /// The last collection that a provider had no objection to, for each argument.
@@ -135,6 +138,8 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             template_calls: Vec::new(),
             working_dir: None,
             workspace: None,
+            assumed: &[],
+            deferral: None,
             specialisations: FxHashMap::default(),
             open_outputs: FxHashMap::default(),
             accepted: FxHashMap::default(),

@@ -16,6 +16,9 @@ impl<'a> Evaluator<'a, '_> {
             let value = self.give_up(Type::Top).marked(Marks::HIDDEN);
             return self.recorded(expr, value);
         }
+        if let Some((.., value)) = self.assumed.iter().find(|(_, id, _)| *id == expr.id()) {
+            return value.clone();
+        }
         let mut value = match &expr.kind {
             ExprKind::Null => Value::null(Type::Dynamic),
             ExprKind::Bool(flag) => Value::bool(*flag),

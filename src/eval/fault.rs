@@ -70,6 +70,10 @@ pub enum FaultKind<'a> {
         variable: Site,
         mismatch: Option<Mismatch>,
     },
+    /// The operand does not fit the built-in argument of that name.
+    Misfit(&'a str, Mismatch),
+    /// The operand is ephemeral, and would be stored.
+    Ephemeral(Keeper<'a>),
     /// The operand, a variable's value, fails this `validation` block.
     Validation(&'a Block),
     /// The condition of this `precondition` block is false.
@@ -82,6 +86,18 @@ pub enum FaultKind<'a> {
     TemplateSyntax(SyntaxError),
     /// A template reads a name that the operand lacks.
     TemplateVariable(&'a Expr),
+}
+
+/// What would keep a value past the run.
+#[derive(Clone, Copy, Debug)]
+pub enum Keeper<'a> {
+    /// Of a resource. Without a schema, it may be write-only after all.
+    Argument {
+        name: &'a str,
+        is_known: bool,
+    },
+    Output,
+    Variable(Site),
 }
 
 #[derive(Clone, Debug)]
@@ -135,7 +151,25 @@ pub struct Sighting<'a> {
     pub context: Context<'a>,
 }
 
-impl Fault<'_> {
+impl<'a> Fault<'a> {
+    pub fn outside_modules(kind: FaultKind<'a>, operand: Operand<'a>) -> Self {
+        let expr = operand.expr;
+        Self {
+            kind,
+            expr,
+            operands: vec![operand],
+            reach: Reach::Always,
+            needs_instance: false,
+            caught_by: None,
+            context: Context::default(),
+        }
+    }
+
+    /// Whether the module itself says that it is not meant to run like this.
+    pub fn turns_inputs_down(&self) -> bool {
+        matches!(self.kind, FaultKind::Validation(_) | FaultKind::Precondition(_))
+            && self.context.callers.is_empty()
+    }
     pub fn is_about_null(&self) -> bool {
         if let FaultKind::Objection(objection) = &self.kind {
             return matches!(objection.ground, Ground::Null(_) | Ground::Needs { .. });

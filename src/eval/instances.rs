@@ -37,14 +37,10 @@ impl<'a> Evaluator<'a, '_> {
         body: &mut dyn FnMut(&mut Self) -> Value,
     ) -> Value {
         let Some((by, expr)) = decl.repetition() else {
-            let enabled = decl
-                .block()
-                .and_then(|it| it.nested("lifecycle").find_map(|it| it.value("enabled")));
-            let Some(enabled) = enabled else { return body(self) };
-            let trial = self.instance(None, Some(Reach::Maybe), body);
-            return self
-                .commit_unless_validated(trial, Guard::Condition(enabled))
-                .join(&Value::null(Type::Top));
+            return match decl.enabled() {
+                Some(enabled) => self.switched(decl, enabled, body),
+                None => body(self),
+            };
         };
         let instances = match by {
             Repetition::Count => self.count(expr),
@@ -78,6 +74,28 @@ impl<'a> Evaluator<'a, '_> {
             self.found.faults.extend(validated);
         }
         gather(by, &instances, values).made_at(decl.span, OriginKind::Instances(by))
+    }
+
+    /// The same for OpenTofu's `enabled`, which leaves null in the place of the one instance.
+    fn switched(
+        &mut self,
+        decl: &Decl,
+        enabled: &'a Expr,
+        body: &mut dyn FnMut(&mut Self) -> Value,
+    ) -> Value {
+        let (switch, guard) = (self.evaluate(enabled).as_bool(), Guard::Condition(enabled));
+        let presence = switch.map_or(Some(Reach::Maybe), |is_on| is_on.then_some(Reach::Always));
+        let mut trial = self.instance(None, presence, body);
+        let absent = Value::null(Type::Top).made_at(decl.span, OriginKind::Resource);
+        match presence {
+            Some(Reach::Always) => self.commit(trial, Reach::Always, Some(guard)),
+            Some(Reach::Maybe) => self.commit_unless_validated(trial, guard).join(&absent),
+            None => {
+                let validated = self.take_validated(&mut trial);
+                self.found.faults.extend(validated);
+                absent
+            }
+        }
     }
 
     /// Runs `body` for the instance with `key`, which has this `presence` in its module.

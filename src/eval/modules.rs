@@ -4,15 +4,17 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use super::built_in::is_ephemeral;
 use super::evaluator::Frame;
 use super::sharing::Changes;
 use super::{
-    Baseline, Bindings, Evaluation, Evaluator, Fault, Observer, Program, Record, resources,
+    Baseline, Bindings, Evaluation, Evaluator, Fault, Keeper, Observer, Operand, Program, Record,
+    Usage, resources,
 };
 use crate::language::{DeclKind, Place};
 use crate::model::{Decl, DeclId, Form, ModuleId};
-use crate::syntax::{Block, Expr};
-use crate::value::{Type, Value};
+use crate::syntax::{Attribute, Block, Expr};
+use crate::value::{Constraint, Facts, Type, Value};
 
 /// One evaluation of a module.
 #[derive(Clone, Copy)]
@@ -47,10 +49,35 @@ impl<'a> Program<'a> {
 
     /// Evaluates `expr`, which is no part of a module, as if it stood in that of `run`.
     pub fn evaluate_in(&self, run: Option<&Run>, expr: &'a Expr) -> (Value, Vec<Fault<'a>>) {
-        let mut evaluator = run.map_or_else(|| Evaluator::new(self), |run| self.start(run, None));
-        evaluator.frame.values = std::mem::take(&mut evaluator.found.declarations.values);
-        evaluator.frame.decl = None;
+        let mut evaluator = run.map_or_else(|| Evaluator::new(self), |run| self.session(run));
         (evaluator.evaluate(expr), evaluator.take_faults())
+    }
+
+    /// An evaluator that has made `run`, and takes further expressions as if they stood in its module.
+    pub fn session<'r>(&'r self, run: &Run<'r>) -> Evaluator<'a, 'r> {
+        let mut evaluator = self.start(run, None);
+        evaluator.frame.values.clone_from(&evaluator.found.declarations.values);
+        evaluator.frame.decl = None;
+        evaluator
+    }
+
+    /// Makes `run`, and then evaluates the arguments of a test's `assert` blocks.
+    pub fn run_test(
+        &self,
+        run: &Run,
+        assertions: impl Iterator<Item = &'a Attribute>,
+    ) -> Evaluation<'a> {
+        let mut evaluator = self.session(run);
+        let fields = evaluator.found.declarations.outputs(self.project.module(run.module));
+        evaluator
+            .bind("output", Value::unknown(Type::Mapping, Facts { fields, ..Facts::never_null() }));
+        for Attribute { key, value: expr } in assertions {
+            let operand = Operand { expr, value: evaluator.evaluate(expr) };
+            if key.name == "condition" {
+                evaluator.require(expr, &operand, &Constraint::Bool, Usage::Condition);
+            }
+        }
+        evaluator.finish()
     }
 
     fn start<'r>(&'r self, run: &Run<'r>, observer: Option<Observer<'r, 'a>>) -> Evaluator<'a, 'r> {
@@ -60,13 +87,11 @@ impl<'a> Program<'a> {
         evaluator.working_dir = run.working_dir;
         evaluator.enters_calls = run.enters_calls;
         evaluator.workspace.clone_from(&run.bindings.workspace);
+        evaluator.assumed = &run.bindings.assumed;
         evaluator.frame.record = run.baseline.is_none().then(Record::default);
         evaluator.found.declarations = evaluator.evaluate_module(run);
 
-        let callers = self.project.callers(run.module);
-        let may_be_off = !callers.is_empty()
-            && callers.iter().all(|call| self.project.decl(*call).repetition().is_some());
-        if run.baseline.is_none() && may_be_off {
+        if run.baseline.is_none() && self.project.may_be_switched_off(run.module) {
             let mut faults = evaluator.take_faults();
             for fault in &mut faults {
                 fault.needs_instance = !evaluator.shows_in_validate(fault);
@@ -78,7 +103,7 @@ impl<'a> Program<'a> {
 }
 
 impl<'a> Evaluator<'a, '_> {
-    fn finish(self) -> Evaluation<'a> {
+    pub fn finish(self) -> Evaluation<'a> {
         let Self { frame: Frame { record, .. }, found, steps, .. } = self;
         let mut seen = FxHashSet::default();
         let unchecked =
@@ -95,25 +120,39 @@ impl<'a> Evaluator<'a, '_> {
         for id in run.only.unwrap_or_default() {
             is_wanted[id.index()] = true;
         }
-        let is_all_new = run.baseline.is_none() || run.bindings.workspace.is_some();
+        let readers = run.bindings.workspace.iter().flat_map(|_| &module.workspace_readers);
+        for id in readers.chain(run.bindings.assumed.iter().map(|(decl, ..)| decl)) {
+            is_eventful[id.index()] = true;
+        }
         let mut changes = Changes::none(module);
         // Going over the declarations is work too, if less than evaluating them.
         self.steps += module.decls.len() / 4;
 
-        for decl in module.evaluation_order() {
-            let at = decl.id.index();
-            self.frame.decl = Some(decl.id);
-            let mut given = run.bindings.variables.get(&decl.id).cloned();
-            if given.is_none() && is_particular && decl.kind() == DeclKind::Variable {
-                given = Some(self.declaration(decl));
+        for group in module.components() {
+            let is_due =
+                |id: &DeclId| is_eventful[id.index()] || changes.reach(module, module.decl(*id));
+            // Members of a cycle read each other early, and must not find what the baseline left there.
+            if group.len() > 1 && group.iter().any(is_due) {
+                for id in group.iter().filter(|id| module.decl(**id).kind() != DeclKind::Variable) {
+                    (self.frame.values[id.index()], is_eventful[id.index()]) = (None, true);
+                }
             }
-            let is_given = given.is_some();
-            if let Some(value) = given {
-                self.assign(decl, value, &mut changes);
-            }
-            let is_due = || is_all_new || is_eventful[at] || changes.reach(module, decl);
-            if (is_wanted[at] || is_given) && is_due() {
-                is_eventful[at] = self.update(decl, is_given, &mut changes);
+            for decl in group.iter().map(|id| module.decl(*id)) {
+                let at = decl.id.index();
+                self.frame.decl = Some(decl.id);
+                let mut given = run.bindings.variables.get(&decl.id).cloned();
+                if given.is_none() && is_particular && decl.kind() == DeclKind::Variable {
+                    given = Some(self.declaration(decl));
+                }
+                let is_given = given.is_some();
+                if let Some(value) = given {
+                    self.assign(decl, value, &mut changes);
+                }
+                let is_due =
+                    || run.baseline.is_none() || is_eventful[at] || changes.reach(module, decl);
+                if (is_wanted[at] || is_given) && is_due() {
+                    is_eventful[at] = self.update(decl, is_given, &mut changes);
+                }
             }
         }
         Baseline {
@@ -167,7 +206,7 @@ impl<'a> Evaluator<'a, '_> {
             Place::ModuleCall => {
                 self.expand_instances(decl, &mut |this| this.call_module(decl, block))
             }
-            Place::Output => self.output(block),
+            Place::Output => self.output(decl, block),
             _ => {
                 let schema = self
                     .top
@@ -180,8 +219,16 @@ impl<'a> Evaluator<'a, '_> {
                     if let Some(schema) = &schema {
                         this.claim_name(schema, &evaluated);
                     }
-                    let value =
-                        resources::instance(this.program, decl, &evaluated, schema.as_ref());
+                    this.find_import_target(decl);
+                    let deferral =
+                        (decl.kind() == DeclKind::Data).then(|| this.deferral_of(decl)).flatten();
+                    let value = resources::instance(
+                        this.program,
+                        decl,
+                        &evaluated,
+                        schema.as_ref(),
+                        deferral,
+                    );
                     this.observe(evaluated);
                     value
                 })
@@ -189,17 +236,19 @@ impl<'a> Evaluator<'a, '_> {
         }
     }
 
-    fn output(&mut self, block: &'a Block) -> Value {
+    fn output(&mut self, decl: &Decl, block: &'a Block) -> Value {
         let evaluated = self.body(block, DeclKind::Output.block_type(), None);
-        let value = evaluated
+        let operand = evaluated
             .argument("value")
-            .map_or_else(Value::anything, |argument| argument.value(self.program));
+            .map(|it| Operand { expr: &it.attribute.value, value: it.value(self.program) });
         self.observe(evaluated);
+        let Some(operand) = operand else { return Value::anything() };
+        if is_ephemeral(&operand.value) && decl.flag("ephemeral") != Some(true) {
+            return self.refuse_ephemeral(Keeper::Output, operand);
+        }
         match block.value("type").and_then(|ty| self.constraint(ty, &mut Vec::new()).ok()) {
-            Some(constraint) => {
-                value.convert(&constraint).unwrap_or_else(|_| Value::failed(Type::Top))
-            }
-            None => value,
+            Some(constraint) => self.fit("value", operand, &constraint),
+            None => operand.value,
         }
     }
 }

@@ -36,14 +36,23 @@ impl<'a> EvaluatedBlock<'a> {
         let statements =
             self.blocks.iter().filter(|block| block.kind == "statement").map(|block| {
                 match reader.statement(block) {
-    _ if block.reach < reach => Value::anything(),
-    // Another of the same `Sid` may take its place.
-    statement if is_overridden && reach == Reach::Always && block.argument("sid").is_some() => {
-        let unknown = ["Effect", "Action", "Resource", "Principal"].map(|key| (key, Value::anything()));
-        object(unknown.into_iter().chain(statement.field("Sid").map(|sid| ("Sid", sid))))
-    }
-    statement => statement,
-}
+                    _ if block.reach < reach => Value::anything(),
+                    // Another of the same `Sid` may take its place.
+                    statement
+                        if is_overridden
+                            && reach == Reach::Always
+                            && block.argument("sid").is_some() =>
+                    {
+                        let unknown = ["Effect", "Action", "Resource", "Principal"]
+                            .map(|key| (key, Value::anything()));
+                        object(
+                            unknown
+                                .into_iter()
+                                .chain(statement.field("Sid").map(|sid| ("Sid", sid))),
+                        )
+                    }
+                    statement => statement,
+                }
             });
         let has_more = is_overridden
             || self.arguments.iter().any(|it| it.attribute.name().starts_with("source_"));

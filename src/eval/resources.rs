@@ -7,6 +7,7 @@ use crate::language::DeclKind;
 use crate::model::Decl;
 use crate::providers::{BlockSchema, Flags};
 use crate::source::Name;
+use crate::source::Span;
 use crate::value::{Attributes, Facts, Marks, OriginKind, Type, Value};
 
 const BUILT_IN: &str = "terraform_data";
@@ -22,9 +23,13 @@ pub(super) fn instance<'a>(
     decl: &Decl,
     block: &EvaluatedBlock<'a>,
     schema: Option<&BlockSchema>,
+    deferral: Option<Span>,
 ) -> Value {
-    let object =
-        schema.map(|schema| ProvidedObject { schema: schema.clone(), declared: decl.span });
+    let object = schema.map(|schema| ProvidedObject {
+        schema: schema.clone(),
+        declared: decl.span,
+        deferral,
+    });
     let mut fields = if decl.address.type_name == BUILT_IN {
         built_in_fields(program, decl, block)
     } else if let Some(policy) = block.as_policy(program, decl, Reach::Always) {

@@ -6,7 +6,7 @@
 use super::resources;
 use crate::language::DeclKind;
 use crate::model::{Decl, Module};
-use crate::value::{Change, Value};
+use crate::value::{Change, Fields, Marks, Value};
 
 /// What one evaluation made of each declaration of a module, by its index.
 #[derive(Clone, Default)]
@@ -22,6 +22,22 @@ impl Baseline {
     pub(super) fn empty(module: &Module) -> Self {
         let length = module.decls.len();
         Self { values: vec![None; length], is_eventful: vec![false; length], is_particular: false }
+    }
+
+    pub(super) fn outputs(&self, module: &Module) -> Fields<Value> {
+        let output = |output: &Decl| {
+            // A failure is the module's own, and leaves the other outputs of use.
+            let value = self.values[output.id.index()].clone().filter(|value| !value.is_failed());
+            let mut marks = Marks::empty();
+            marks.set(Marks::SECRET, output.flag("sensitive") == Some(true));
+            marks |= if output.flag("ephemeral") == Some(true) {
+                Marks::EPHEMERAL | Marks::HIDDEN
+            } else {
+                Marks::empty()
+            };
+            (output.name().into(), value.unwrap_or_else(Value::anything).marked(marks))
+        };
+        module.all(DeclKind::Output).map(output).collect()
     }
 
     /// Lets what was found count for all evaluations that start from this one, as it holds for any

@@ -102,6 +102,7 @@ impl<'a> Evaluator<'a, '_> {
         let latest = stages.max().unwrap_or_else(|| self.stage(fault.expr));
         let is_about_types = match &fault.kind {
             FaultKind::Precondition(_) => return false,
+            FaultKind::Ephemeral(_) => true,
             // A template is left unknown as soon as a part is.
             FaultKind::Operand(Usage::Interpolation) => false,
             FaultKind::Objection(objection) if objection.ground.is_about_values() => false,
@@ -109,6 +110,7 @@ impl<'a> Evaluator<'a, '_> {
             | FaultKind::Operand(_)
             | FaultKind::Arms
             | FaultKind::ModuleArgument { .. }
+            | FaultKind::Misfit(..)
             | FaultKind::Objection(_) => fault
                 .operands
                 .iter()

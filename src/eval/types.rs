@@ -1,11 +1,18 @@
 //! Reads type expressions such as `map(object({ port = optional(number, 80) }))`.
 
-use super::{Evaluator, Operand};
+use super::{Evaluator, Operand, Program};
 use crate::syntax::{Expr, ExprKind, Item};
 use crate::value::{Constraint, Field, Mismatch};
 
 /// A default that does not fit its type.
 pub type BadDefault<'a> = (Operand<'a>, Mismatch);
+
+impl<'a> Program<'a> {
+    /// The part of `ty` that is no type.
+    pub fn flaw_of_type(&self, ty: &'a Expr) -> Option<&'a Expr> {
+        Evaluator::new(self).constraint(ty, &mut Vec::new()).err()
+    }
+}
 
 impl<'a> Evaluator<'a, '_> {
     /// Fails with the part of `expr` that is no type.
@@ -29,8 +36,11 @@ impl<'a> Evaluator<'a, '_> {
                 items.iter().map(|item| self.constraint(item, bad)).collect::<Result<_, _>>()?,
             ),
             (_, Some(("object", [Expr { kind: ExprKind::Object(items), .. }]))) => {
+                let mut seen = rustc_hash::FxHashSet::default();
                 let fields = items.iter().map(|item| match &item.key.kind {
-                    ExprKind::Word(name) => Ok((name.clone(), self.field(item, bad)?)),
+                    ExprKind::Word(name) if seen.insert(name) => {
+                        Ok((name.clone(), self.field(item, bad)?))
+                    }
                     _ => Err(&item.key),
                 });
                 Constraint::Object(fields.collect::<Result<_, _>>()?)

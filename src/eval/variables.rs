@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::types::BadDefault;
 use super::{Evaluator, FaultKind, Guard, Operand, Program, Reach, Usage};
 use crate::model::{Decl, DeclId};
-use crate::syntax::{Block, Expr};
+use crate::syntax::{Block, Expr, ExprId};
 use crate::value::{Constraint, Marks, Mismatch, Nullable, Order, OriginKind, Type, Value};
 
 /// Values for some of a module's variables, already converted. The others stay open.
@@ -13,6 +13,8 @@ use crate::value::{Constraint, Marks, Mismatch, Nullable, Order, OriginKind, Typ
 pub struct Bindings {
     pub variables: FxHashMap<DeclId, Value>,
     pub workspace: Option<Value>,
+    /// What some expressions are taken to give, each with its declaration.
+    pub assumed: Vec<(DeclId, ExprId, Value)>,
 }
 
 pub struct Variable<'a> {

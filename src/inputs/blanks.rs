@@ -8,7 +8,8 @@ pub fn is_blank(text: &str) -> bool {
 
 /// Whether a value that a provider refuses only holds the place of a real one.
 pub fn holds_place(text: &str) -> bool {
-    const WORDS: [&str; 9] = ["xxx", "example", "change", "replace", "todo", "tbd", "your", "dummy", "<"];
+    const WORDS: [&str; 9] =
+        ["xxx", "example", "change", "replace", "todo", "tbd", "your", "dummy", "<"];
     text.is_empty() || WORDS.iter().any(|word| text.to_lowercase().contains(word))
 }
 

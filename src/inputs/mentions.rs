@@ -28,6 +28,8 @@ pub(super) struct Mentions {
     runners: Vec<FileId>,
     /// Those of them that write configuration files.
     writers: Vec<FileId>,
+    has_opentofu: bool,
+    has_upgrade: bool,
     pub copies: Vec<Copied>,
 }
 
@@ -53,7 +55,9 @@ impl Mentions {
     }
 
     pub fn add_companion(&mut self, file: &SourceFile) {
-        self.tests.extend((file.kind == FileKind::Companion).then_some(file.id));
+        self.tests.extend(
+            matches!(file.kind, FileKind::Test { .. } | FileKind::Companion).then_some(file.id),
+        );
         self.companion_words.extend(words(&file.text).map(Name::from));
     }
 
@@ -74,6 +78,9 @@ impl Mentions {
         }
         if text.contains("terraform") || text.contains("tofu") {
             self.runners.push(file.id);
+            self.has_opentofu |=
+                ["tofu ", "opentofu", "OpenTofu"].iter().any(|word| text.contains(word));
+            self.has_upgrade |= text.contains(" -upgrade") || text.contains(" --upgrade");
             self.references.extend(words_after(text, &["local.", "var."]));
             if writes_declarations(text) {
                 self.writers.push(file.id);
@@ -86,6 +93,24 @@ impl Inputs<'_> {
     /// Whether some script, job or stray variable file may set the variable `name` of some module.
     pub fn mentions(&self, name: &str) -> bool {
         self.scripts.mentions.variables.contains(name) || self.untied_names.contains(name)
+    }
+
+    /// Whether some script or job speaks of OpenTofu.
+    pub fn mentions_opentofu(&self) -> bool {
+        self.scripts.mentions.has_opentofu
+    }
+
+    /// Whether some script or job seems to run `init -upgrade`.
+    pub fn mentions_upgrade(&self) -> bool {
+        self.scripts.mentions.has_upgrade
+    }
+
+    /// Whether a variable may get a value that a test run does not show.
+    pub fn may_set_for_test(&self, owner: ModuleId, name: &str) -> bool {
+        let mut assignments = self.of(owner).flat_map(|environment| &environment.assignments);
+        self.mentions(name)
+            || assignments.any(|assignment| assignment.name == name)
+            || self.has_unread_values(owner)
     }
 
     /// Whether some script or job writes a `.tf` file, and has `name` in its text.
@@ -103,11 +128,7 @@ impl Inputs<'_> {
 
     /// Whether anything but a module call may set the variable `name` of a module.
     pub fn may_set(&self, id: ModuleId, name: &str) -> bool {
-        let mut assignments = self.of(id).flat_map(|environment| &environment.assignments);
-        self.mentions(name)
-            || self.scripts.mentions.companion_words.contains(name)
-            || assignments.any(|assignment| assignment.name == name)
-            || self.has_unread_values(id)
+        self.may_set_for_test(id, name) || self.scripts.mentions.companion_words.contains(name)
     }
 
     /// Whether a test, a script or generated code may refer to a declaration.

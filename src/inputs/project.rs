@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::environment::Kind;
 use super::tfvars::VariableFiles;
 use super::tie::Builder;
-use super::{Assignment, Channel, Dependency, Environment, Given, Scripts, Tie, terragrunt};
+use super::{Assignment, Channel, Dependency, Environment, Given, Scripts, Tests, Tie, terragrunt};
 use crate::diag::{Doubt, Unchecked, contain};
 use crate::eval::{Fault, Program};
 use crate::model::{ModuleId, Project};
@@ -19,6 +19,7 @@ pub struct Inputs<'a> {
     /// Every variable file, tied to a module or not.
     pub variable_files: Vec<&'a Document>,
     pub dependencies: Vec<Dependency<'a>>,
+    pub tests: Tests<'a>,
     /// What fails in terragrunt's files.
     pub unit_faults: Vec<Fault<'a>>,
     /// Those of them that do not parse.
@@ -68,6 +69,7 @@ impl<'a> Inputs<'a> {
             environments: tied.environments,
             variable_files: tied.variable_files,
             dependencies: units.dependencies,
+            tests: Tests::read(project, paths),
             unit_faults: units.faults,
             unchecked: [scripts.unchecked.clone(), units.unchecked, tied.unchecked].concat(),
             sources: project.sources(),

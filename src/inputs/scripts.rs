@@ -91,7 +91,11 @@ impl Scripts {
         for path in paths {
             let runner = match FileKind::of(path) {
                 FileKind::Runner(runner) if sources.resolve(path).starts_with(root) => runner,
-                FileKind::Companion | FileKind::Unit | FileKind::Includable => {
+                FileKind::Test { .. }
+                | FileKind::Mock
+                | FileKind::Companion
+                | FileKind::Unit
+                | FileKind::Includable => {
                     sources
                         .open(path)
                         .into_iter()

@@ -1,8 +1,10 @@
 //! What an entry in the table of blocks says.
 
-use super::Since;
 use super::blocks::{DYNAMIC, FILE, FOREIGN, NESTED, UNIT};
+use super::test_blocks::{MOCK_FILE, TEST_FILE};
+use super::{Argument, Role, Since, Strings};
 use crate::diag::wording::nearest;
+use crate::source::FileKind;
 
 /// What a block declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,24 +49,6 @@ pub enum Place {
     Foreign,
 }
 
-/// How an argument is read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Value,
-    /// It names declarations without reading them, as `depends_on` does.
-    Address,
-    /// It has rules of its own. What it seems to refer to counts as used, and nothing more.
-    Special,
-}
-
-/// What the strings in an argument are in a JSON file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Strings {
-    Literal,
-    Templates,
-    Expressions,
-}
-
 /// What a block takes besides what its entry lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Others {
@@ -80,19 +64,6 @@ pub enum Others {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Argument {
-    pub name: &'static str,
-    pub role: Role,
-    pub strings: Strings,
-    pub is_required: bool,
-    /// Whether Terraform itself consumes it, before the block has instances.
-    pub is_meta: bool,
-    /// The words that it can be, if there are only some.
-    pub words: &'static [&'static str],
-    pub since: Since,
-}
-
-#[derive(Clone, Copy, Debug)]
 pub struct BlockType {
     pub name: &'static str,
     pub place: Place,
@@ -105,37 +76,63 @@ pub struct BlockType {
     /// For the arguments that are not listed.
     pub strings: Strings,
     /// Arguments that exclude each other.
-    pub conflict: Option<[&'static str; 2]>,
+    pub exclusive: &'static [&'static str],
+    /// Arguments or blocks of which it must have one.
+    pub needs_one: &'static [&'static str],
+    /// Names that other blocks take, and this one surely does not.
+    pub reserved: &'static [&'static str],
+    /// What it is in full, for each first label that it can have.
+    pub variants: &'static [BlockType],
     /// Whether a block can hold only one of these.
     pub is_single: bool,
+    /// Whether an override file must not hold it.
+    pub is_final: bool,
     pub since: Since,
 }
 
 impl BlockType {
     /// A configuration file, whose blocks are the top-level ones.
     pub const FILE: &Self = &FILE;
-    /// The same for a terragrunt file.
-    pub const UNIT: &Self = &UNIT;
+
+    /// The same for a file of any kind. `None` if it holds only values.
+    pub fn of_file(kind: FileKind) -> Option<&'static Self> {
+        match kind {
+            FileKind::Variables(_) => None,
+            FileKind::Unit => Some(&UNIT),
+            FileKind::Test { .. } => Some(&TEST_FILE),
+            FileKind::Mock => Some(&MOCK_FILE),
+            _ => Some(&FILE),
+        }
+    }
 
     pub fn top_level(name: &str) -> Option<&'static Self> {
         Self::FILE.block(name)
     }
 
-    /// The top-level type that an unknown one was most likely meant to be.
-    pub fn meant_by(name: &str) -> Option<&'static Self> {
-        Self::top_level(match name {
+    /// The inner type that an unknown one was most likely meant to be.
+    pub fn meant_by(&self, name: &str) -> Option<&'static Self> {
+        self.block(match name {
             "var" | "vars" | "input" => "variable",
             "datasource" | "data_source" => "data",
-            _ => nearest(name, Self::FILE.blocks.iter().map(|block| block.name))?,
+            _ => nearest(name, self.blocks.iter().map(|block| block.name))?,
         })
     }
 
-    /// The first top-level type that takes a block called `name`.
-    pub fn holder_of(name: &str) -> Option<&'static Self> {
+    /// The first inner type that takes a block called `name`.
+    pub fn holder_of(&self, name: &str) -> Option<&'static Self> {
         let takes = |outer: &&Self| {
             outer.block(name).is_some() || outer.inner(name).place == Place::Dynamic
         };
-        Self::FILE.blocks.iter().find(takes)
+        self.blocks.iter().find(takes)
+    }
+
+    pub fn variant(&self, label: Option<&str>) -> Option<&'static Self> {
+        self.variants.iter().find(|variant| Some(variant.name) == label)
+    }
+
+    /// Whether Terraform has a meaning of its own for `name` here.
+    pub fn owns(&self, name: &str) -> bool {
+        self.argument(name).is_some() || self.block(name).is_some() || self.reserved.contains(&name)
     }
 
     pub fn argument(&self, name: &str) -> Option<&'static Argument> {

@@ -3,8 +3,37 @@
 use super::Since;
 
 /// These mean something else in a `module` block.
-pub const RESERVED_VARIABLES: [&str; 8] =
-    ["source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals"];
+pub const RESERVED_VARIABLES: [&str; 10] = [
+    "source",
+    "version",
+    "provider",
+    "providers",
+    "count",
+    "for_each",
+    "lifecycle",
+    "depends_on",
+    "locals",
+    "_",
+];
+
+pub const BACKENDS: [&str; 13] = [
+    "azurerm",
+    "consul",
+    "cos",
+    "gcs",
+    "http",
+    "inmem",
+    "kubernetes",
+    "local",
+    "oci",
+    "oss",
+    "pg",
+    "remote",
+    "s3",
+];
+/// None of these is left since [`super::features::FEWER_BACKENDS`].
+pub const FORMER_BACKENDS: [&str; 8] =
+    ["artifactory", "atlas", "azure", "etcd", "etcdv3", "manta", "swift", "terraform-enterprise"];
 
 pub const TYPE_WORDS: [&str; 10] =
     ["string", "number", "bool", "any", "list", "set", "map", "object", "tuple", "optional"];

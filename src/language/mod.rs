@@ -2,15 +2,22 @@
 //!
 //! No release number is written outside this layer.
 
+mod argument;
 mod block_type;
 mod blocks;
 mod builtins;
+mod entries;
 pub mod functions;
+mod provisioners;
 mod releases;
+mod test_blocks;
 mod version;
 
-pub use block_type::{BlockType, DeclKind, Others, Place, Role, Strings};
-pub use builtins::{BACKEND_ARGUMENTS, Builtin, RESERVED_VARIABLES, TYPE_WORDS};
+pub use argument::{Argument, Role, Strings, Takes, ValueType};
+pub use block_type::{BlockType, DeclKind, Others, Place};
+pub use builtins::{
+    BACKEND_ARGUMENTS, BACKENDS, Builtin, FORMER_BACKENDS, RESERVED_VARIABLES, TYPE_WORDS,
+};
 pub use functions::{Class, Function};
 pub use releases::{Dialect, Since, features};
-pub use version::{Version, Versions};
+pub use version::{Grammar, Version, Versions};

@@ -101,4 +101,19 @@ pub mod features {
     pub const STABLE_LANGUAGE: Since = Since::both(1, 0);
     /// `&&` and `||` hide a failure on their other side.
     pub const SHORT_CIRCUIT: Since = Since::terraform(1, 12).and_opentofu(1, 10);
+    /// Only the provisioners in the table exist.
+    pub const BUILT_IN_PROVISIONERS: Since = Since::both(0, 15);
+    pub const FEWER_BACKENDS: Since = Since::both(1, 3);
+    /// A type may have `optional` attributes, and `experiments` is an error.
+    pub const OPTIONAL_ATTRIBUTES: Since = Since::both(1, 3);
+    pub const PROVIDER_FUNCTIONS: Since = Since::terraform(1, 8).and_opentofu(1, 7);
+    /// A `moved` block may change a resource's type.
+    pub const MOVES_ACROSS_TYPES: Since = Since::terraform(1, 8).and_opentofu(1, 10);
+    /// A validation may read more than its own variable.
+    pub const OPEN_VALIDATIONS: Since = Since::both(1, 9);
+    pub const IMPORT_IN_MODULES: Since = Since::terraform(1, 15);
+    /// A module's `source` and `version` may read locals and `const` variables.
+    pub const COMPUTED_SOURCE: Since = Since::terraform(1, 15).and_opentofu(1, 8);
+    /// They may read any variable, and so may a backend.
+    pub const VARIABLES_AT_INIT: Since = Since::opentofu(1, 8);
 }

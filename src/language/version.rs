@@ -1,6 +1,8 @@
 //! Versions, and the sets of them that constraints admit: of Terraform, a provider or a module.
 
+use regex_lite::Regex;
 use std::fmt;
+use std::sync::LazyLock;
 
 use version_ranges::Ranges;
 
@@ -10,6 +12,7 @@ use version_ranges::Ranges;
 pub struct Version(pub(super) [u64; 3]);
 
 impl Version {
+    pub const ZERO: Self = Self([0; 3]);
     /// A pre-release or a build counts as its release.
     pub fn parse(text: &str) -> Option<Self> {
         Self::parse_parts(text).map(|(version, _)| version)
@@ -54,13 +57,34 @@ impl fmt::Display for Version {
     }
 }
 
+/// Terraform reads the constraints on providers more strictly than others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grammar {
+    General,
+    Provider,
+}
+
+impl Grammar {
+    /// The first of the comma-separated `constraints` that Terraform cannot read.
+    pub fn flaw(self, constraints: &str) -> Option<&str> {
+        const OPERATOR: &str = "^(?:!?=|[<>]=?|~>)?";
+        const SUFFIX: &str = r"(?:[-A-Za-z~][-.~\w]*)?(?:\+[-.~\w]+)?$";
+        static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+            [r"\s*v?\d+(?:\.\d+)*", r" ?\d+(?:\.\d+){0,2}"].map(|release| {
+                Regex::new(&[OPERATOR, release, SUFFIX].concat()).expect("the pattern is valid")
+            })
+        });
+        constraints.split(',').map(str::trim).find(|one| !PATTERNS[self as usize].is_match(one))
+    }
+}
+
 /// Each range takes in its start and leaves out its end, so that none is empty without showing it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Versions(Ranges<Version>);
 
 impl Versions {
     pub fn all() -> Self {
-        Self::since(Version([0; 3]))
+        Self::since(Version::ZERO)
     }
 
     pub fn since(first: Version) -> Self {
@@ -81,13 +105,17 @@ impl Versions {
 
     /// Reads constraints such as `~> 1.5, != 1.6.0`.
     pub fn parse(constraints: &str) -> Option<Self> {
+        Self::read(constraints, Grammar::General)
+    }
+
+    pub fn read(constraints: &str, grammar: Grammar) -> Option<Self> {
         let mut each = constraints.split(',');
         each.try_fold(Self::all(), |all, constraint| {
-            Some(all.and(&Self::parse_one(constraint.trim())?))
+            Some(all.and(&Self::parse_one(constraint.trim(), grammar)?))
         })
     }
 
-    fn parse_one(constraint: &str) -> Option<Self> {
+    fn parse_one(constraint: &str, grammar: Grammar) -> Option<Self> {
         let (operator, bound) = constraint.split_at(constraint.find(char::is_alphanumeric)?);
         let (bound, written) = Version::parse_parts(bound)?;
 
@@ -98,8 +126,8 @@ impl Versions {
             ">=" => Self::since(bound),
             "<" => Self::before(bound),
             "<=" => Self::before(bound.next(3)),
-            "~>" if written == 1 => Self::since(bound),
-            "~>" => Self::since(bound).and(&Self::before(bound.next(written - 1))),
+            "~>" if written == 1 && grammar == Grammar::General => Self::since(bound),
+            "~>" => Self::since(bound).and(&Self::before(bound.next((written - 1).max(1)))),
             _ => return None,
         })
     }
@@ -111,6 +139,10 @@ impl Versions {
 
     pub fn contains(&self, version: Version) -> bool {
         self.0.contains(&version)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn meet(&self, other: &Self) -> bool {
@@ -132,6 +164,7 @@ mod tests {
         assert_eq!(versions("~> 1.5.0"), versions(">= 1.5, < 1.6"));
         assert!(!versions(">= 1.3, != 1.4.1, < 2").contains(Version([1, 4, 1])));
         assert_eq!(Versions::parse("latest"), None);
+        assert_eq!(Versions::read("~> 5", Grammar::Provider), Versions::parse(">= 5, < 6"));
     }
 
     #[test]

@@ -52,7 +52,9 @@ impl Project<'_> {
 
     /// Whether it lies where a project shows or tests the use of its modules.
     pub fn is_example(&self, id: ModuleId) -> bool {
-        let is_named_so = |name: &str| ["example", "sample", "test", "conftest"].contains(&name.trim_end_matches('s'));
+        let is_named_so = |name: &str| {
+            ["example", "sample", "test", "conftest"].contains(&name.trim_end_matches('s'))
+        };
         let inside = self.folder(id).dir.strip_prefix(&self.root);
         inside.is_ok_and(|dir| dir.iter().filter_map(|name| name.to_str()).any(is_named_so))
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Additions, Address, Decl, DeclId, Form, Generated, Module, ModuleFile, overrides};
 use crate::diag::Gap;
 use crate::language::{BlockType, DeclKind};
-use crate::source::{FileKind, Span, paths};
+use crate::source::{Span, kind, paths};
 use crate::syntax::{Block, Documents};
 
 impl<'a> Module<'a> {
@@ -17,9 +17,8 @@ impl<'a> Module<'a> {
     ) -> Self {
         let additions: Vec<_> = generated.additions(&dir).collect();
         let mut module = Self { dir, ..Self::default() };
-        let (overriding, primary): (Vec<_>, Vec<_>) = files.iter().partition(|it| {
-            matches!(FileKind::of(&it.path), FileKind::Configuration { is_override: true, .. })
-        });
+        let (overriding, primary): (Vec<_>, Vec<_>) =
+            files.iter().partition(|it| kind::is_override(&it.path));
         for block in primary.iter().flat_map(|file| &file.document.body.blocks) {
             declarations(block)
                 .for_each(|(address, span, form)| module.declare(address, span, form));
@@ -140,7 +139,7 @@ fn is_unique(kind: DeclKind) -> bool {
 /// What a top-level block declares. A misspelt block type counts as meant, to spare its readers.
 fn declarations(block: &Block) -> impl Iterator<Item = (Address<'_>, Span, Form<'_>)> {
     let known = BlockType::top_level(block.kind());
-    let block_type = known.or_else(|| BlockType::meant_by(block.kind()));
+    let block_type = known.or_else(|| BlockType::FILE.meant_by(block.kind()));
     let mut found = Vec::new();
     match block_type.and_then(|block_type| Some((block_type, block_type.declares?))) {
         Some((_, DeclKind::Local)) => {

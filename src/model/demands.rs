@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use elsa::sync::FrozenMap;
 
-use super::requirements::Requirement;
+use super::contradictions::Pin;
 use super::{ModuleId, Project, Site};
 use crate::diag::wording::nearest;
-use crate::language::{DeclKind, Version, Versions};
+use crate::language::{Version, Versions};
 use crate::providers::{BlockSchema, Demand, ProviderAddress, ProviderFacts, Provision};
 use crate::source::Span;
 use crate::source::kind::LOCK_FILE;
@@ -18,18 +18,20 @@ use crate::syntax::Block;
 #[derive(Default)]
 pub(super) struct Provisions<'a> {
     /// Those of the module and of all that it calls.
-    requirements: OnceLock<Vec<Requirement<'a>>>,
+    pub pins: OnceLock<Vec<Pin<'a>>>,
     /// Each module that it is run through, with the lock file's entries for that run.
     runs: OnceLock<Vec<(ModuleId, Arc<[Lock]>)>>,
     by_address: FrozenMap<ProviderAddress, Box<Option<Arc<Provision>>>>,
 }
 
 #[derive(PartialEq)]
-struct Lock { address: ProviderAddress, version: Version,
-    span: Span,
+pub(super) struct Lock {
+    pub address: ProviderAddress,
+    pub version: Version,
+    pub span: Span,
 }
 
-impl<'a> Project<'a> {
+impl Project<'_> {
     /// The facts for every version, whichever a module gets.
     pub fn provider_facts(&self, address: &ProviderAddress) -> &Arc<ProviderFacts> {
         self.resolver.catalog.facts(self.sources().fs(), address)
@@ -83,20 +85,10 @@ impl<'a> Project<'a> {
     /// One for each way in which the module is run.
     pub fn demands(&self, id: ModuleId, address: &ProviderAddress) -> Vec<Demand> {
         let demand = |(root, locks): &(ModuleId, Arc<[Lock]>)| {
-            let own = self
-                .tree_requirements(*root)
-                .iter()
-                .filter(|requirement| requirement.address == *address);
-            let (mut versions, mut texts, mut span) = (Versions::all(), Vec::new(), None);
-            for constraint in own.filter_map(|requirement| requirement.constraint) {
-                let Some((text, parsed)) =
-                    constraint.as_text().and_then(|text| Some((text, Versions::parse(text)?)))
-                else {
-                    continue;
-                };
-                (versions, span) = (versions.and(&parsed), span.or(Some(constraint.span)));
-                texts.push(text);
-            }
+            let (versions, written) = Pin::together(self.tree_pins(*root), address);
+            let texts: Vec<_> =
+                written.iter().filter_map(|constraint| constraint.as_text()).collect();
+            let span = written.first().map(|constraint| constraint.span);
             // A lock that the constraints have left behind is about to be upgraded.
             match locks
                 .iter()
@@ -114,26 +106,7 @@ impl<'a> Project<'a> {
         self.runs(id).iter().map(demand).collect()
     }
 
-    fn tree_requirements(&self, id: ModuleId) -> &[Requirement<'a>] {
-        self.provisions(id).requirements.get_or_init(|| {
-            let mut all = self.module(id).requirements().to_vec();
-            for call in self.module(id).all(DeclKind::Module) {
-                let callee = self.exact_callee(Site { module: id, decl: call.id });
-                for requirement in
-                    callee.into_iter().flat_map(|callee| self.tree_requirements(callee))
-                {
-                    all.extend(
-                        all.iter()
-                            .all(|known| !known.is_like(requirement))
-                            .then(|| requirement.clone()),
-                    );
-                }
-            }
-            all
-        })
-    }
-
-    fn runs(&self, id: ModuleId) -> &[(ModuleId, Arc<[Lock]>)] {
+    pub(super) fn runs(&self, id: ModuleId) -> &[(ModuleId, Arc<[Lock]>)] {
         self.provisions(id).runs.get_or_init(|| {
             let dir = &*self.folder(id).dir;
             let callers =

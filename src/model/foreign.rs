@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use super::{Decl, Module, ModuleId, Named, Project, Site};
 use crate::language::{DeclKind, features};
 use crate::source::{FileSystem, Span};
-use crate::syntax::{Attribute, Block, Expr, ExprKind, Part};
+use crate::syntax::{Attribute, Block, Expr, ExprKind};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Foreign {
@@ -92,7 +92,7 @@ fn is_in_old_style(module: &Module) -> bool {
             ExprKind::Attr(..) | ExprKind::Index(..) | ExprKind::Conditional(_) | ExprKind::For(_)
         )
     };
-    let is_wrapped = |value: &Expr| matches!(&value.kind, ExprKind::Template(parts) if matches!(**parts, [Part::Interpolation(_)]));
+    let is_wrapped = |value: &Expr| value.as_lone_interpolation().is_some();
     let may_be_old = module.version_constraints().next().is_none()
         || module.admits_lack_of(features::NO_COLLECTION_FUNCTIONS).is_some();
     may_be_old

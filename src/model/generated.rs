@@ -47,6 +47,11 @@ impl Additions {
 }
 
 impl Generated {
+    /// Whether terragrunt writes `word` into any module.
+    pub fn may_write(&self, word: &str) -> bool {
+        self.by_dir.values().chain([&self.anywhere]).any(|added| added.words.contains(word))
+    }
+
     pub fn additions(&self, dir: &Path) -> impl Iterator<Item = &Additions> + use<'_> {
         self.by_dir.get(dir).into_iter().chain([&self.anywhere])
     }

@@ -26,6 +26,7 @@ struct Collector<'m, 'a> {
     module: &'m Module<'a>,
     uses: Vec<Use<'a>>,
     undeclared: FxHashSet<Address<'a>>,
+    workspace_readers: Vec<DeclId>,
 }
 
 impl<'a> Visitor<'a> for Collector<'_, 'a> {
@@ -42,6 +43,11 @@ impl<'a> Visitor<'a> for Collector<'_, 'a> {
                 self.undeclared.insert(address);
                 return;
             }
+            Target::Builtin(_, "workspace")
+                if self.workspace_readers.last() != Some(&scope.decl.id) =>
+            {
+                return self.workspace_readers.push(scope.decl.id);
+            }
             _ => return,
         };
         let mut step = scope.step_after(reference.expr);
@@ -50,10 +56,14 @@ impl<'a> Visitor<'a> for Collector<'_, 'a> {
                 |it: &&Expr| matches!(&it.kind, ExprKind::Index(_, key) if key.is_scalar_literal());
             step = step.filter(is_literal_key).and_then(|instance| scope.step_after(instance));
         }
-        // Conditions and provisioners run after what they belong to.
-        let is_afterwards = scope.defines("self") || scope.within(Place::Condition).is_some();
-        let is_dependency =
-            scope.role != Role::Special && !(is_afterwards && target.id == scope.decl.id);
+        // Conditions and provisioners run after what they belong to, and a resource does not wait for itself.
+        let is_afterwards = scope.defines("self")
+            || (scope.role == Role::Address
+                && scope.attribute.name() == "depends_on"
+                && target.kind().is_resource())
+            || scope.within(Place::Condition).is_some();
+        let is_read = scope.role != Role::Special || scope.decl.kind() == DeclKind::Import;
+        let is_dependency = is_read && !(is_afterwards && target.id == scope.decl.id);
         let member = step.and_then(Expr::as_attr).map(|(_, name)| name.name.as_str());
         self.uses.push(Use {
             target: target.id,
@@ -67,14 +77,20 @@ impl<'a> Visitor<'a> for Collector<'_, 'a> {
 
 impl<'a> Module<'a> {
     pub(super) fn link(&mut self) {
-        let mut collector =
-            Collector { module: self, uses: Vec::new(), undeclared: FxHashSet::default() };
+        let mut collector = Collector {
+            module: self,
+            uses: Vec::new(),
+            undeclared: FxHashSet::default(),
+            workspace_readers: Vec::new(),
+        };
         let collect = |decl| {
             self.walk(decl, &mut collector);
             std::mem::take(&mut collector.uses)
         };
         let uses = self.decls.iter().map(collect).collect();
-        (self.undeclared, self.uses) = (collector.undeclared.len(), uses);
+        (self.undeclared, self.workspace_readers) =
+            (collector.undeclared.len(), collector.workspace_readers);
+        self.uses = uses;
         let edges: Vec<Vec<usize>> = (self.uses.iter())
             .map(|uses| uses.iter().filter(|it| it.is_dependency).map(|it| it.target.0).collect())
             .collect();
@@ -113,6 +129,11 @@ impl<'a> Module<'a> {
     /// Every declaration, after those that it reads wherever no cycle prevents that.
     pub fn evaluation_order(&self) -> impl Iterator<Item = &Decl<'a>> {
         self.components.iter().flatten().map(|&id| self.decl(id))
+    }
+
+    /// The same in groups of those that read each other.
+    pub fn components(&self) -> &[Vec<DeclId>] {
+        &self.components
     }
 
     /// All that the values of `start` are computed from, nearest first and `start` included.

@@ -74,6 +74,8 @@ pub struct Module<'a> {
     pub undeclared: usize,
     /// What each declaration refers to.
     pub(super) uses: Vec<Vec<Use<'a>>>,
+    /// The declarations that have `terraform.workspace` in them, in order.
+    pub workspace_readers: Vec<DeclId>,
     /// The same by their targets.
     pub(super) readers: OnceLock<Vec<Vec<Use<'a>>>>,
     /// Groups of declarations that refer to each other, each after the groups that it reads.
@@ -132,7 +134,8 @@ impl<'a> Decl<'a> {
 
     /// Whether it is known what a variable makes of a value. Of a generated one, only the type is read.
     pub fn takes_values(&self) -> bool {
-        let is_plain = |block: &Block| block.value("sensitive").or(block.value("ephemeral")).is_none();
+        let is_plain =
+            |block: &Block| block.value("sensitive").or(block.value("ephemeral")).is_none();
         self.is_readable() || matches!(self.form, Form::Generated(Some(block)) if is_plain(block))
     }
 
@@ -148,6 +151,11 @@ impl<'a> Decl<'a> {
             self.kind().block_type().is_meta_argument(by.argument()).then_some((by, written))
         };
         find(Repetition::ForEach).or_else(|| find(Repetition::Count))
+    }
+
+    /// OpenTofu's switch for a block without `count` or `for_each`.
+    pub fn enabled(&self) -> Option<&'a Expr> {
+        self.block()?.nested("lifecycle").find_map(|lifecycle| lifecycle.value("enabled"))
     }
 
     /// The arguments that a module call passes on to the module's variables.
@@ -194,7 +202,11 @@ impl<'a> Module<'a> {
 
     /// Where `call` gets its module. The `source` may be put together from locals and defaults.
     pub fn source_of<'s>(&'s self, call: &Decl<'s>) -> Option<ModuleSource<'s>> {
-        call.source().or_else(|| Some(ModuleSource::parse(self.computed_sources.get(&call.id)?)))
+        self.source_text(call).map(ModuleSource::parse)
+    }
+
+    pub fn source_text<'s>(&'s self, call: &Decl<'s>) -> Option<&'s str> {
+        call.value("source")?.as_text().or_else(|| Some(self.computed_sources.get(&call.id)?))
     }
 
     /// The declaration that exactly `expr` is a reference to.

@@ -1,5 +1,9 @@
 //! The forms of a module's `source`. Nothing else looks into its text.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 const GIT_HOSTS: [&str; 2] = ["github.com/", "bitbucket.org/"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +44,35 @@ impl<'s> ModuleSource<'s> {
         }
     }
 
+    /// Why Terraform cannot read `text` as a source at all.
+    pub fn flaw(text: &str) -> Option<&'static str> {
+        const BARE_PATH: &str = "a local path starts with `./` or `../`";
+        let leaves = |subdirectory: &str| subdirectory.split('/').next() == Some("..");
+        match ModuleSource::parse(text) {
+            _ if text.is_empty() => Some("it is empty"),
+            ModuleSource::Local("." | "..") => Some(BARE_PATH),
+            ModuleSource::Local(_) => None,
+            ModuleSource::Path(path) => path.starts_with('.').then_some(BARE_PATH),
+            ModuleSource::Registry(address) => {
+                let (package, subdirectory) = address.split_once("//").unwrap_or((address, ""));
+                let mut parts = package.rsplit('/');
+                let is_system = parts.next().is_some_and(|it| {
+                    it.chars().all(|letter| matches!(letter, 'a'..='z' | '0'..='9'))
+                });
+                if !is_system || parts.take(2).any(|name| name.ends_with(['-', '_'])) {
+                    return Some(
+                        "a registry address is `NAMESPACE/NAME/SYSTEM`, with only small letters and digits in the last part",
+                    );
+                }
+                leaves(subdirectory).then_some("its subdirectory leaves the package")
+            }
+            ModuleSource::Remote(remote) if leaves(remote.subdirectory) => {
+                Some("its subdirectory leaves the package")
+            }
+            ModuleSource::Remote(remote) => flaw_of_url(remote.url),
+        }
+    }
+
     pub fn is_local(self) -> bool {
         matches!(self, Self::Local(_))
     }
@@ -62,6 +95,20 @@ impl<'s> ModuleSource<'s> {
             _ => false,
         }
     }
+}
+
+fn flaw_of_url(url: &str) -> Option<&'static str> {
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        let located = r"^(?:$|[/\\]|[A-Za-z][-+.\w]*:|git@[^:]+:|(?:github\.com|bitbucket\.org)/[^/]*/)|(?:amazonaws|googleapis)\.com/";
+        let odd_port = r"^\w+://(?:[^/]*@)?[^/:@\[]+:\d*[^/@\d][^/@]*(?:/|$)";
+        [located, odd_port].map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
+    });
+    if PATTERNS[1].is_match(url) {
+        return Some("in a URL, a `/` follows the host, and a `:` only brings in a port");
+    }
+    (!PATTERNS[0].is_match(url)).then_some(
+        "it is no URL, no `NAMESPACE/NAME/SYSTEM`, and no path that starts with `./` or `../`",
+    )
 }
 
 fn is_registry_address(text: &str) -> bool {

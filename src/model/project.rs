@@ -305,6 +305,22 @@ impl<'a> Project<'a> {
         })
     }
 
+    /// Whether a call's own module is among those that it leads to.
+    pub fn is_recursive(&self, call: Site) -> bool {
+        let module = self.module(call.module);
+        let resolved =
+            self.resolver.call(module, self.decl(call), &|dir| self.module_in(dir).is_some());
+        let callee =
+            resolved.filter(|it| it.origin == Origin::Path).and_then(|it| self.module_in(&it.dir));
+        callee.is_some_and(|callee| self.slots[callee.0].group == self.slots[call.module.0].group)
+    }
+
+    /// Whether each of its callers may give the module no instance.
+    pub fn may_be_switched_off(&self, id: ModuleId) -> bool {
+        let callers = self.callers(id);
+        !callers.is_empty() && callers.iter().all(|call| self.decl(*call).repetition().is_some())
+    }
+
     pub fn callee(&self, call: Site) -> Option<Callee> {
         self.callees(call.module).get(&call.decl).copied()
     }

@@ -3,19 +3,11 @@
 use super::requirements::entries;
 use rustc_hash::FxHashSet;
 
-use super::{Decl, Module, ModuleId, Project, Site};
+use super::{Configuration, Decl, Module, ModuleId, Project, Site};
 use crate::language::DeclKind;
-use crate::providers::TypeKind;
+
 use crate::source::Span;
 use crate::syntax::{Attribute, Expr, ExprKind};
-
-/// The local name and the alias in `aws`, `aws.west` or `aws.west[key]`, with or without quotes.
-fn configuration(reference: &Expr) -> Option<(&str, &str)> {
-    let reference = if let ExprKind::Index(base, _) = &reference.kind { base } else { reference };
-    let written = reference.as_keyword().map(|it| it.split_once('.').unwrap_or((it, "")));
-    let read = || reference.as_attr().and_then(|(base, it)| Some((base.as_name()?, &*it.name)));
-    written.or_else(read)
-}
 
 impl<'a> Module<'a> {
     /// The entries of `required_providers`.
@@ -32,9 +24,7 @@ impl<'a> Module<'a> {
     fn find_provider_needs(&self) -> Vec<(&'a str, Span)> {
         let mut needs = Vec::new();
         for decl in self.decls.iter().filter(|it| it.is_readable()) {
-            let own = (decl.kind() == DeclKind::Provider).then_some(decl.address.type_name);
-            let names = decl.providers().into_iter().map(|it| it.0).chain(own);
-            needs.extend(names.map(|name| (name, decl.span)));
+            needs.extend(decl.configurations().map(|it| (it.local_name, decl.span)));
         }
         let attributes = self.files.iter().flat_map(|it| it.document.body.all_attributes());
         for call in attributes.flat_map(|it| it.value.descendants()).filter_map(Expr::as_call) {
@@ -52,25 +42,17 @@ impl<'a> Project<'a> {
         &self,
         site: Site,
         calls: impl DoubleEndedIterator<Item = Site>,
-    ) -> Option<(&'a str, &'a str)> {
+    ) -> Option<Configuration<'a>> {
         let is_keyed = |reference: &Expr| matches!(reference.kind, ExprKind::Index(..));
         let resource =
             Some(self.decl(site)).filter(|decl| !decl.value("provider").is_some_and(is_keyed))?;
-        let (mut named, mut module) = (*resource.providers().first()?, site.module);
+        let (mut named, mut module) = (resource.configuration()?, site.module);
         for call in calls.rev() {
-            if self
-                .module(module)
-                .all(DeclKind::Provider)
-                .any(|own| (own.address.type_name, own.name()) == named)
-            {
+            if self.module(module).find(named.address()).is_some() {
                 return None;
             }
-            let passed =
-                self.decl(call).value("providers").and_then(Expr::as_object).into_iter().flatten();
-            if let Some(item) =
-                passed.into_iter().find(|item| configuration(&item.key) == Some(named))
-            {
-                named = configuration(Some(&item.value).filter(|value| !is_keyed(value))?)?;
+            if let Some(passed) = self.decl(call).passed_as(named) {
+                named = Configuration::of(passed).filter(|_| !is_keyed(passed))?;
             }
             module = call.module;
         }
@@ -79,14 +61,15 @@ impl<'a> Project<'a> {
     /// Whether anything uses the configuration, here or in a module that inherits it. Terraform drops
     /// one that nothing uses without a look.
     pub fn uses_provider(&self, id: ModuleId, provider: &Decl) -> bool {
-        let wanted = (provider.address.type_name, provider.name());
+        let wanted = provider.configuration();
         let (mut pending, mut seen) = (vec![id], FxHashSet::default());
         while let Some(next) = pending.pop() {
             let module = self.module(next);
             if next != id && module.find(provider.address).is_some() {
                 continue;
             }
-            if module.decls.iter().any(|decl| decl.providers().contains(&wanted)) {
+            let users = module.decls.iter().filter(|decl| decl.kind() != DeclKind::Provider);
+            if users.flat_map(Decl::configurations).any(|used| Some(used) == wanted) {
                 return true;
             }
             let heirs = module
@@ -103,20 +86,13 @@ impl<'a> Project<'a> {
 impl<'a> Decl<'a> {
     /// The local name of the provider that has the schema of this block.
     pub(super) fn provider_name(&self) -> Option<&'a str> {
-        match self.provided_type()? {
-            (TypeKind::Provider, _) => Some(self.address.type_name),
-            _ => Some(self.providers().first()?.0),
-        }
+        self.provided_type().and(self.configuration()).map(|it| it.local_name)
     }
-    /// The local name and the alias of each configuration that it uses or hands on.
-    fn providers(&self) -> Vec<(&'a str, &'a str)> {
-        if self.kind() == DeclKind::Module {
-            let passed = self.value("providers").and_then(Expr::as_object).into_iter().flatten();
-            return passed.filter_map(|it| configuration(&it.value)).collect();
-        }
-        let implied =
-            self.address.type_name.split('_').next().filter(|_| self.kind().is_resource());
-        let implied = implied.map(|name| (name, ""));
-        self.value("provider").map_or(implied, configuration).into_iter().collect()
+
+    /// Each that it makes, uses or hands on.
+    fn configurations(&self) -> impl Iterator<Item = Configuration<'a>> {
+        let passed =
+            self.passed_providers().iter().filter_map(|item| Configuration::of(&item.value));
+        self.configuration().into_iter().chain(passed)
     }
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Decl, DeclId, Module};
 use crate::language::DeclKind;
 use crate::providers::{ProviderAddress, TypeKind};
-use crate::source::FileKind;
+
 use crate::syntax::{Attribute, Block, Expr};
 
 #[derive(Clone, Debug)]
@@ -18,29 +18,15 @@ pub(super) struct Requirement<'a> {
 
 impl<'a> Requirement<'a> {
     fn of(entry: &'a Attribute) -> Option<Self> {
-        let item = |key| {
-            Some(
-                &entry
-                    .value
-                    .as_object()?
-                    .iter()
-                    .find(|item| item.key.as_text() == Some(key))?
-                    .value,
-            )
-        };
-        let source = item("source").map_or(Some(entry.name()), Expr::as_text)?;
-        let constraint = item("version").or(entry.value.as_text().map(|_| &entry.value));
+        let source = entry.value.item("source").map_or(Some(entry.name()), Expr::as_text)?;
+        let constraint =
+            entry.value.item("version").or(entry.value.as_text().map(|_| &entry.value));
         Some(Self {
             local_name: entry.name(),
             source,
             address: ProviderAddress::parse(source)?,
             constraint,
         })
-    }
-
-    pub fn is_like(&self, other: &Self) -> bool {
-        self.address == other.address
-            && self.constraint.and_then(Expr::as_text) == other.constraint.and_then(Expr::as_text)
     }
 }
 
@@ -57,7 +43,7 @@ impl<'a> Decl<'a> {
 }
 
 impl<'a> Module<'a> {
-    /// The provider of a resource or of a `provider` block. `None` for Terraform's own, and where a
+    /// The provider of a resource or of a `provider` block. `None` where a
     /// file that cannot be read may name another.
     pub fn provider_of(&self, decl: DeclId) -> Option<&ProviderAddress> {
         let addresses = self.provider_addresses.get_or_init(|| {
@@ -71,22 +57,13 @@ impl<'a> Module<'a> {
         addresses[decl.index()].as_ref()
     }
 
-    fn provider_address(&self, local_name: &str) -> Option<ProviderAddress> {
-        let address = match self
-            .requirements()
-            .iter()
-            .find(|requirement| requirement.local_name == local_name)
-        {
-            Some(requirement) => requirement.address.clone(),
-            None if self.provider_requirements().any(|entry| entry.name() == local_name) => {
-                return None;
-            }
-            None if self.all(DeclKind::Settings).any(|settings| !settings.is_readable()) => {
-                return None;
-            }
-            None => ProviderAddress::parse(local_name)?,
-        };
-        (!address.is_built_in()).then_some(address)
+    pub fn provider_address(&self, local_name: &str) -> Option<ProviderAddress> {
+        match self.requirements().iter().find(|requirement| requirement.local_name == local_name) {
+            Some(requirement) => Some(requirement.address.clone()),
+            None if self.provider_requirements().any(|entry| entry.name() == local_name) => None,
+            None if self.all(DeclKind::Settings).any(|settings| !settings.is_readable()) => None,
+            None => ProviderAddress::parse(local_name),
+        }
     }
 
     /// How the module writes `address`, if it names the host. The tools differ in which they assume.
@@ -103,16 +80,8 @@ impl<'a> Module<'a> {
         self.requirements.get_or_init(|| {
             let generated =
                 self.additions.iter().flat_map(|added| &added.files).flat_map(|(_, blocks)| blocks);
-            let is_override = |path| {
-                matches!(FileKind::of(path), FileKind::Configuration { is_override: true, .. })
-            };
-            let overriding = self
-                .files
-                .iter()
-                .filter(|file| is_override(&file.path))
-                .flat_map(|file| &file.document.body.blocks);
             let replacing = generated
-                .chain(overriding)
+                .chain(self.overriding_blocks())
                 .filter(|block| block.kind() == "terraform")
                 .flat_map(entries);
             let mut all: Vec<_> = replacing.filter_map(Requirement::of).collect();

@@ -128,7 +128,7 @@ impl<'r> Resolver<'r> {
     pub fn dangling(&self, module: &Module, call: &Decl) -> Option<PathBuf> {
         let ModuleSource::Local(path) = module.source_of(call)? else { return None };
         let (files, written) = (self.sources.fs(), module.dir.join(path.replace('\\', "/")));
-        (!files.exists(&written)).then(|| paths::normalize(&written))
+        (!files.is_dir(&written)).then(|| paths::normalize(&written))
     }
 
     /// What a past `init` in `dir` downloaded for `call`, unless the call has changed since.

@@ -1,8 +1,8 @@
 //! The walk over a module's expressions, and what each name in them means.
 
 use super::{Address, Decl, DeclId, Form, Module, Named};
-use crate::language::{BlockType, Others, Place, Role};
-use crate::syntax::{Attribute, Block, Expr, Ident, Loop};
+use crate::language::{BlockType, DeclKind, Others, Place, Role};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, Ident, Loop};
 
 /// A name that a `for` or a `dynamic` block binds.
 #[derive(Clone, Copy, Debug)]
@@ -246,12 +246,19 @@ impl<'a, V: Visitor<'a>> Walk<'_, 'a, V> {
         }
         scope.ancestors.push(expr);
         expr.for_each_child(&mut |child, loops| {
-            let outer = scope.symbols.len();
+            let (outer, role) = (scope.symbols.len(), scope.role);
+            // The keys in the target of an `import` are evaluated.
+            if scope.decl.kind() == DeclKind::Import
+                && matches!(&expr.kind, ExprKind::Index(_, key) if key.is(child))
+            {
+                scope.role = Role::Value;
+            }
             for head in loops {
                 scope.symbols.extend(head.symbols().map(|name| Symbol::Loop(head, name)));
             }
             self.expression(scope, child);
             scope.symbols.truncate(outer);
+            scope.role = role;
         });
         scope.ancestors.pop();
     }

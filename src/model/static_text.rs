@@ -1,7 +1,8 @@
 //! The strings that Terraform works out at `init`, before anything is planned.
 
-use super::Module;
+use super::{Decl, DeclId, Module};
 use crate::language::DeclKind;
+use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Part};
 
 /// How many references one string may follow in all.
@@ -11,6 +12,19 @@ impl Module<'_> {
     /// The value of `expr`, if it is put together from text, locals and constant variables.
     pub(super) fn static_text(&self, expr: &Expr) -> Option<String> {
         self.follow(expr, &mut (0..MAX_REFERENCES))
+    }
+
+    /// The first thing that the expression at `span` in `decl` reads, perhaps through locals, and that `is_late`.
+    pub fn late_read(
+        &self,
+        decl: DeclId,
+        span: Span,
+        is_late: impl Fn(&Decl) -> bool,
+    ) -> Option<&Decl<'_>> {
+        let read = self.upstream(self.uses_within(decl, span).map(|read| read.target));
+        read.into_iter()
+            .map(|id| self.decl(id))
+            .find(|it| it.kind() != DeclKind::Local && is_late(it))
     }
 
     fn follow(&self, expr: &Expr, allowance: &mut impl Iterator) -> Option<String> {
@@ -39,8 +53,7 @@ impl Module<'_> {
             Some(decl) => decl.local(),
             None => {
                 let (object, name) = read.as_attr()?;
-                let items = self.written_behind(object)?.as_object()?;
-                Some(&items.iter().rfind(|item| item.key.as_text() == Some(&name.name))?.value)
+                self.written_behind(object)?.item(&name.name)
             }
         }
     }

@@ -4,8 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Module, ModuleId, Project};
 use crate::diag::Doubt;
-use crate::language::{DeclKind, Since, Versions};
-use crate::source::FileSystem;
+use crate::language::{Dialect, Since, Versions};
+use crate::source::kind::LOCK_FILE;
+use crate::source::{FileKind, FileSystem};
 use crate::syntax::Expr;
 
 impl Project<'_> {
@@ -33,6 +34,20 @@ impl Project<'_> {
             None => Some(Doubt::OtherRelease),
             Some(_) => self.may_have(id, feature).then_some(Doubt::SomeReleases),
         }
+    }
+
+    /// Whether its files, or those that pin its tools, are OpenTofu's.
+    pub fn shows_opentofu(&self, id: ModuleId) -> bool {
+        let (folder, files) = (self.folder(id), self.resolver.files(&self.folder(id).dir));
+        let mut above = folder.dir.ancestors().take_while(|above| above.starts_with(&self.root));
+        folder
+            .files
+            .iter()
+            .any(|file| matches!(file.source.kind, FileKind::Configuration { is_tofu: true, .. }))
+            || files
+                .open(&folder.dir.join(LOCK_FILE))
+                .is_ok_and(|lock| lock.text.contains("opentofu"))
+            || above.any(|dir| files.is_file(&dir.join(".opentofu-version")))
     }
 
     /// The release that tfenv and its like would run.
@@ -71,6 +86,11 @@ impl<'a> Module<'a> {
         feature.is_in_any(self.versions(), self.dialect)
     }
 
+    /// The same among the releases of one tool.
+    pub fn may_have_in(&self, feature: Since, dialect: Dialect) -> bool {
+        feature.is_in_any(self.versions(), Some(dialect))
+    }
+
     /// The `required_version` that admits a release without `feature`. A module that has none is
     /// taken to run on current releases.
     pub fn admits_lack_of(&self, feature: Since) -> Option<&'a Expr> {
@@ -78,19 +98,20 @@ impl<'a> Module<'a> {
         self.version_constraints().next().filter(|_| may_lack)
     }
 
-    /// A constraint that cannot be read rules nothing out.
+    /// A constraint that cannot be read, or met, rules nothing out.
     fn versions(&self) -> &Versions {
         self.versions.get_or_init(|| {
             let each = self
                 .version_constraints()
                 .filter_map(|written| Versions::parse(written.as_text()?));
-            each.fold(Versions::all(), |all, next| all.and(&next))
+            let admitted = each.fold(Versions::all(), |all, next| all.and(&next));
+            if admitted.is_empty() { Versions::all() } else { admitted }
         })
     }
 
     pub(super) fn version_constraints(&self) -> impl Iterator<Item = &'a Expr> {
-        let written =
-            self.all(DeclKind::Settings).filter_map(|settings| settings.value("required_version"));
+        let settings = self.settings_with(|block| block.value("required_version").is_some());
+        let written = settings.into_iter().filter_map(|block| block.value("required_version"));
         written.filter(|constraint| constraint.as_text().is_some())
     }
 }

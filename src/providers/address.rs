@@ -44,6 +44,26 @@ impl ProviderAddress {
         &self.name
     }
 
+    /// Why `name` cannot be a provider's local name, or a part of its source.
+    pub fn flaw_of_name(name: &str) -> Option<&'static str> {
+        let is_plain = name.chars().all(|letter| letter.is_alphanumeric() || letter == '-');
+        let has_odd_dash = name.split('-').any(str::is_empty);
+        (!is_plain || has_odd_dash)
+            .then_some("a name has only letters, digits and single dashes between them")
+    }
+
+    /// Why Terraform refuses `source`.
+    pub fn flaw(source: &str) -> Option<&'static str> {
+        let parts: Vec<_> = source.rsplit('/').collect();
+        if parts.len() > 3 || parts.contains(&"") {
+            Some("it must be `NAMESPACE/NAME`, perhaps after a host")
+        } else if parts[0].starts_with("terraform-") {
+            Some("the name goes without `terraform-` or `terraform-provider-`")
+        } else {
+            parts.into_iter().take(2).find_map(Self::flaw_of_name)
+        }
+    }
+
     /// Whether it is part of Terraform itself.
     pub fn is_built_in(&self) -> bool {
         self.name == "terraform" && matches!(&*self.namespace, "builtin" | DEFAULT_NAMESPACE)

@@ -154,11 +154,13 @@ impl BlockSchema {
 
     /// Whether `name` is there in every admitted release that has the block.
     pub fn surely_has(&self, name: &str) -> bool {
-        self.releases_where(name, |_| true).covers(self.within & self.provision.schemas.candidates) }
+        self.releases_where(name, |_| true).covers(self.within & self.provision.schemas.candidates)
+    }
 
     /// Those in which `name` is there, and is so.
     pub fn releases_where(&self, name: &str, holds: impl Fn(&Shape) -> bool) -> Releases {
-        self.member(name).map_or(Releases::NONE, |member| releases_where(member, holds) & self.within)
+        self.member(name)
+            .map_or(Releases::NONE, |member| releases_where(member, holds) & self.within)
     }
 
     /// What `name` holds, in the releases in which it is so and holds objects.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use elsa::sync::FrozenMap;
 
-use super::{Pack, ProviderAddress, ProviderFacts, Provision, ValueFacts};
+use super::{Pack, ProviderAddress, ProviderFacts, Provision, Sample, ValueFacts};
 use crate::language::Version;
 use crate::source::FileSystem;
 
@@ -47,6 +47,13 @@ fn values_of(name: &str) -> Option<ValueFacts> {
         _ => return None,
     };
     Some(ValueFacts::new(Pack::open(bytes.into())?, name == "google-beta"))
+}
+
+/// The provider that is part of Terraform. It has no versions, so one sample stands for all.
+fn built_in() -> Option<Cow<'static, [u8]>> {
+    let schema = serde_json::from_str(include_str!("built_in.json")).ok()?;
+    let sample = Sample { version: Version::ZERO, is_last: true, is_bundled: true };
+    Pack::write_release(sample, &schema).ok().map(Cow::Owned)
 }
 
 /// Where `tfsift fetch` keeps one release.
@@ -100,6 +107,7 @@ impl Catalog {
             let packs = bundled
                 .map(|(_, bytes)| Cow::Borrowed(*bytes))
                 .chain(fetched.map(Cow::Owned))
+                .chain(address.is_built_in().then(built_in).flatten())
                 .filter_map(Pack::open);
             let values = address.is_official().then(|| values_of(address.name())).flatten();
             let facts = Arc::new(ProviderFacts::new(packs.collect(), values));
@@ -125,6 +133,9 @@ mod tests {
                 catalog.facts(&Disk, &ProviderAddress::parse(name).unwrap()).samples.len() > 2,
                 "{name}"
             );
+        }
+        for name in ["aws", "azurerm", "google"] {
+            assert!(values_of(name).unwrap().is_whole(), "{name}");
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A provider in the versions that a module may run with.
 
+use crate::language::{Version, Versions};
 use std::sync::Arc;
 
 use super::admitted::Admitted;
@@ -22,6 +23,13 @@ impl Provision {
         facts: Arc<ProviderFacts>,
         demands: &[Demand],
     ) -> Option<Self> {
+        let only = [Demand {
+            versions: Versions::only(Version::ZERO),
+            constraint: String::new(),
+            locked: None,
+            span: None,
+        }];
+        let demands = if address.is_built_in() { &only } else { demands };
         let schemas = Admitted::new(address.name(), &facts.samples, demands, Window::of);
         let values = facts.values.as_ref().map(|values| values.admitted(address.name(), demands));
         let values = values.unwrap_or_default();

@@ -244,7 +244,8 @@ impl Finding {
             (None, _) => String::new(),
             (Some(condition), []) => format!(" ({condition})"),
             (Some(condition), others) => {
-                format!(" ({condition}; also with {})", wording::list(others.to_vec()))
+                let lead = condition.split(' ').next().unwrap_or_default();
+                format!(" ({condition}; also {lead} {})", wording::list(others.to_vec()))
             }
         };
         Some(Diagnostic {

@@ -47,7 +47,9 @@ mod modules;
 mod providers;
 mod references;
 mod settings;
+mod state;
 mod syntax;
+mod tests;
 mod values;
 
 use context::{Ctx, OptionsType, Written, edit, evidence};

@@ -3,8 +3,8 @@ use std::borrow::Cow;
 use super::{Ctx, OptionsType, Reporter};
 use crate::diag::{Reason, Severity};
 use crate::eval::{Fault, Instance, Objection, Sighting};
-use crate::inputs::{Assignment, Environment};
-use crate::model::{BlockScope, Reference, Scope};
+use crate::inputs::{Assignment, Environment, TestRun};
+use crate::model::{BlockScope, Enclosing, Reference, Scope};
 use crate::source::{Name, Span};
 use crate::syntax::{Document, Expr, Ignore};
 use crate::value::Value;
@@ -55,6 +55,8 @@ pub enum Hook {
     /// Once for each module.
     Module(for<'a> fn(&Ctx<'_, 'a>)),
     Block(for<'a> fn(&Ctx<'_, 'a>, BlockScope<'_, 'a>)),
+    /// For each block that the language's tables describe, in tests too.
+    Body(for<'a> fn(&Ctx<'_, 'a>, Enclosing<'a>)),
     /// For each expression in an argument that is evaluated.
     Expr(for<'a> fn(&Ctx<'_, 'a>, &Scope<'_, 'a>, &'a Expr)),
     /// For each expression, also in arguments such as `type` and `depends_on`.
@@ -80,7 +82,9 @@ pub enum Hook {
     Sighting(for<'a> fn(&Ctx<'_, 'a>, &Sighting<'a>)),
     /// For each value from outside, with the environments that it is part of.
     Assignment(for<'a> fn(&Reporter<'_, 'a>, &Assignment<'a>, &[&Environment<'a>])),
-    /// For each configuration or variable file, however many modules use it.
+    /// For each run of a test, in the module that it is about.
+    TestRun(for<'a> fn(&Ctx<'_, 'a>, TestRun<'_, 'a>)),
+    /// For each configuration, test or variable file, however many modules use it.
     Document(for<'a> fn(&Reporter<'_, 'a>, &'a Document)),
     /// For each place that the check leaves unchecked, in whole or in part.
     Unchecked(for<'a> fn(&Reporter<'_, 'a>, Span, &Reason)),

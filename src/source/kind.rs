@@ -8,8 +8,7 @@ pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 
 /// The words before `.hcl` or `.json` of files that name a module's declarations from outside.
-const COMPANIONS: [&str; 7] =
-    ["tftest", "tofutest", "tfmock", "tfquery", "tfcomponent", "tfdeploy", "tfstack"];
+const COMPANIONS: [&str; 4] = ["tfquery", "tfcomponent", "tfdeploy", "tfstack"];
 /// The words before `.hcl` of files for tools that have nothing to do with Terraform.
 const UNRELATED: [&str; 3] = ["pkr", "pkrvars", "nomad"];
 
@@ -22,7 +21,12 @@ pub enum FileKind {
     },
     /// A variable file, with its turn if Terraform loads it by itself.
     Variables(Option<Turn>),
-    /// A test, a query or a stack.
+    Test {
+        is_tofu: bool,
+    },
+    /// What a `mock_provider` loads.
+    Mock,
+    /// A query or a stack.
     Companion,
     /// The file that makes its directory a terragrunt unit.
     Unit,
@@ -105,14 +109,27 @@ impl FileKind {
                 ("terraform", Some(_)) => Some(Turn::FirstJson),
                 _ => (split_extension(stem).1 == "auto").then_some(Turn::ByName),
             }),
-            (_, word) if json_stem.is_some() && COMPANIONS.contains(&word) => Self::Companion,
+            (_, word) if json_stem.is_some() && !is_hidden => {
+                Self::of_companion(word).unwrap_or(Self::Other)
+            }
             (stem, "hcl") if json_stem.is_none() && !is_hidden => match split_extension(stem).1 {
-                word if COMPANIONS.contains(&word) => Self::Companion,
                 word if UNRELATED.contains(&word) => Self::Other,
-                _ => Self::Includable,
+                word => Self::of_companion(word).unwrap_or(Self::Includable),
             },
             _ => Runner::of(path, &name).map_or(Self::Other, Self::Runner),
         }
+    }
+
+    fn of_companion(word: &str) -> Option<Self> {
+        match word {
+            "tftest" | "tofutest" => Some(Self::Test { is_tofu: word == "tofutest" }),
+            "tfmock" => Some(Self::Mock),
+            _ => COMPANIONS.contains(&word).then_some(Self::Companion),
+        }
+    }
+
+    pub fn is_test_or_mock(self) -> bool {
+        matches!(self, Self::Test { .. } | Self::Mock)
     }
 
     pub fn is_configuration(self) -> bool {
@@ -192,6 +209,10 @@ pub fn is_configuration(path: &Path) -> bool {
     FileKind::of(path).is_configuration()
 }
 
+pub fn is_override(path: &Path) -> bool {
+    matches!(FileKind::of(path), FileKind::Configuration { is_override: true, .. })
+}
+
 /// The `.tf` file that OpenTofu leaves out in favour of the `.tofu` file at `path`.
 pub fn terraform_twin(path: &Path) -> Option<PathBuf> {
     let name = name_of(path);
@@ -247,7 +268,8 @@ mod tests {
             ("terraform.tfvars.json", FileKind::Variables(Some(Turn::FirstJson))),
             ("a.auto.tfvars", FileKind::Variables(Some(Turn::ByName))),
             ("auto.tfvars", FileKind::Variables(None)),
-            ("a.tftest.json", FileKind::Companion),
+            ("a.tftest.json", FileKind::Test { is_tofu: false }),
+            ("a.tfquery.hcl", FileKind::Companion),
             ("root.hcl", FileKind::Includable),
             ("image.pkr.hcl", FileKind::Other),
             (".terraform.lock.hcl", FileKind::Other),

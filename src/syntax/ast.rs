@@ -124,6 +124,10 @@ pub enum BinaryOp {
 }
 
 impl BinaryOp {
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Remainder)
+    }
+
     pub fn symbol(self) -> &'static str {
         match self {
             Self::Add => "+",

@@ -5,7 +5,8 @@ use elsa::sync::FrozenMap;
 use super::skim::Outline;
 use super::{Block, Body, Expr, Problem, SyntaxError, Text, json, parse};
 use crate::diag::contain;
-use crate::source::{FileId, FileKind, ReadError, SourceFile, Sources};
+use crate::language::BlockType;
+use crate::source::{FileId, ReadError, SourceFile, Sources};
 
 /// A parsed file, with whatever could be read around its errors.
 #[derive(Debug)]
@@ -66,9 +67,7 @@ impl Documents {
         self.bodies.get(&file.id).unwrap_or_else(|| {
             let parse = || match (seal(&file.text), file.is_json()) {
                 (Some(seal), _) => Document::lost(file, Problem::Sealed(seal)),
-                (_, true) if file.kind.is_variables() => json::parse_variables(file),
-                (_, true) if file.kind == FileKind::Unit => json::parse_unit(file),
-                (_, true) => json::parse_configuration(file),
+                (_, true) => json::parse(file, BlockType::of_file(file.kind)),
                 (_, false) => parse::parse_body(Text::file(file)),
             };
             let document =

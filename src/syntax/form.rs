@@ -50,9 +50,7 @@ impl<'a> ExprForm<'a> {
 
     fn add(&mut self, expr: &'a Expr) {
         // A lone interpolation passes its value through.
-        if let ExprKind::Template(parts) = &expr.kind
-            && let [Part::Interpolation(inner)] = &**parts
-        {
+        if let Some(inner) = expr.as_lone_interpolation() {
             return self.add(inner);
         }
         self.0.push(Piece::Expr(discriminant(&expr.kind)));

@@ -35,20 +35,8 @@ struct Reader<'f> {
     errors: Vec<SyntaxError>,
 }
 
-pub(super) fn parse_configuration(file: &SourceFile) -> Document {
-    parse(file, Some(BlockType::FILE))
-}
-
-pub(super) fn parse_unit(file: &SourceFile) -> Document {
-    parse(file, Some(BlockType::UNIT))
-}
-
-pub(super) fn parse_variables(file: &SourceFile) -> Document {
-    parse(file, None)
-}
-
 /// Without a type, the file holds only literal values.
-fn parse(file: &SourceFile, kind: Option<&BlockType>) -> Document {
+pub(super) fn parse(file: &SourceFile, kind: Option<&BlockType>) -> Document {
     let mut reader = Reader { file, errors: Vec::new() };
     let mut body = Body::default();
     let text = &file.text[file.content_start()..];

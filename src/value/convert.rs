@@ -158,6 +158,9 @@ impl Value {
                 let mut typed = members.iter().map(Self::ty).filter(|ty| ty.kind().is_some());
                 let ty = typed.next().cloned().unwrap_or(ty);
                 if typed.any(|other| *other != ty) {
+                    if members.iter().all(|member| member.is_known() && member.ty().is_exact()) {
+                        return Err(Mismatch::new(Reason::MixedElements));
+                    }
                     return Ok((
                         Type::Top,
                         members.iter().map(|it| it.blurred(&Type::Top)).collect(),

@@ -15,7 +15,7 @@ pub const FUNCTIONS: &[Function] = &[
         Ok(Value::some(Type::String).marked(crate::value::Marks::VOLATILE))
     })
     .since(Since::both(1, 5)),
-    Function::fold("timeadd", &[Str, Str], Str, timeadd),
+    Function::infer("timeadd", &[Str, Str], Str, timeadd),
     Function::fold("timecmp", &[Str, Str], Num, timecmp).since(Since::both(1, 3)),
     Function::new("timestamp", &[], Str, Body::Impure),
 ];
@@ -151,10 +151,11 @@ fn duration(text: &str) -> Option<SignedDuration> {
 }
 
 fn timeadd(args: &Args) -> Folded {
-    let start = Moment::read(args, 0)?;
+    let start = Moment::read(args, 0);
     let duration = duration(args.text(1)?).ok_or_else(|| {
         Rejection::value(1, "it is not a duration such as `1h30m`; the largest unit is `h`")
     })?;
+    let start = start?;
     let end = Moment {
         clock: start.clock.checked_add(duration).map_err(|_| Rejection::Unmodelled)?,
         ..start

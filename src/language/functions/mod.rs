@@ -19,6 +19,9 @@ mod sets;
 mod signature;
 mod strings;
 mod yaml;
+mod yaml_surprises;
+
+pub use yaml_surprises::YamlSurprises;
 
 use std::sync::LazyLock;
 

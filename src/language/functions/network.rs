@@ -98,12 +98,15 @@ fn cidrnetmask(args: &Args) -> Folded {
 }
 
 fn cidrsubnet(args: &Args) -> Folded {
+    // A fraction is refused whatever the range.
+    let is_fraction =
+        |at: &usize| args[*at].as_number().is_some_and(|it| it.as_integer().is_none());
+    if let Some(at) = (1..=2).find(is_fraction) {
+        return Err(Rejection::value(at, "it must be a whole number"));
+    }
     let range = network(args, 0)?;
     let bits = new_bits(args, 1, range)?;
-    let number = args
-        .number(2)?
-        .as_integer()
-        .ok_or_else(|| Rejection::value(2, "it must be a whole number"))?;
+    let number = args.number(2)?.as_integer().ok_or(Rejection::Unmodelled)?;
     if args.number(2)?.is_negative() || bits >= 63 {
         return Err(Rejection::Unmodelled);
     }

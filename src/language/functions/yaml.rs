@@ -70,7 +70,7 @@ fn mapping(members: &[Value]) -> Folded {
     Ok(Value::object(fields.into_iter().collect()))
 }
 
-fn plain_scalar(text: &str) -> Folded {
+pub(super) fn plain_scalar(text: &str) -> Folded {
     // Other bases, separators, leading zeros, infinities and timestamps.
     static UNUSUAL: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i)^(?:[-+]?(?:0[xob][0-9a-f_]+|0[0-9]+|[0-9.]+_[0-9_.e]*|\.inf|\.nan)$|[0-9]{4}-[0-9]{1,2}-[0-9])").expect("the pattern is valid")

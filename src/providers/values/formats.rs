@@ -110,7 +110,6 @@ fn schedule_mistake(text: &str) -> Option<&'static str> {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct AzureId {
-    
     /// The segments that are the same in every such ID, and `*` for the others.
     pub shape: Name,
 }

@@ -40,6 +40,11 @@ impl ValueFacts {
         })
     }
 
+    #[cfg(test)]
+    pub(super) fn is_whole(&self) -> bool {
+        self.pack.types().all(|(kind, name)| self.of_type(kind, name).is_some())
+    }
+
     pub(super) fn of_type(&self, kind: TypeKind, name: &str) -> Option<Arc<Constraints>> {
         let key = (kind, Name::from(name));
         let decode = || Box::new(self.pack.get(kind, name));

@@ -84,9 +84,10 @@ impl Constrained<'_> {
                 return (is_other && !is_synonym).then(|| Misreading::Attribute(attribute.clone()));
             }
             Wanted::NameOf(kind) => {
-    return (source == *kind && reading.form? != Form::Name).then_some(Misreading::Form(Form::Name));
-}
-Wanted::Arn => Form::Arn,
+                return (source == *kind && reading.form? != Form::Name)
+                    .then_some(Misreading::Form(Form::Name));
+            }
+            Wanted::Arn => Form::Arn,
             Wanted::NoArn if reading.form != Some(Form::Arn) => return None,
             Wanted::Name | Wanted::NoArn => Form::Name,
             Wanted::Id => Form::Id,

@@ -17,6 +17,9 @@ fn check(cx: &Ctx, Sighting { kind, expr, context, .. }: &Sighting) {
     cx.report(expr.span, format!("`{own}` and `{other}` are both named {}", cx.show(name)))
         .label(call.unwrap_or(first.span), format!("`{other}` has that name already"))
         .labels(evidence::origin(name).filter(|origin| !expr.span.contains(origin.span)))
-        .doubt_if(cx.is_in_example() && context.site == its_context.site && call.is_some(), Doubt::Illustration)
-.help(help);
+        .doubt_if(
+            cx.is_in_example() && context.site == its_context.site && call.is_some(),
+            Doubt::Illustration,
+        )
+        .help(help);
 }

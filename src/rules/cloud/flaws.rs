@@ -1,7 +1,7 @@
 //! Finds the documents in a block, and reports a flaw where it is written.
 
-use crate::diag::Doubt;
 use crate::cloud::{Flaw, PolicyKind, Step};
+use crate::diag::Doubt;
 use crate::diag::wording::abridge;
 use crate::eval::{Instance, Reach};
 use crate::language::DeclKind;
@@ -84,15 +84,16 @@ impl Embedded {
         for Flaw { path, culprit, fault, help, doubt } in flaws {
             let around = self.surroundings(cx, &path);
             let found = around.zip(culprit.as_deref()).and_then(|(around, culprit)| {
-    find(cx, after_key(cx, around, &path), culprit).or_else(|| find(cx, around, culprit))
-});
+                find(cx, after_key(cx, around, &path), culprit)
+                    .or_else(|| find(cx, around, culprit))
+            });
             let verbatim = found.and_then(|(span, is_verbatim)| is_verbatim.then_some(span));
             let is_secret = verbatim.map_or(holds_secret, |span| {
                 cx.program.redactions.hide(span) || (holds_secret && !cx.is_configuration(span))
             });
             let subject = match (&culprit, &*path) {
                 (Some(culprit), _) if culprit.is_empty() => "an empty string".to_owned(),
-(Some(culprit), _) if !is_secret => {
+                (Some(culprit), _) if !is_secret => {
                     format!("`{}`", abridge(culprit, CULPRIT_WIDTH))
                 }
                 (None, []) => format!("this {whole}"),
@@ -115,7 +116,7 @@ impl Embedded {
                 )
                 .maybe_help(help.filter(|_| !is_secret))
                 .doubt(doubt)
-.doubt_if(verbatim.is_none() && cx.is_in_example(), Doubt::Illustration)
+                .doubt_if(verbatim.is_none() && cx.is_in_example(), Doubt::Illustration)
                 .made_from(self.source);
             if verbatim == Some(primary) {
                 finding.ignoring_callers().caused_by(primary);

@@ -1,6 +1,6 @@
 use crate::diag::wording::related;
 use crate::diag::{Doubt, Fix, Remedy};
-use crate::eval::{Fault, FaultKind};
+use crate::eval::{Fault, FaultKind, Operand};
 use crate::model::{Named, Scope};
 use crate::rules::edit::replace_with_test;
 use crate::rules::{Ctx, Reporter, evidence};
@@ -173,7 +173,7 @@ fn check_arm(cx: &Reporter, fault: &Fault) {
         .labels(cx.evidence(operand));
     }
     let (FaultKind::Attribute(name), [base]) = (&fault.kind, &*fault.operands) else { return };
-    if is_declared_object(&base.value) {
+    if is_declared_object(&base.value) || is_entry_of_table(base) {
         let member = if base.value.origin_kind() == Some(OriginKind::Outputs) {
             "output"
         } else {
@@ -195,6 +195,13 @@ fn check_arm(cx: &Reporter, fault: &Fault) {
             if member == "output" { Remedy::advice(it.help) } else { it }
         }));
     }
+}
+
+/// One of the entries of a table that is written out, picked by a key that is not known.
+fn is_entry_of_table(Operand { expr, value }: &Operand) -> bool {
+    let is_picked =
+        matches!(expr.kind, ExprKind::Index(..)) || expr.root().as_name() == Some("local");
+    is_picked && value.facts().is_some_and(|facts| facts.possible.is_some())
 }
 
 fn is_pattern(call: &Expr, argument: &Expr) -> bool {

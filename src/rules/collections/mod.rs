@@ -8,6 +8,7 @@ mod ineffective_fallback;
 mod invalid_index;
 mod mismatched_guard;
 mod set_to_list;
+mod stray_space_in_key;
 mod unsupported_attribute;
 mod zipmap_over_set;
 

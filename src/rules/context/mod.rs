@@ -4,6 +4,7 @@ pub(super) mod edit;
 pub(super) mod evidence;
 mod module;
 mod options;
+mod releases;
 mod vet;
 mod written;
 
@@ -21,6 +22,7 @@ use crate::analysis::Analysis;
 use crate::diag::wording;
 use crate::eval::Program;
 use crate::inputs::Inputs;
+use crate::language::BlockType;
 use crate::model::{ModuleId, Project};
 use crate::source::{FileKind, Masked, SourceFile, Span, paths};
 use crate::syntax::{Block, Body, Document, Expr};
@@ -197,10 +199,13 @@ impl<'a> Reporter<'_, 'a> {
     }
 
     pub fn is_variable_file(&self, document: &Document) -> bool {
-        !matches!(
-            self.project.sources().file(document.file).kind,
-            FileKind::Configuration { .. } | FileKind::Unit
-        )
+        let kind = self.project.sources().file(document.file).kind;
+        !matches!(kind, FileKind::Configuration { .. } | FileKind::Unit) && !kind.is_test_or_mock()
+    }
+
+    /// What the file may hold at its top.
+    pub fn file_type(&self, document: &Document) -> Option<&'static BlockType> {
+        BlockType::of_file(self.project.sources().file(document.file).kind)
     }
 
     pub fn path_of(&self, span: Span) -> &'a Path {

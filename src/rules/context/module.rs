@@ -6,6 +6,9 @@ use super::{Reporter, Written};
 use crate::analysis::Analysis;
 use crate::diag::{Doubt, Gap};
 use crate::eval::{Evaluator, Variable};
+use crate::inputs::Tie;
+use crate::language::DeclKind;
+use crate::model::Address;
 use crate::model::{BlockScope, Completeness, Decl, Module, ModuleId, Scope, Site, Visitor};
 use crate::source::{FileId, Span};
 use crate::syntax::{Expr, layout};
@@ -92,6 +95,32 @@ impl<'c, 'a> Ctx<'c, 'a> {
         self.inputs.is_root(self.project, self.id)
     }
 
+    /// Why a module that looks like a root may only ever be called.
+    pub fn doubt_of_root(&self) -> Option<Doubt> {
+        let is_run = self.project.has_backend(self.id)
+            || self.inputs.of(self.id).any(|environment| environment.tie == Tie::Sure)
+            || self.module.all(DeclKind::Provider).next().is_some();
+        (!is_run).then_some(Doubt::MayOnlyBeCalled)
+    }
+
+    /// Why the module `id` may have `address` after all when it runs.
+    pub fn doubts_of_absence(
+        &self,
+        id: ModuleId,
+        address: Address,
+    ) -> impl Iterator<Item = Doubt> + use<> {
+        let is_value = matches!(address.kind, DeclKind::Local | DeclKind::Variable);
+        let may_be_written =
+            (is_value && self.inputs.may_declare(address.name)).then_some(Doubt::MayBeAddedTo);
+        let copies = self.inputs.doubt_of_copies(&self.project.folder(id).dir, address);
+        self.completeness_of(id).doubt_of_names().into_iter().chain(copies).chain(may_be_written)
+    }
+
+    /// The value of an expression that reads nothing.
+    pub fn constant(&self, expr: &'a Expr) -> Value {
+        Evaluator::new(self.program).evaluate(expr)
+    }
+
     pub fn completeness(&self) -> Completeness {
         self.completeness_of(self.id)
     }
@@ -132,7 +161,7 @@ impl<'c, 'a> Ctx<'c, 'a> {
     pub fn value(&self, expr: &'a Expr) -> Value {
         match self.analysis.record.get(expr) {
             Some(value) => value.clone(),
-            None if expr.is_scalar_literal() => Evaluator::new(self.program).evaluate(expr),
+            None if expr.is_scalar_literal() => self.constant(expr),
             None => Value::anything(),
         }
     }

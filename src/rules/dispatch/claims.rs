@@ -16,6 +16,16 @@ pub(super) fn rule_for(cx: &Reporter, fault: &Fault) -> &'static str {
             _ => "unsupported-attribute",
         },
         FaultKind::Index => rule_for_index(fault),
+        FaultKind::Null(Usage::Access)
+            if first.is_some_and(|base| base.value.origin_kind() == Some(OriginKind::Resource)) =>
+        {
+            "disabled-instance-reference"
+        }
+        FaultKind::Misfit(..) => "argument-type",
+        FaultKind::Ephemeral(_) => "misplaced-ephemeral-value",
+        FaultKind::ModuleArgument { .. } if fault.context.site.is_none() => {
+            "invalid-variable-value"
+        }
         FaultKind::Null(_) | FaultKind::Call { class: Class::Null, .. } => "null-value",
         FaultKind::Operand(Usage::Repetition(Repetition::ForEach)) => "for-each-type",
         FaultKind::Operand(_) | FaultKind::Arithmetic => "operand-type",

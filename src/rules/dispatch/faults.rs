@@ -1,10 +1,10 @@
 //! Hands each failure to its rule, and sees to it that none goes unreported.
 
-use crate::eval::Ground;
 use super::claims::rule_for;
 use super::{Checker, objections, occasion};
 use crate::analysis::Setup;
 use crate::diag::{Doubt, Verdict};
+use crate::eval::Ground;
 use crate::eval::{Fault, FaultKind, Reach};
 use crate::rules::{Ctx, Finding, Hook, Reporter};
 
@@ -93,8 +93,8 @@ fn place(cx: &Reporter, finding: &mut Finding, setup: &Setup, fault: &Fault, dou
     occasion::identify_by(finding, fault.expr);
     let blame = occasion::add(cx, finding, setup, &fault.context, fault.expr.span);
     let is_refusal = matches!(&fault.kind, FaultKind::Objection(objection) if matches!(objection.ground, Ground::Refused(..)));
-finding.doubt_if(is_refusal && blame.has_placeholder, Doubt::BlankForRequired);
-// The value is at fault, not the check that turns it down.
+    finding.doubt_if(is_refusal && blame.has_placeholder, Doubt::BlankForRequired);
+    // The value is at fault, not the check that turns it down.
     if let (FaultKind::Validation(_), Some(setting), None) =
         (&fault.kind, blame.setting, blame.argument)
     {

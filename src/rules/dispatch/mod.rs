@@ -2,6 +2,7 @@
 
 mod claims;
 mod faults;
+mod idle;
 mod objections;
 mod occasion;
 mod walk;
@@ -14,8 +15,8 @@ use crate::analysis::{Analysis, Setup, World};
 use crate::diag::{Doubt, Location, Unchecked};
 use crate::eval::{Instance, Program, SightingKind};
 use crate::inputs::{Assignment, Channel, Environment, Inputs};
-use crate::language::DeclKind;
-use crate::model::{Decl, ModuleId};
+
+use crate::model::ModuleId;
 use crate::source::Span;
 use crate::syntax::{Document, Ignore};
 
@@ -44,13 +45,18 @@ impl<'c, 'a> Checker<'c, 'a> {
         all.filter(|(_, hook)| is_wanted(hook)).collect()
     }
 
-    /// The files of the modules, all variable files, and the units that do not parse.
+    /// The files of the modules and their tests, all variable files, and the units that do not parse.
     pub fn documents(&self) -> impl Iterator<Item = &'a Document> {
         let project = self.program.project;
         let checked = self.modules.iter().filter(|id| project.foreignness(**id).is_none());
+        let tests = checked
+            .clone()
+            .flat_map(|id| self.inputs.tests.owned_by(*id))
+            .map(|test| test.document);
         let files = checked.flat_map(|id| &project.module(*id).files);
         files
             .map(|file| file.document)
+            .chain(tests)
             .chain(self.inputs.variable_files.iter().chain(&self.inputs.broken_units).copied())
     }
 
@@ -129,6 +135,11 @@ impl<'c, 'a> Checker<'c, 'a> {
         for (rule, hook) in self.hooks(|_| true) {
             cx.ask(rule, || match hook {
                 Hook::Module(check) => check(&cx),
+                Hook::TestRun(check) => {
+                    for run in self.inputs.tests.runs_of(id) {
+                        cx.amend(|| check(&cx, run), |finding| _ = finding.doubt(run.file.doubt));
+                    }
+                }
                 Hook::Call(_) | Hook::Sighting(_) => {
                     analysis.worlds.iter().for_each(|world| ask_about_sightings(&cx, world, hook));
                 }
@@ -140,7 +151,7 @@ impl<'c, 'a> Checker<'c, 'a> {
 
         let mut findings = reporter.take_findings();
         findings.extend(observed);
-        doubt_idle_providers(&cx, &mut findings);
+        idle::doubt(&cx, &mut findings);
         (findings, analysis.unchecked)
     }
 
@@ -219,21 +230,5 @@ fn ask_about_sightings<'a>(cx: &Ctx<'_, 'a>, world: &World<'a>, hook: &Hook) {
             occasion::identify_by(finding, sighting.expr);
             occasion::add(cx, finding, &world.setup, &sighting.context, sighting.expr.span);
         });
-    }
-}
-
-fn doubt_idle_providers(cx: &Ctx, findings: &mut [Finding]) {
-    let idle = cx
-        .module
-        .all(DeclKind::Provider)
-        .filter(|provider| !cx.project.uses_provider(cx.id, provider));
-    for block in idle.filter_map(Decl::block) {
-        for finding in &mut *findings {
-            let span = finding.primary.span;
-            finding.doubt_if(
-                block.span.contains(span) && !block.header().contains(span),
-                Doubt::IdleProvider,
-            );
-        }
     }
 }

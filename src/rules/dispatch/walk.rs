@@ -3,10 +3,10 @@
 use super::{Checker, Hooks};
 use crate::analysis::{objections_to_ignored, objections_to_read};
 use crate::eval::Objection;
-use crate::language::Role;
-use crate::model::{BlockScope, Reference, Scope, Visitor};
+use crate::language::{BlockType, Role};
+use crate::model::{BlockScope, Enclosing, Reference, Scope, Visitor};
 use crate::rules::{Ctx, Hook};
-use crate::syntax::Expr;
+use crate::syntax::{Body, Expr};
 
 struct Walk<'w, 'c, 'a> {
     cx: &'w Ctx<'c, 'a>,
@@ -21,17 +21,35 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn walk(&self, cx: &Ctx<'_, 'a>) -> Vec<Objection> {
         let mut walk = Walk {
             cx,
-            blocks: self.hooks(|hook| matches!(hook, Hook::Block(_))),
+            blocks: self.hooks(|hook| matches!(hook, Hook::Block(_) | Hook::Body(_))),
             expressions: self.hooks(|hook| matches!(hook, Hook::Expr(_) | Hook::Written(_))),
             references: self.hooks(|hook| matches!(hook, Hook::Reference(_))),
             objections: Vec::new(),
         };
         cx.module.decls.iter().for_each(|decl| cx.module.walk(decl, &mut walk));
+        for test in cx.inputs.tests.owned_by(cx.id) {
+            let Some(file) = cx.file_type(test.document) else { continue };
+            cx.amend(
+                || walk.test_blocks(file, &test.document.body),
+                |finding| _ = finding.doubt(test.doubt),
+            );
+        }
         walk.objections
     }
 }
 
-impl Walk<'_, '_, '_> {
+impl<'a> Walk<'_, '_, 'a> {
+    fn test_blocks(&self, outer: &BlockType, body: &'a Body) {
+        for block in body.blocks.iter().filter(|block| block.broken.is_none()) {
+            let Some(block_type) = outer.block(block.kind()) else { continue };
+            self.ask(&self.blocks, |hook| {
+                if let Hook::Body(check) = hook {
+                    check(self.cx, Enclosing { block_type, block });
+                }
+            });
+            self.test_blocks(block_type, &block.body);
+        }
+    }
     fn ask(&self, hooks: &Hooks, ask: impl Fn(&Hook)) {
         hooks.iter().for_each(|(rule, hook)| self.cx.ask(*rule, || ask(hook)));
     }
@@ -40,10 +58,12 @@ impl Walk<'_, '_, '_> {
 impl<'a> Visitor<'a> for Walk<'_, '_, 'a> {
     fn block(&mut self, scope: BlockScope<'_, 'a>) {
         self.objections.extend(objections_to_ignored(self.cx.project, self.cx.id, scope));
-        self.ask(&self.blocks, |hook| {
-            if let Hook::Block(check) = hook {
-                check(self.cx, scope);
+        self.ask(&self.blocks, |hook| match hook {
+            Hook::Block(check) => check(self.cx, scope),
+            Hook::Body(check) if !scope.block_type.name.is_empty() => {
+                check(self.cx, Enclosing { block_type: scope.block_type, block: scope.block });
             }
+            _ => {}
         });
     }
 

@@ -7,7 +7,7 @@ use crate::language::DeclKind;
 use crate::model::ModuleSource;
 use crate::rules::{Ctx, Reporter};
 use crate::source::{kind, paths};
-use crate::syntax::ExprKind;
+use crate::syntax::{Expr, ExprKind};
 
 rule!(
     "missing-file",
@@ -138,8 +138,22 @@ fn report<'a>(cx: &Ctx<'_, 'a>, fault: &Fault, missing: &MissingFile, path: &Ope
         let general = cx.value(path.expr);
         let is_fixed =
             general.is_known() || general.facts().is_some_and(|facts| facts.path.is_some());
+        let environments =
+            cx.inputs.tied_to(cx.id).flat_map(|environment| &environment.assignments);
+        let mut texts = environments
+            .filter_map(|it| it.as_expr())
+            .flat_map(Expr::descendants)
+            .filter_map(Expr::as_text);
+        // A variable file that is in the repository names what should be there too.
+        let is_committed = !is_fixed
+            && !missing.lacks_directory
+            && texts.any(|text| {
+                text.len() > 2
+                    && missing.path.to_string_lossy().contains(text.trim_start_matches(['.', '/']))
+            });
         finding
-            .doubt_if(!is_fixed, Doubt::NamedByInput)
+            .doubt_if(is_committed, Doubt::MayBeBuilt)
+            .doubt_if(!is_fixed && !is_committed, Doubt::NamedByInput)
             .doubt_if(is_artifact, Doubt::Artifact)
             .doubt_if(missing.lacks_directory, Doubt::MayBeBuilt);
     }

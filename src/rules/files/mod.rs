@@ -5,6 +5,7 @@ mod missing_file;
 mod secret_in_command;
 mod template_variable_missing;
 mod unescaped_shell_in_template;
+mod yaml_boolean_key;
 
 use super::{Reporter, Written};
 use crate::syntax::Expr;

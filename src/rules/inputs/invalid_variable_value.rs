@@ -1,14 +1,15 @@
 use super::{describe, refused};
+use crate::eval::{Fault, FaultKind};
 use crate::inputs::{Assignment, Environment, Refusal};
 use crate::language::DeclKind;
 use crate::rules::{Ctx, Reporter};
-use crate::syntax::{Document, ExprKind};
+use crate::syntax::{Document, Expr, ExprKind};
 
 rule!(
     "invalid-variable-value",
     Correctness,
     Error,
-    [Module(check_defaults), Assignment(check_file), Document(check_blocks)]
+    [Module(check_defaults), Assignment(check_file), Document(check_blocks), Fault(check_test)]
 );
 
 const CONSTANT_HELP: &str =
@@ -23,6 +24,15 @@ fn check_defaults(cx: &Ctx) {
             );
             finding.label(mismatch.origin.map(|origin| origin.span), "this part");
         }
+        let parts = decl.value("type").into_iter().flat_map(Expr::descendants);
+        for default in parts.filter_map(|part| part.args_of("optional")?.get(1)) {
+            if let Some(Refusal::Reference(span) | Refusal::Call(span)) =
+                Refusal::of_constant(default)
+            {
+                cx.report(span, "the default of an optional attribute must be a constant")
+                    .help(CONSTANT_HELP);
+            }
+        }
         let Some(default) = decl.value("default") else { continue };
         if let Some(Refusal::Reference(span) | Refusal::Call(span)) = Refusal::of_constant(default)
         {
@@ -36,6 +46,17 @@ fn check_defaults(cx: &Ctx) {
             .help("remove the default, or `nullable = false`");
         }
     }
+}
+
+fn check_test(cx: &Reporter, fault: &Fault) {
+    let FaultKind::ModuleArgument { variable, mismatch } = &fault.kind else { return };
+    let (decl, refusal) =
+        (cx.project.decl(*variable), mismatch.clone().map_or(Refusal::Null, Refusal::Mismatch));
+    cx.report(
+        fault.expr.span,
+        format!("`{}` cannot take this value: {}", decl.address, describe(&refusal)),
+    )
+    .label(decl.span, "declared here");
 }
 
 fn check_blocks(cx: &Reporter, document: &Document) {

@@ -1,17 +1,24 @@
 use super::{conversions, holds_for, written_parts};
 use crate::diag::Fix;
+use crate::eval::Sighting;
 use crate::inputs::{Assignment, Environment};
 use crate::language::DeclKind;
+use crate::language::functions::YamlSurprises;
 use crate::model::{Decl, Module, Scope};
 use crate::rules::{Ctx, Reporter};
 use crate::syntax::{Expr, ExprKind, Part};
-use crate::value::{Constraint, OriginKind};
+use crate::value::{Constraint, OriginKind, Value};
 
 rule!(
     "number-loses-digits",
     Suspicious,
     Warning,
-    [Module(check_module), Assignment(check_assignment), Expr(check_interpolation)]
+    [
+        Module(check_module),
+        Assignment(check_assignment),
+        Expr(check_interpolation),
+        Call(("yamldecode", check_yaml))
+    ]
 );
 
 /// Whether a number that is spelt `text` prints with fewer digits.
@@ -112,6 +119,20 @@ fn check_interpolation<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Ex
             format!("`{}` is put into a string", cx.code(expr)),
             None,
         );
+    }
+}
+
+fn check_yaml<'a>(cx: &Ctx<'_, 'a>, sighting: &Sighting<'a>, values: &[Value]) {
+    let Some(text) = values.first().filter(|text| !cx.is_secret(text)).and_then(Value::as_str)
+    else {
+        return;
+    };
+    if let Some((line, key)) = YamlSurprises::of(text).lost_digits.first() {
+        cx.report(
+            sighting.expr.span,
+            format!("`{key}` in line {line} of this YAML is read as a number, so it loses zeros"),
+        )
+        .help("put its value in quotes");
     }
 }
 

@@ -9,17 +9,26 @@ use crate::value::OriginKind;
 rule!("disabled-instance-reference", Correctness, Error, [Fault(check), Expr(check_filtered)]);
 
 fn check(cx: &Reporter, fault: &Fault) {
-    let (FaultKind::Index, [base, _]) = (&fault.kind, &*fault.operands) else { return };
-    let Some(origin) = base.value.origin() else { return };
-    if let OriginKind::Instances(by) = origin.kind {
-        let code = cx.code(base.expr);
-        cx.report(fault.expr.span, format!("`{code}` has no instances, but one is read"))
-            .label(origin.span, format!("its `{}` gives none", by.argument()))
-            .help(format!(
-                "read it only under the condition that creates it, or write `try({}..., null)`",
-                cx.snippet(fault.expr)
-            ));
-    }
+    let Some((base, origin)) =
+        fault.operands.first().and_then(|base| Some((base, base.value.origin()?)))
+    else {
+        return;
+    };
+    let (fact, cause) = match (&fault.kind, origin.kind) {
+        (FaultKind::Index, OriginKind::Instances(by)) => {
+            ("has no instances, but one is read", format!("its `{}` gives none", by.argument()))
+        }
+        (FaultKind::Null(_), _) => {
+            ("is not enabled, and so is null", "its `enabled` is false".to_owned())
+        }
+        _ => return,
+    };
+    cx.report(fault.expr.span, format!("`{}` {fact}", cx.code(base.expr)))
+        .label(origin.span, cause)
+        .help(format!(
+            "read it only under the condition that creates it, or write `try({}..., null)`",
+            cx.snippet(fault.expr)
+        ));
 }
 
 /// `other[each.key]`, where `other` repeats over only a part of the same collection.

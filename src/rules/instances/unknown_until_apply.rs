@@ -22,6 +22,14 @@ fn check(cx: &Reporter, fault: &Fault) {
     if let Some(cause) =
         operand.value.partly_awaits_apply().or_else(|| operand.value.element()?.awaits_apply())
     {
+        let is_waiting =
+            |site| cx.project.decl(site).value("depends_on").is_some_and(|list| list.span == cause);
+        if fault.context.call_sites().any(is_waiting) {
+            finding
+                .ignoring_callers()
+                .label(cause, "this puts off reading the module's data sources until apply");
+            finding.help("drop that `depends_on`, and pass in an attribute of what it waits for; or read the data in the caller");
+        }
         finding.label(cause, "this gets its value only at apply");
     }
 }

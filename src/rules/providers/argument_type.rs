@@ -1,10 +1,19 @@
 use crate::diag::{Fix, Remedy};
-use crate::eval::{Ground, Objection, argument_type};
+use crate::eval::{Fault, FaultKind, Ground, Objection, argument_type};
 use crate::rules::{Reporter, evidence};
 use crate::source::Span;
 use crate::value::{Kind, Mismatch, Reason};
 
-rule!("argument-type", Correctness, Error, [Objection(check)]);
+rule!("argument-type", Correctness, Error, [Objection(check), Fault(check_built_in)]);
+
+fn check_built_in(cx: &Reporter, fault: &Fault) {
+    let (FaultKind::Misfit(name, mismatch), [operand]) = (&fault.kind, &*fault.operands) else {
+        return;
+    };
+    cx.report(fault.expr.span, format!("`{name}` cannot take this value: {mismatch}"))
+        .labels(cx.evidence(operand))
+        .remedy(remedy(cx, fault.expr.span, mismatch));
+}
 
 fn check(cx: &Reporter, Objection { ground, span, name, owner, .. }: &Objection) {
     let Ground::Mismatch(value, mismatch) = ground else { return };

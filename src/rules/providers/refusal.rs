@@ -14,17 +14,23 @@ pub fn report_refusal(cx: &Reporter, Objection { ground, span, name, owner, .. }
     let Ground::Refused(value, breach) = ground else { return };
     let Some(text) = Text::of(value) else { return };
     let judge = if breach.is_published { "the cloud" } else { "the provider" };
-    
+
     // What is wrong with a secret would give part of it away.
-    let only = breach.tests.first().filter(|_| (breach.tests.len() == 1 || breach.is_published) && !cx.is_secret(value));
+    let only = breach
+        .tests
+        .first()
+        .filter(|_| (breach.tests.len() == 1 || breach.is_published) && !cx.is_secret(value));
     let wanted = match only {
-    Some(Test::Characters(refused)) => refused.complaint(&text).map(|(place, it)| format!("no {}{place}", character(it))),
-    // Two descriptions say much the same.
-    _ if breach.is_published => breach.tests.first().map(wanted),
-    _ => None,
-};
-let wanted = wanted.unwrap_or_else(|| breach.tests.iter().map(self::wanted).collect::<Vec<_>>().join(", or "));
-let shown = match &text {
+        Some(Test::Characters(refused)) => {
+            refused.complaint(&text).map(|(place, it)| format!("no {}{place}", character(it)))
+        }
+        // Two descriptions say much the same.
+        _ if breach.is_published => breach.tests.first().map(wanted),
+        _ => None,
+    };
+    let wanted = wanted
+        .unwrap_or_else(|| breach.tests.iter().map(self::wanted).collect::<Vec<_>>().join(", or "));
+    let shown = match &text {
         Text::Whole(_) if !cx.is_secret(value) => cx.show(value),
         _ => "this value".to_owned(),
     };
@@ -37,8 +43,11 @@ let shown = match &text {
             }),
         )
         .labels(evidence::origin(value).filter(|origin| !span.contains(origin.span)))
-        .doubt_if(breach.is_published && cx.is_in_example() && matches!(only, Some(Test::Pattern(_))), Doubt::Illustration)
-.remedy(only.and_then(|test| remedy(cx, test, text.whole()?, written)));
+        .doubt_if(
+            breach.is_published && cx.is_in_example() && matches!(only, Some(Test::Pattern(_))),
+            Doubt::Illustration,
+        )
+        .remedy(only.and_then(|test| remedy(cx, test, text.whole()?, written)));
 }
 
 fn wanted(test: &Test) -> String {
@@ -95,10 +104,10 @@ fn evidence_for(test: &Test, text: &Text) -> Option<String> {
         let least = if text.whole().is_some() { "" } else { "at least " };
         format!("this has {least}{}", count(text.chars().count(), "character"))
     };
-    
+
     match test {
         Test::Length { .. } => Some(length()),
-        
+
         Test::Pattern(pattern) if pattern.noun.is_none() => match pattern.stray(text) {
             Some(it) => Some(format!("it takes no {}", character(it))),
             None => pattern

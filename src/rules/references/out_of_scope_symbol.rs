@@ -1,8 +1,25 @@
 use crate::language::{DeclKind, Place};
-use crate::model::{Enclosing, Reference, Scope, Target};
+use crate::model::{Decl, Enclosing, Reference, Scope, Target};
 use crate::rules::Ctx;
 
-rule!("out-of-scope-symbol", Correctness, Error, [Reference(check)]);
+rule!("out-of-scope-symbol", Correctness, Error, [Reference(check), Reference(check_scoped)]);
+
+/// A data source that stands in a `check` block is that block's alone.
+fn check_scoped(cx: &Ctx, _: &Scope, reference: Reference) {
+    let Target::Declared(id) = reference.target else { return };
+    let (data, checks) = (cx.module.decl(id), cx.module.all(DeclKind::Check));
+    let holder = checks
+        .filter_map(Decl::block)
+        .find(|check| data.kind() == DeclKind::Data && check.span.contains(data.span));
+    if let Some(check) = holder.filter(|check| !check.span.contains(reference.expr.span)) {
+        cx.report(
+            reference.expr.span,
+            format!("`{}` exists only inside its `check` block", data.address),
+        )
+        .label(check.header(), "declared in here")
+        .help("move the data source out of the check");
+    }
+}
 
 fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
     let root = reference.root;

@@ -1,5 +1,5 @@
 use crate::diag::{Edit, Fix};
-use crate::language::{Builtin, DeclKind};
+use crate::language::{Builtin, DeclKind, Function};
 use crate::model::{Named, Scope, Symbol};
 use crate::rules::{Ctx, Written};
 use crate::source::Span;
@@ -41,6 +41,10 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
                 })
                 .fix(Fix::risky("remove the quotes", [Edit::replace(expr.span, text.as_str())]));
         }
+        ExprKind::String(text) if is_call(cx, scope, text) && !is_prose_or_key() => {
+            cx.report(expr.span, "this call is in quotes, so it is plain text")
+                .help(format!("remove the quotes: `{}`", cx.key(expr)));
+        }
         ExprKind::String(text) => check_braces(cx, scope, text, expr.span),
         ExprKind::Template(parts) => parts.iter().for_each(|part| {
             if let Part::Text(text, span) = part {
@@ -51,14 +55,36 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
     }
 }
 
+/// Whether `text` is a call of a function on something that the module declares.
+fn is_call(cx: &Ctx, scope: &Scope, text: &str) -> bool {
+    text.strip_suffix(')').and_then(|it| it.split_once('(')).is_some_and(|(name, arguments)| {
+        Function::find(name).is_some()
+            && arguments
+                .split(['(', ')', ',', ' '])
+                .any(|word| is_reference(cx, scope, word, false))
+    })
+}
+
 /// Finds `{var.x}`, `$(var.x)`, `var.x}` and `dir/module.m.out`.
 fn check_braces(cx: &Ctx, scope: &Scope, text: &str, span: Span) {
     // Within a path or an ARN, a long address can be nothing else.
     let segments = text.split(['/', ':']).filter(|it| {
-        it.matches('.').count() > 1 && it.contains('_') && !text.contains(char::is_whitespace)
+        let is_value = (it.starts_with("var.") || it.starts_with("local.")) && it.contains('_');
+        (is_value || (it.matches('.').count() > 1 && it.contains('_')))
+            && !text.contains(char::is_whitespace)
     });
     for path in segments.filter(|it| is_reference(cx, scope, it, false)) {
         report_part(cx, span, path, "");
+    }
+    // In `"web-var.name"` and `"$var.name"`, it runs on to the end.
+    for (at, _) in text.match_indices("var.").chain(text.match_indices("local.")) {
+        let path = &text[at..];
+        if text[..at].ends_with(['$', '-'])
+            && !text.contains(char::is_whitespace)
+            && is_reference(cx, scope, path, true)
+        {
+            report_part(cx, span, path, "");
+        }
     }
     for (end, closer) in text.match_indices(['}', ')']) {
         let before =
@@ -94,7 +120,7 @@ fn report_part(cx: &Ctx, text: Span, path: &str, closer: &str) {
 /// Puts `${` and `}` around the reference at `place`, instead of whatever is left of them.
 fn interpolation(cx: &Ctx, place: Span, path: &str, closer: &str) -> Fix {
     let before = cx.written(place).before();
-    let openers: &[_] = if closer.is_empty() { &[] } else { &["$(", "{$", "{", "$"] };
+    let openers: &[_] = if closer.is_empty() { &["$"] } else { &["$(", "{$", "{", "$"] };
     let opener = openers.iter().find(|opener| before.ends_with(opener)).unwrap_or(&"");
     let (start, end) = (place.start() - opener.len(), place.end() + closer.len());
     // `terraform fmt` unwraps a string that holds nothing else.

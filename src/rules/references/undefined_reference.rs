@@ -52,7 +52,6 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
     finding.doubt(cx.doubt_of_reference(scope)).remedy(remedy);
 }
 
-/// One finding stands for all, as the declarations are probably added when the files are used.
 fn report_undeclared(cx: &Ctx, scope: &Scope, reference: Reference, address: Address) {
     let span = reference.expr.span;
     if cx.completeness() == Completeness::Lacks(Gap::Snippets) && !cx.has_reported() {
@@ -63,14 +62,8 @@ fn report_undeclared(cx: &Ctx, scope: &Scope, reference: Reference, address: Add
     } else {
         String::new()
     };
-    let may_be_written = matches!(address.kind, DeclKind::Local | DeclKind::Variable)
-        && cx.inputs.may_declare(address.name);
     let mut finding = cx.report(span, format!("`{address}` is not declared{place}"));
-    finding
-        .doubt(cx.completeness().doubt_of_names())
-        .doubt(cx.doubt_of_reference(scope))
-        .doubt(cx.inputs.doubt_of_copies(&cx.module.dir, address))
-        .doubt_if(may_be_written, Doubt::MayBeAddedTo);
+    finding.doubt(cx.doubts_of_absence(cx.id, address)).doubt(cx.doubt_of_reference(scope));
     if cx.is_shared(span.file) {
         finding.about(cx.module_path(cx.id));
     }

@@ -6,7 +6,34 @@ use crate::rules::edit::test_length;
 use crate::syntax::{BinaryOp, Expr, ExprKind};
 use crate::value::{Constraint, Nullable, Truth, Type, Value};
 
-rule!("constant-comparison", Suspicious, Warning, [Expr(check), Expr(check_foregone)]);
+rule!(
+    "constant-comparison",
+    Suspicious,
+    Warning,
+    [Expr(check), Expr(check_foregone), Expr(check_can)]
+);
+
+const TESTS: [&str; 6] =
+    ["contains", "startswith", "endswith", "strcontains", "alltrue", "anytrue"];
+
+/// `can` says whether its argument has a value, and false is one.
+fn check_can(cx: &Ctx, scope: &Scope, expr: &Expr) {
+    let Some([test]) = expr.args_of("can") else { return };
+    let is_test = match &test.kind {
+        ExprKind::Binary(op, _) => !op.is_arithmetic(),
+        ExprKind::Call(call) => TESTS.contains(&call.name()),
+        _ => false,
+    };
+    if is_test {
+        let around = scope.ancestors.last().map(|outer| outer.descendants()).unwrap_or_default();
+        let is_repeated = around.into_iter().any(|other| !other.is(test) && other.is_like(test));
+        let is_for_null = matches!(&test.kind, ExprKind::Binary(_, sides) if matches!(sides[1].kind, ExprKind::Null));
+        cx.report(expr.span, "`can` is true even when this test is false")
+            .doubt_if(is_repeated || is_for_null, Doubt::OnPurpose)
+            .label(test.span, "false is no failure")
+            .help(format!("write `try({}, false)`", cx.snippet(test)));
+    }
+}
 
 fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
     let (sides, outcome) = match &expr.kind {

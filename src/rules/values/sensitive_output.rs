@@ -1,4 +1,4 @@
-use crate::diag::{Doubt, Edit, Fix};
+use crate::diag::{Edit, Fix};
 use crate::language::{DeclKind, features};
 use crate::model::Decl;
 use crate::rules::Ctx;
@@ -18,9 +18,6 @@ fn check(cx: &Ctx) {
         let is_sensitive = cx.value_of(output).deep_marks().contains(Marks::SENSITIVE);
         let (true, Some(expr)) = (is_sensitive, output.value("value")) else { continue };
 
-        let is_run = cx.project.has_backend(cx.id)
-            || cx.inputs.of(cx.id).any(|it| it.tie == crate::inputs::Tie::Sure)
-            || cx.module.all(DeclKind::Provider).next().is_some();
         cx.report(
             output.span,
             format!(
@@ -28,7 +25,7 @@ fn check(cx: &Ctx) {
                 output.name()
             ),
         )
-        .doubt_if(!is_run, Doubt::MayOnlyBeCalled)
+        .doubt(cx.doubt_of_root())
         .label(expr.span, "sensitive")
         .labels(cx.mark_trail(output.id, expr, Marks::SENSITIVE, "sensitive"))
         .help(

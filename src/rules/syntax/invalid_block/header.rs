@@ -1,39 +1,31 @@
-//! The labels of top-level blocks.
+//! The labels of blocks.
 
-use crate::diag::Doubt;
 use crate::diag::wording::count;
-use crate::language::{BlockType, DeclKind, RESERVED_VARIABLES};
+use crate::language::{BlockType, DeclKind, Place, RESERVED_VARIABLES};
+use crate::model::Enclosing;
 use crate::rules::Ctx;
-use crate::syntax::Block;
+
 use crate::value::is_identifier;
 
 pub(super) fn check(cx: &Ctx) {
     for block in cx.module.top_level_blocks().filter(|block| block.broken.is_none()) {
         let Some(block_type) = BlockType::top_level(block.kind()) else { continue };
-        check_labels(cx, block, block_type);
+        check_labels(cx, Enclosing { block_type, block });
         if block_type.declares == Some(DeclKind::Local) {
             block
                 .body
                 .blocks
                 .iter()
-                .for_each(|inner| super::report_block_as_argument(cx, &inner.kind));
+                .for_each(|inner| super::report_block_as_argument(cx, &inner.kind, None));
         }
     }
 }
 
-pub(super) fn check_overrides(cx: &Ctx) {
-    for &(address, span) in &cx.module.baseless {
-        let may_be_added = cx.inputs.may_declare(address.name)
-            || cx.module.additions.iter().any(|added| added.words.contains(address.name));
-        cx.report(span, format!("there is no `{address}` to override"))
-            .doubt(cx.completeness().doubt_of_names())
-            .doubt(cx.inputs.doubt_of_copies(&cx.module.dir, address))
-            .doubt_if(may_be_added, Doubt::MayBeAddedTo)
-            .help("declare it in an ordinary file, or correct its name");
+pub(super) fn check_labels(cx: &Ctx, Enclosing { block, block_type }: Enclosing) {
+    // Its shape has a rule of its own.
+    if block_type.place == Place::Dynamic {
+        return;
     }
-}
-
-fn check_labels(cx: &Ctx, block: &Block, block_type: &BlockType) {
     if block.labels.len() != block_type.labels.len() {
         let labels = block_type.labels.iter().map(|label| format!("\"{}\"", label.to_uppercase()));
         let form: Vec<_> = [block.kind().to_owned()].into_iter().chain(labels).collect();
@@ -46,6 +38,7 @@ fn check_labels(cx: &Ctx, block: &Block, block_type: &BlockType) {
     let invalid = labels.find(|label| label.name.is_ascii() && !is_identifier(&label.name));
     match (block_type.declares, invalid, &*block.labels) {
         (Some(DeclKind::Provider), ..) => {}
+        (None, ..) if block.kind() != "run" => {}
         (_, Some(label), _) => {
             cx.report(label.span, format!("`{}` is not a valid name", label.name))
                 .help("start with a letter or `_`, and use only letters, digits, `_` and `-`");

@@ -4,9 +4,22 @@ use crate::diag::wording::{did_you_mean, nearest};
 use crate::diag::{Edit, Fix, Remedy};
 use crate::language::{DeclKind, TYPE_WORDS};
 use crate::rules::Ctx;
+use crate::syntax::ExprKind;
 
 pub(super) fn check(cx: &Ctx) {
-    for part in cx.module.all(DeclKind::Variable).filter_map(|it| cx.variable(it)?.bad_type) {
+    let of_outputs =
+        cx.module.all(DeclKind::Output).filter_map(|it| cx.program.flaw_of_type(it.value("type")?));
+    for part in cx
+        .module
+        .all(DeclKind::Variable)
+        .filter_map(|it| cx.variable(it)?.bad_type)
+        .chain(of_outputs)
+    {
+        if matches!(part.kind, ExprKind::Word(_)) {
+            cx.report(part.span, format!("this type has the attribute `{}` twice", cx.code(part)))
+                .help("remove one of them");
+            continue;
+        }
         let word =
             part.as_keyword().or(part.as_call().map(crate::syntax::Call::name)).unwrap_or_default();
         let meant = match word {
