@@ -5,9 +5,15 @@ mod support;
 use std::fmt::Write;
 use std::path::Path;
 
+use serde::Deserialize;
 use support::{Project, files_in};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/language");
+
+fn texts_in(dir: &str) -> Vec<(String, String)> {
+    let files = files_in(&Path::new(FIXTURES).join(dir)).into_iter();
+    files.map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned())).collect()
+}
 
 /// As `scripts/language/record.py` does it.
 fn expanded(code: &str) -> Vec<(String, String)> {
@@ -41,15 +47,12 @@ fn severities(projects: &[Vec<(String, String)>], settings: &str) -> Vec<&'stati
 
 /// Fails on an error where the tool passes. The snapshot has all else in which the two differ.
 fn compare(dialect: &str, column: usize) {
-    let text = |bytes| String::from_utf8(bytes).unwrap_or_default();
-    let base: Vec<_> = files_in(&Path::new(FIXTURES).join("base"))
+    let (base, all) = (texts_in("base"), texts_in(""));
+    let lists: String = all
         .into_iter()
-        .map(|(path, bytes)| (path, text(bytes)))
+        .filter(|(path, _)| Path::new(path).extension() == Some("txt".as_ref()))
+        .map(|(_, text)| text)
         .collect();
-    let lists = files_in(FIXTURES.as_ref())
-        .into_iter()
-        .filter(|(path, _)| Path::new(path).extension() == Some("txt".as_ref()));
-    let lists: String = lists.map(|(_, bytes)| text(bytes)).collect();
     let cases: Vec<_> = lists.lines().filter_map(|line| line.split_once(" | ")).collect();
     let projects: Vec<_> =
         cases.iter().map(|(_, code)| [base.clone(), expanded(code)].concat()).collect();
@@ -66,6 +69,43 @@ fn compare(dialect: &str, column: usize) {
     }
     assert!(cases.len() > 1000 && false_errors.is_empty(), "{false_errors:#?}\n{differences}");
     insta::assert_snapshot!(dialect, differences);
+}
+
+/// Written by `scripts/language/compare.py --record`.
+#[derive(Deserialize)]
+struct Mutant {
+    project: String,
+    path: String,
+    start: usize,
+    end: usize,
+    text: String,
+    terraform: String,
+}
+
+impl Mutant {
+    fn files(&self) -> Vec<(String, String)> {
+        let mut files = texts_in(&format!("projects/{}", self.project));
+        for (_, text) in files.iter_mut().filter(|(path, _)| *path == self.path) {
+            let mut lines: Vec<_> = text.lines().collect();
+            lines.splice(self.start..self.end, [&*self.text]);
+            *text = lines.join("\n");
+        }
+        files
+    }
+}
+
+#[test]
+fn mutants_of_valid_projects() {
+    let recorded = include_str!("../fixtures/language/mutants.jsonl").lines();
+    let mutants: Vec<Mutant> = recorded.map(|line| serde_json::from_str(line).unwrap()).collect();
+    let found = severities(&mutants.iter().map(Mutant::files).collect::<Vec<_>>(), "");
+    let of = |verdict: &'static str| {
+        mutants.iter().zip(&found).filter(move |(it, _)| it.terraform == verdict)
+    };
+    of("passes").for_each(|(mutant, found)| assert_ne!(*found, "error", "{}", mutant.text));
+    let (refused, missed) =
+        (of("refused").count(), of("refused").filter(|it| *it.1 == "nothing").count());
+    assert!(refused > 100 && missed * 20 <= refused, "{missed} of {refused} are missed");
 }
 
 #[test]

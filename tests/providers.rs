@@ -31,6 +31,7 @@ fn requiring(source: &str, constraint: &str) -> String {
 
 #[test]
 fn errors_agree_with_what_real_providers_said() {
+    let mut values = Vec::new();
     for Release { provider, version, cases } in
         serde_json::from_str::<Vec<Release>>(RECORDED).unwrap()
     {
@@ -48,11 +49,14 @@ fn errors_agree_with_what_real_providers_said() {
                 match &**terraform {
                     "passes" => assert!(!has_error, "{constraint}: {text}"),
                     "shape" if constraint == version => assert!(has_error, "{text}"),
+                    "value" if constraint == version => values.push(has_error),
                     _ => {}
                 }
             }
         }
     }
+    let caught = values.iter().filter(|has_error| **has_error).count();
+    assert!(values.len() > 10 && caught * 100 >= values.len() * 85, "{caught} of {}", values.len());
 }
 
 /// A project with a cache of its own.

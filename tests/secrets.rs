@@ -24,6 +24,25 @@ fn module(ty: &str, is_sensitive: bool) -> String {
 }
 
 #[test]
+fn values_that_a_provider_a_cloud_or_a_test_refuses() {
+    let variable = "variable \"v\" {\n  type = string\n  sensitive = true\n}\n";
+    for body in [
+        "resource \"aws_iam_role\" \"a\" {\n  name = \"${var.v}!\"\n  assume_role_policy = \"{}\"\n}",
+        "resource \"aws_s3_bucket\" \"a\" { bucket = \"${var.v}_A\" }",
+        "resource \"aws_iam_policy\" \"a\" {\n  policy = jsonencode({ Statement = [{ Effect = var.v, Action = \"s3:${var.v}\", Resource = var.v }] })\n}",
+        "resource \"aws_sqs_queue\" \"a\" {\n  count = 2\n  name = var.v\n}",
+        "locals { a = { b = 1 }[var.v] }",
+    ] {
+        let main = format!("{variable}{body}\n");
+        assert_hidden(&[("main.tf", &main), ("terraform.tfvars", "v = \"zq9secret\"\n")], &[]);
+    }
+    for given in ["\"zq9secret\"", "[\"zq9secret\"]", "\"zq9secret\" oops"] {
+        let test = format!("run \"a\" {{\n  variables {{\n    v = {given}\n  }}\n}}\n");
+        assert_hidden(&[("main.tf", &module("string", true)), ("a.tftest.hcl", &test)], &[]);
+    }
+}
+
+#[test]
 fn values_of_sensitive_variables() {
     let sources = [
         ("terraform.tfvars", "v = \"zq9secret\"\n"),

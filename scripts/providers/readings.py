@@ -59,7 +59,7 @@ FORMATS: list[tuple[str, Test, list[Value]]] = [
     (r"(form|format(?: is:)?) '?HH'?:'?(MM|mm)'?:'?(SS|ss)", Pattern(r"\d\d?:\d\d:\d\d", "a time such as 01:30:00"), ["01:30:00"]),
     (r"must be a lower-cased string", Pattern(r"^[^A-Z]*$", "lower case"), ["abc", "aBc"]),
     (r"to be a base64 string|valid base64 value|must be base64-encoded", Pattern(r"^[A-Za-z0-9+/=\r\n]*$", "Base64"), ["YWJj"]),
-    (r"IAM members must have one of the values", Pattern(r":|^(allUsers|allAuthenticatedUsers|project(Owner|Editor|Viewer|Reader|Writer)s?)$", "a member such as user:EMAIL"), ["user:a@example.com", "a@example.com", "allUsers"]),
+    (r"IAM members must have one of the values", Pattern(r":|allUsers|allAuthenticatedUsers|project(Owner|Editor|Viewer|Reader|Writer)", "a member such as user:EMAIL"), ["user:a@example.com", "a@example.com", "allUsers"]),
     (r"cannot parse .* as (int|float)", Pattern(r"^[-+]?([\d.]|[Ii][Nn][Ff]|[Nn][Aa][Nn])", "a number"), ["1", "100", "-999999", "1999999999"]),
     (r'format of "?ddd:hh24:mi-ddd:hh24:mi', Pattern(f"^{DAY_TIME}-{DAY_TIME}$", "a window such as sun:03:00-sun:04:00"), ["sun:03:00-sun:04:00", "Sun:03:00-Sun:04:00"]),
     (r'format of "?hh24:mi-hh24:mi', Pattern(r"^\d\d?:\d\d-\d\d?:\d\d$", "a window such as 03:00-04:00"), ["03:00-04:00"]),

@@ -69,6 +69,8 @@ def wanted_form(
     match singular(argument).rpartition("_")[2]:
         case "arn" if not takes_other:
             return "Arn"
+        case "identifier" if referred in with_ids:
+            return None
         case "name" | "identifier" if referred and not takes_arn and not takes_other:
             return "Name"
         case "id" if referred in with_ids and not takes_arn and not takes_other:

@@ -98,9 +98,13 @@ impl Blame {
             .iter()
             .any(|(_, setting)| setting.value.as_str().is_some_and(blanks::is_blank));
         self.doubt = has_blank.then_some(Doubt::ToBeFilledIn);
-        self.has_placeholder = settings
-            .iter()
-            .any(|(_, setting)| setting.value.as_str().is_some_and(blanks::holds_place));
+        let holds_place = |Setting { value, is_default, .. }: &Setting| {
+            value.as_str().map_or(
+                *is_default && setup.has_unseen_values && value.length().max == 0,
+                blanks::holds_place,
+            )
+        };
+        self.has_placeholder = settings.iter().any(|(_, setting)| holds_place(setting));
         for (address, setting) in settings.iter().take(MAX_LABELS) {
             let Setting { span: Some(span), value, .. } = setting else { continue };
             let is_secret = program.redactions.hide(*span);
@@ -114,6 +118,11 @@ impl Blame {
         }
         let defaults = match defaults.len() {
             0 => None,
+            // The command may give other values, but the run says enough about when it happens.
+            _ if setup.basis == Basis::Test => {
+                self.doubt = self.doubt.or(Some(Doubt::OnlyWithDefaults));
+                None
+            }
             1 => Some(format!("the default of {}", wording::names(defaults))),
             2 | 3 => Some(format!("the defaults of {}", wording::names(defaults))),
             _ => Some("the default values".to_owned()),

@@ -87,6 +87,7 @@ impl Settings {
                 .0
                 .insert(decl.id, Setting { span: Some(given.span()), value, is_default: false });
         }
+
         (settings, faults)
     }
 

@@ -6,7 +6,6 @@ use crate::eval::{Evaluation, Fault, FaultKind, Ground, Program, Run};
 use crate::inputs::{Inputs, TestRun};
 use crate::language::DeclKind;
 use crate::limits::Limit;
-use crate::source::paths;
 
 pub(super) fn worlds<'a>(
     program: &Program<'a>,
@@ -42,10 +41,7 @@ pub(super) fn worlds<'a>(
 }
 
 fn setup(program: &Program, test: TestRun, settings: Settings) -> Setup {
-    let path = paths::relative(
-        &program.project.sources().file(test.file.document.file).path,
-        &program.project.root,
-    );
+    let path = program.project.sources().file(test.file.document.file).name();
     let is_partial = test.block.nested("plan_options").next().is_some();
     Setup {
         basis: Basis::Test,

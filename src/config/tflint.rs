@@ -37,7 +37,7 @@ impl Draft {
                     if name != "terraform" && block.flag("enabled") != Some(false) =>
                 {
                     draft.dropped.push(format!(
-                        "plugin `{name}`: tfsift has no rules on providers' arguments"
+                        "plugin `{name}`: tfsift needs none, and its own rules on providers are on"
                     ));
                 }
                 _ => {}

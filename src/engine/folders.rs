@@ -104,10 +104,14 @@ impl<'a> Loader<'_, '_, 'a> {
                 Some(Gap::UnreadFile)
             } else {
                 precursors
-                    .any(|(path, form)| self.adds_declarations(path, *form))
+                    .any(|(path, form)| self.adds(&DECLARATIONS, path, *form))
                     .then_some(Gap::Unprepared)
             },
             has_examples: directory.has_examples,
+            awaits_providers: directory
+                .precursors
+                .iter()
+                .any(|(path, form)| self.adds(&["provider "], path, *form)),
             may_call: Vec::new(),
         };
         let skimmed = if directory.has_downloads { None } else { self.skim_calls(&folder) };
@@ -173,12 +177,12 @@ impl<'a> Loader<'_, '_, 'a> {
         }
     }
 
-    /// Whether a file such as `main.tf.j2` or `secret.tf.gpg` adds declarations once it is prepared.
-    fn adds_declarations(&self, path: &Path, form: Precursor) -> bool {
+    /// Whether a file such as `main.tf.j2` or `secret.tf.gpg` adds one of `blocks` once it is prepared.
+    fn adds(&self, blocks: &[&str], path: &Path, form: Precursor) -> bool {
         let sources = &self.documents.sources;
         let declares = || {
             let text = sources.open(path).map_or("", |file| &file.text);
-            text.lines().any(|line| DECLARATIONS.iter().any(|start| line.starts_with(start)))
+            text.lines().any(|line| blocks.iter().any(|start| line.starts_with(start)))
         };
         (form == Precursor::Encrypted || declares())
             && !sources.fs().exists(&path.with_extension(""))

@@ -62,6 +62,11 @@ impl<'a> Evaluator<'a, '_> {
         let mut known = FxHashMap::default();
         for fault in &mut self.found.faults[first..] {
             let FaultKind::Objection(objection) = &mut fault.kind else { continue };
+            if matches!(objection.ground, Ground::Mismatch(..))
+                && follows_dynamic(block.written, objection.span)
+            {
+                objection.doubt = objection.doubt.or(Some(Doubt::BesideUnknown));
+            }
             if !objection.owner.is_nested()
                 || !matches!(
                     objection.ground,
@@ -95,6 +100,15 @@ impl<'a> Evaluator<'a, '_> {
     ) {
         self.note_fault(Reach::Always, expr, FaultKind::Objection(Box::new(objection)), operands);
     }
+}
+
+/// Terraform gives up on the blocks of a type at the first that is not known.
+fn follows_dynamic(outer: &Block, span: Span) -> bool {
+    outer.body.block_at(span).is_some_and(|inner| {
+        let mut earlier = outer.body.blocks.iter().take_while(|it| it.span != inner.span);
+        earlier.any(|it| it.kind() == "dynamic" && it.generated_type() == inner.generated_type())
+            || follows_dynamic(inner, span)
+    })
 }
 
 fn objections(

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::{EvaluatedBlock, Program, Reach};
-use crate::language::DeclKind;
 use crate::language::functions::sketch_json;
 use crate::model::Decl;
 use crate::source::Name;
@@ -18,15 +17,11 @@ const LISTS: [(&str, &str); 4] = [
     ("NotResource", "not_resources"),
 ];
 
-pub(super) fn is_policy_document(decl: &Decl) -> bool {
-    decl.kind() == DeclKind::Data && decl.address.type_name == "aws_iam_policy_document"
-}
-
 impl<'a> EvaluatedBlock<'a> {
     /// The document as far as it is known, if `decl` makes one. It has the statements that are there at
     /// least with this `reach`.
     pub fn as_policy(&self, program: &Program<'a>, decl: &Decl, reach: Reach) -> Option<Value> {
-        if !is_policy_document(decl) {
+        if !decl.is_policy_document() {
             return None;
         }
         let reader = Reader { program };

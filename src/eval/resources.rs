@@ -1,7 +1,7 @@
 //! What a reference to a resource gives.
 
 use super::attributes::ProvidedObject;
-use super::policy_document::is_policy_document;
+
 use super::{EvaluatedBlock, Program, Reach};
 use crate::language::DeclKind;
 use crate::model::Decl;
@@ -11,11 +11,6 @@ use crate::source::Span;
 use crate::value::{Attributes, Facts, Marks, OriginKind, Type, Value};
 
 const BUILT_IN: &str = "terraform_data";
-
-/// Whether the readers of `decl` see the values of its arguments.
-pub(super) fn passes_arguments_on(decl: &Decl) -> bool {
-    decl.address.type_name == BUILT_IN || is_policy_document(decl)
-}
 
 /// One instance of `decl`.
 pub(super) fn instance<'a>(

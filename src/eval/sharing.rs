@@ -3,7 +3,6 @@
 //! It starts from the earlier values, and evaluates a declaration again only if what that reads has
 //! changed, or if something was found in it. Each finding so has labels of its own.
 
-use super::resources;
 use crate::language::DeclKind;
 use crate::model::{Decl, Module};
 use crate::value::{Change, Fields, Marks, Value};
@@ -66,7 +65,7 @@ impl Changes {
         // Only a value that is passed on takes its places along.
         let passes_on = match decl.kind() {
             DeclKind::Local | DeclKind::Output | DeclKind::Module => true,
-            _ => resources::passes_arguments_on(decl),
+            _ => decl.passes_arguments_on(),
         };
         let least = if passes_on { Change::Places } else { Change::Content };
         let read = module.uses(decl.id).iter().filter(|read| read.is_dependency);

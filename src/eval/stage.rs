@@ -35,7 +35,7 @@ impl Stage {
                 Form::Block(_)
                     if decl.kind().is_resource()
                         && decl.repetition().is_none()
-                        && !super::resources::passes_arguments_on(decl) =>
+                        && !decl.passes_arguments_on() =>
                 {
                     Self::Typed
                 }

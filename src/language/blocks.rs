@@ -193,7 +193,10 @@ const TERRAFORM: BlockType = BlockType {
 };
 
 const LOCAL_BACKEND: BlockType = BlockType {
-    arguments: &[constant("path", ValueType::String), constant("workspace_dir", ValueType::String)],
+    arguments: &[
+        constant("path", ValueType::String).or_null(),
+        constant("workspace_dir", ValueType::String).or_null(),
+    ],
     ..block("local", Place::Foreign)
 };
 

@@ -53,8 +53,11 @@ const RUN: BlockType = BlockType {
 const VARIABLES: BlockType =
     BlockType { others: Others::Arguments, is_single: true, ..plain("variables") };
 
-const MODULE: BlockType =
-    BlockType { arguments: &[SOURCE, VERSION], is_single: true, ..plain("module") };
+const MODULE: BlockType = BlockType {
+    arguments: &[Argument { computed: None, ..SOURCE }, Argument { computed: None, ..VERSION }],
+    is_single: true,
+    ..plain("module")
+};
 
 const PLAN_OPTIONS: BlockType = BlockType {
     arguments: &[

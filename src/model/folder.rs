@@ -32,6 +32,8 @@ pub struct Folder<'a> {
     /// What can be told without parsing.
     pub gap: Option<Gap>,
     pub has_examples: bool,
+    /// Whether a file that has yet to be rendered holds `provider` blocks.
+    pub awaits_providers: bool,
     /// The directories of all modules that it calls, and perhaps of others.
     pub may_call: Vec<PathBuf>,
 }

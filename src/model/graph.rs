@@ -146,7 +146,7 @@ impl<'a> Module<'a> {
             // Readers of a resource see how many instances it has, not its arguments.
             let matters = |it: &&Use| match decl.kind() {
                 DeclKind::Variable => false,
-                kind if kind.is_resource() && decl.address.type_name != "terraform_data" => {
+                kind if kind.is_resource() && !decl.passes_arguments_on() => {
                     decl.repetition().is_some_and(|(_, expr)| expr.is(&it.attribute.value))
                 }
                 _ => it.is_dependency,

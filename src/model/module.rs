@@ -153,6 +153,15 @@ impl<'a> Decl<'a> {
         find(Repetition::ForEach).or_else(|| find(Repetition::Count))
     }
 
+    pub fn is_policy_document(&self) -> bool {
+        self.kind() == DeclKind::Data && self.address.type_name == "aws_iam_policy_document"
+    }
+
+    /// Whether the readers of this resource see the values of its arguments.
+    pub fn passes_arguments_on(&self) -> bool {
+        self.address.type_name == "terraform_data" || self.is_policy_document()
+    }
+
     /// OpenTofu's switch for a block without `count` or `for_each`.
     pub fn enabled(&self) -> Option<&'a Expr> {
         self.block()?.nested("lifecycle").find_map(|lifecycle| lifecycle.value("enabled"))

@@ -12,6 +12,12 @@ impl<'a> Module<'a> {
         files.flat_map(|file| &file.document.body.blocks)
     }
 
+    pub fn is_overridden(&self, block: &Block) -> bool {
+        self.overriding_blocks().any(|other| {
+            other.kind() == block.kind() && (0..2).all(|at| other.label(at) == block.label(at))
+        })
+    }
+
     /// The `terraform` blocks of its ordinary files.
     pub fn base_settings(&self) -> impl Iterator<Item = &'a Block> {
         let all = self.all(DeclKind::Settings).filter_map(Decl::block);

@@ -195,7 +195,15 @@ impl Notation {
 
 impl Precursor {
     pub fn of(path: &Path) -> Option<Self> {
-        match name_of(path).rsplit_once(".tf.")?.1 {
+        let name = name_of(path);
+        // Some tools give the result its `.tf` themselves.
+        match name
+            .rsplit_once(".tf.")
+            .or_else(|| {
+                name.rsplit_once('.').filter(|(stem, rest)| *rest == "jinja" && !stem.contains('.'))
+            })?
+            .1
+        {
             "enc" | "gpg" | "age" | "secret" => Some(Self::Encrypted),
             "j2" | "jinja" | "jinja2" | "erb" | "tmpl" | "gotmpl" | "tpl" | "template" | "in" => {
                 Some(Self::Template)

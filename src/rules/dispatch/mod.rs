@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::context::OptionsOf;
 use super::{Ctx, Finding, Hook, Reporter, Rule, RuleSet};
-use crate::analysis::{Analysis, Setup, World};
+use crate::analysis::{Analysis, Basis, Setup, World};
 use crate::diag::{Doubt, Location, Unchecked};
 use crate::eval::{Instance, Program, SightingKind};
 use crate::inputs::{Assignment, Channel, Environment, Inputs};
@@ -190,7 +190,11 @@ impl<'c, 'a> Checker<'c, 'a> {
         let cx = Reporter::new(self, Some(id), None);
         let place = |finding: &mut Finding| {
             finding.doubt(occasion::doubts(setup, instance.block.reach));
-            occasion::add(&cx, finding, setup, &instance.context, finding.primary.span);
+            let blame = occasion::add(&cx, finding, setup, &instance.context, finding.primary.span);
+            finding.doubt_if(
+                setup.basis == Basis::Defaults && blame.has_placeholder,
+                Doubt::BlankForRequired,
+            );
         };
         for (rule, hook) in hooks {
             if let Hook::Instance(check) = hook {

@@ -51,7 +51,8 @@ fn check_use(cx: &Ctx, written: &Expr) {
     let doubt = if cx.is_root() { cx.doubt_of_root() } else { Some(Doubt::CallerMayPassIt) };
     let may_be_written = cx.inputs.is_run_by_terragrunt(cx.id)
         || cx.inputs.may_declare(wanted.local_name)
-        || cx.project.generated.may_write(wanted.alias);
+        || cx.project.generated.may_write(wanted.alias)
+        || cx.project.folder(cx.id).awaits_providers;
     cx.report(written.span, format!("this module has no provider configuration `{wanted}`"))
         .doubt(doubt.filter(|_| caller.is_none()))
         .doubt(cx.doubts_of_absence(cx.id, wanted.address()))

@@ -8,6 +8,10 @@ rule!("unmet-expected-failure", Correctness, Error, [TestRun(check)]);
 
 fn check(cx: &Ctx, run: TestRun) {
     for entry in run.expected_failures() {
+        if entry.as_text().is_some_and(|text| !text.contains('.')) {
+            cx.report(entry.span, "this names nothing that could fail")
+                .help("write a reference, as in `var.NAME`, `output.NAME` or `check.NAME`");
+        }
         let words = entry.leading_names();
         let address = match (&words[..], Named::of_words(&words)) {
             (["output", name, ..], _) => Address::new(DeclKind::Output, name),

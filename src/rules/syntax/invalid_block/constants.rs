@@ -9,8 +9,11 @@ use crate::rules::Ctx;
 use crate::syntax::Expr;
 
 pub(super) fn check<'a>(cx: &Ctx<'_, 'a>, Enclosing { block, block_type }: Enclosing<'a>) {
-    for argument in block_type.arguments {
+    for argument in block_type.variant(block.label(0)).unwrap_or(block_type).arguments {
         match (argument.takes, block.value(argument.name)) {
+            // What a backend may read is the concern of `invalid-backend`.
+            (_, Some(value))
+                if block.kind() == "backend" && Refusal::of_constant(value).is_some() => {}
             (Takes::Constant(ty), Some(value)) => check_constant(cx, argument, ty, value),
             (Takes::Word(words), Some(value)) => {
                 check_word(cx, argument, words, value, block_type.place == Place::Provisioner);

@@ -5,7 +5,7 @@ use crate::language::{DeclKind, Takes};
 use crate::model::{Configuration, Enclosing, Named};
 use crate::providers::ProviderAddress;
 use crate::rules::Ctx;
-use crate::syntax::{Attribute, Expr, Step};
+use crate::syntax::{Attribute, Expr, ExprKind, Step};
 
 pub(super) fn check(cx: &Ctx, Enclosing { block, block_type }: Enclosing) {
     for attribute in &block.body.attributes {
@@ -90,6 +90,11 @@ fn check_ignored(cx: &Ctx, entry: &Expr) {
 }
 
 fn check_dependency(cx: &Ctx, entry: &Expr) {
+    if matches!(entry.kind, ExprKind::Bool(_) | ExprKind::Null) {
+        cx.report(entry.span, format!("`{}` is nothing to depend on", cx.code(entry)))
+            .help("name a resource, a module or another declaration, or remove it");
+        return;
+    }
     let Some(steps) = fixed_steps(cx, "depends_on", entry) else { return };
     let Some((Named::Decl(address), taken)) = Named::of_words(&entry.leading_names()) else {
         return;
