@@ -1,4 +1,4 @@
-//! What Terraform and OpenTofu said of the ways to get the language's own blocks wrong.
+//! What Terraform, OpenTofu and terragrunt said of the ways to get the language's own blocks wrong.
 
 mod support;
 
@@ -8,7 +8,7 @@ use std::path::Path;
 use serde::Deserialize;
 use support::{Project, files_in};
 
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/language");
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 
 fn texts_in(dir: &str) -> Vec<(String, String)> {
     let files = files_in(&Path::new(FIXTURES).join(dir)).into_iter();
@@ -16,8 +16,8 @@ fn texts_in(dir: &str) -> Vec<(String, String)> {
 }
 
 /// As `scripts/language/record.py` does it.
-fn expanded(code: &str) -> Vec<(String, String)> {
-    let text = format!("case.tf {code}");
+fn expanded(code: &str, first: &str) -> Vec<(String, String)> {
+    let text = format!("{first} {code}");
     let files = text.split("@@").filter_map(|part| part.split_once(' '));
     let lines =
         |text: &str| text.replace("; ", "\n").replace("{ ", "{\n").replace(" }", "\n}") + "\n";
@@ -47,7 +47,11 @@ fn severities(projects: &[Vec<(String, String)>], settings: &str) -> Vec<&'stati
 
 /// Fails on an error where the tool passes. The snapshot has all else in which the two differ.
 fn compare(dialect: &str, column: usize) {
-    let (base, all) = (texts_in("base"), texts_in(""));
+    let (dir, first, settings) = match dialect {
+        "terragrunt" => ("terragrunt", "app/terragrunt.hcl", String::new()),
+        _ => ("language", "case.tf", format!("dialect = \"{dialect}\"")),
+    };
+    let (base, all) = (texts_in(&format!("{dir}/base")), texts_in(dir));
     let lists: String = all
         .into_iter()
         .filter(|(path, _)| Path::new(path).extension() == Some("txt".as_ref()))
@@ -55,19 +59,17 @@ fn compare(dialect: &str, column: usize) {
         .collect();
     let cases: Vec<_> = lists.lines().filter_map(|line| line.split_once(" | ")).collect();
     let projects: Vec<_> =
-        cases.iter().map(|(_, code)| [base.clone(), expanded(code)].concat()).collect();
+        cases.iter().map(|(_, code)| [base.clone(), expanded(code, first)].concat()).collect();
 
     let (mut differences, mut false_errors) = (String::new(), Vec::new());
-    for ((verdicts, code), found) in
-        cases.iter().zip(severities(&projects, &format!("dialect = \"{dialect}\"")))
-    {
+    for ((verdicts, code), found) in cases.iter().zip(severities(&projects, &settings)) {
         match (verdicts.split(' ').nth(column).unwrap_or_default(), found) {
             ("passes", "error") => false_errors.push(code),
             ("passes", "nothing") | (_, "error") => {}
             (verdict, _) => _ = writeln!(differences, "{verdict}, {found}: {code}"),
         }
     }
-    assert!(cases.len() > 1000 && false_errors.is_empty(), "{false_errors:#?}\n{differences}");
+    assert!(cases.len() > 150 && false_errors.is_empty(), "{false_errors:#?}\n{differences}");
     insta::assert_snapshot!(dialect, differences);
 }
 
@@ -84,7 +86,7 @@ struct Mutant {
 
 impl Mutant {
     fn files(&self) -> Vec<(String, String)> {
-        let mut files = texts_in(&format!("projects/{}", self.project));
+        let mut files = texts_in(&format!("language/projects/{}", self.project));
         for (_, text) in files.iter_mut().filter(|(path, _)| *path == self.path) {
             let mut lines: Vec<_> = text.lines().collect();
             lines.splice(self.start..self.end, [&*self.text]);
@@ -111,6 +113,11 @@ fn mutants_of_valid_projects() {
 #[test]
 fn terraform() {
     compare("terraform", 0);
+}
+
+#[test]
+fn terragrunt() {
+    compare("terragrunt", 0);
 }
 
 #[test]

@@ -4,7 +4,8 @@ mod support;
 
 use serde::Deserialize;
 use serde_json::json;
-use support::{Project, Run};
+use support::Project;
+use support::fetching::Fetching;
 
 /// Written by `scripts/providers/compare.py --record`.
 const RECORDED: &str = include_str!("../fixtures/providers/slips.json");
@@ -57,32 +58,6 @@ fn errors_agree_with_what_real_providers_said() {
     }
     let caught = values.iter().filter(|has_error| **has_error).count();
     assert!(values.len() > 10 && caught * 100 >= values.len() * 85, "{caught} of {}", values.len());
-}
-
-/// A project with a cache of its own.
-struct Fetching {
-    project: Project,
-    cache: Project,
-}
-
-impl Fetching {
-    fn new(files: &[(&str, &str)]) -> Self {
-        Self { project: Project::new(files), cache: Project::new(&[]) }
-    }
-
-    fn run(&self, args: &[&str]) -> Run {
-        let mut command = self.project.command(args);
-        command
-            .env("TFSIFT_CACHE_DIR", self.cache.path())
-            .env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        Run::of(&mut command)
-    }
-
-    fn findings(&self) -> Vec<String> {
-        let findings =
-            self.run(&["check", "--format", "json", "--select", "correctness"]).findings();
-        findings.iter().map(|found| format!("{} {}", found.severity, found.rule)).collect()
-    }
 }
 
 fn acme(constraint: &str, body: &str) -> Fetching {

@@ -20,7 +20,10 @@ fn each_place_is_counted_listed_and_named() {
     let run = project().run(&["check", "--verbose"]);
     assert_eq!(
         (run.code, &*run.stdout),
-        (0, "Checked 3 files: no findings. 3 places left unchecked; see --verbose.\n")
+        (
+            0,
+            "Checked 3 files: no findings. 1 module not fetched; run `tfsift fetch`. 3 places left unchecked; see --verbose.\n"
+        )
     );
     let notes: Vec<_> = run.stderr.lines().collect();
     assert!(

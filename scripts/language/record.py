@@ -13,13 +13,15 @@ from pathlib import Path
 from tools import FIXTURES, STAGES, Files, files_in, judge
 
 
-def expanded(code: str) -> Files:
+def files_of(code: str, first: str) -> Files:
     """As tests/language.rs does it."""
-    parts = re.split(r"@@(\S+) ", f"@@case.tf {code}")[1:]
+    parts = re.split(r"@@(\S+) ", f"@@{first} {code}")[1:]
     texts = (it.replace("; ", "\n").replace("{ ", "{\n").replace(" }", "\n}") for it in parts[1::2])
-    return files_in(FIXTURES / "base") | {
-        name: f"{text}\n" for name, text in zip(parts[::2], texts, strict=True)
-    }
+    return {name: f"{text}\n" for name, text in zip(parts[::2], texts, strict=True)}
+
+
+def expanded(code: str) -> Files:
+    return files_in(FIXTURES / "base") | files_of(code, "case.tf")
 
 
 def main() -> None:

@@ -25,6 +25,23 @@ pub struct Blame {
     pub doubt: Option<Doubt>,
     /// Whether one of those variables is empty, or holds the place of a real value.
     pub has_placeholder: bool,
+    /// Which copy of a module it rests on, if `init` may pick another.
+    pub caveat: Option<String>,
+}
+
+/// The same for the nearest call that leads to the failure, or whose outputs go into it.
+fn caveat(project: &Project, context: &Context) -> Option<String> {
+    let sites = || context.call_sites().chain(context.site);
+    let read = sites().flat_map(|Site { module: id, decl }| {
+        let module = project.module(id);
+        module
+            .upstream(module.uses(decl).iter().map(|read| read.target))
+            .into_iter()
+            .map(move |decl| Site { module: id, decl })
+    });
+    sites().chain(read).find_map(|call| {
+        project.callee(call).filter(|callee| callee.is_whole_copy())?.origin.caveat()
+    })
 }
 
 /// The variables that the expressions at `spans` in `site` depend on, nearest first.
@@ -45,6 +62,7 @@ impl Blame {
     pub fn trace(program: &Program, setup: &Setup, context: &Context, span: Span) -> Self {
         let (project, mut blame) = (program.project, Self::default());
         let Some(mut site) = context.site else { return blame };
+        blame.caveat = setup.borrows.then(|| caveat(project, context)).flatten();
         if setup.basis == Basis::Witness {
             let labels = setup.flips.iter().filter_map(|flip| {
                 Some(Label { span: flip.span?, message: format!("when {}", flip.description) })

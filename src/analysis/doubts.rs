@@ -12,6 +12,7 @@ use crate::value::Value;
 impl Analysis<'_> {
     pub fn doubts(&self, world: &World, fault: &Fault) -> Vec<Doubt> {
         let mut doubts = Vec::from_iter(world.setup.doubt);
+        doubts.extend(world.setup.borrows.then_some(Doubt::Borrowed));
         if fault.reach == Reach::Maybe || fault.caught_by.is_some() {
             // With particular inputs, an unknown guard may be tied to the very value that fails.
             let is_intrinsic = world.setup.basis == Basis::Open && fault.context.callers.is_empty();

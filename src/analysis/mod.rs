@@ -1,6 +1,7 @@
 //! Evaluates a module under each set of inputs that matters, and says what is in doubt of a fault.
 
 mod blame;
+mod borrowed;
 mod clashes;
 mod conditions;
 mod doubts;
@@ -82,6 +83,7 @@ impl<'a> Analysis<'a> {
         analysis.add(workspaces::worlds(program, &analysis, run));
         analysis.add(witness::search(program, inputs, &analysis, run));
         clashes::find(program, &mut analysis.worlds);
+        analysis.add(borrowed::worlds(program, inputs, &analysis, run));
         analysis
     }
 

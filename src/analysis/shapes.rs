@@ -72,18 +72,12 @@ impl<'a> Walk<'_, 'a> {
         })
     }
 
-    /// Terraform passes over what does not belong in a block that it has merged with an override.
-    fn drops_strays(&self, schema: &BlockSchema) -> bool {
-        !schema.is_nested() && self.decl.block().is_some_and(|it| self.module.is_overridden(it))
-    }
-
     fn body(&mut self, schema: &BlockSchema, entries: &[Entry<'a>], header: Span) {
         let mut present: FxHashSet<Name> = entries.iter().map(|entry| entry.name.into()).collect();
         let mut misspelt = Vec::new();
         let (mut generated, mut arguments) = (FxHashSet::default(), FxHashMap::default());
         for entry in entries {
-            if let Some(mut objection) = self.to_name(schema, entry, &present) {
-                objection.doubt = self.drops_strays(schema).then_some(Doubt::Accepted);
+            if let Some(objection) = self.to_name(schema, entry, &present) {
                 misspelt.extend(meant_by(&objection));
                 self.found.push(objection);
             } else {

@@ -47,6 +47,8 @@ pub struct Setup {
     pub basis: Basis,
     /// Why Terraform may never run with these inputs.
     pub doubt: Option<Doubt>,
+    /// Whether it goes by code that may not be what is deployed.
+    pub(super) borrows: bool,
     /// The name of the environment.
     pub(super) environment: Option<String>,
     /// Whether it takes the defaults, though required variables show that more values come from somewhere.
@@ -216,6 +218,7 @@ impl<'a> Root<'_, 'a> {
             number,
             basis,
             doubt,
+            borrows: false,
             environment,
             has_unseen_values,
             settings,

@@ -48,7 +48,7 @@ pub enum Command {
     Check(Box<Check>),
     /// Print the type of an expression, and as much of its value as is known
     Eval(Eval),
-    /// Learn the schemas of the providers that the project uses, by running terraform or tofu
+    /// Get the remote modules and the providers' schemas that the project uses, by running terraform or tofu
     #[command(after_help = FETCH_EXAMPLES)]
     Fetch(Fetch),
     /// Write a tfsift.toml, carrying over a .tflint.hcl
@@ -79,7 +79,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Fetch {
-    /// Files and directories whose providers to learn
+    /// Files and directories whose modules and providers to get
     #[arg(value_hint = ValueHint::AnyPath, default_value = ".")]
     pub paths: Vec<PathBuf>,
     /// The program to run [default: terraform or tofu, whichever is on the PATH]

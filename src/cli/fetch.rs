@@ -1,4 +1,4 @@
-//! `tfsift fetch`, which puts the schemas of providers into the user's cache.
+//! `tfsift fetch`, which puts remote modules and the schemas of providers into the user's cache.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::Fetch;
 use super::terraform::{Failure, Installation, program_for};
-use super::{Error, Outcome, tell, working_dir, write};
+use super::{Error, Outcome, fetch_modules, tell, working_dir, write};
 use crate::config::Settings;
 use crate::engine::{Need, Workspace};
 use crate::language::Version;
@@ -23,8 +23,13 @@ pub(super) fn fetch(args: &Fetch) -> Result<Outcome, Error> {
     let cache = Cache(settings.cache.clone().ok_or_else(|| {
         Error::Other("there is no home directory; set TFSIFT_CACHE_DIR".to_owned())
     })?);
+    // Modules come first, as they bring in providers.
+    let (has_modules, mut failures) = match args.schema {
+        None => fetch_modules::fetch(args, &settings, &cache.0)?,
+        Some(_) => Default::default(),
+    };
     let needs = Workspace::new()?.needs(&settings, &args.paths)?;
-    let failures: Vec<_> = match &args.schema {
+    let mut of_providers: Vec<_> = match &args.schema {
         Some(path) => read_schemas(path)?
             .by_provider()
             .filter(|(address, _)| !address.is_built_in())
@@ -39,8 +44,9 @@ pub(super) fn fetch(args: &Fetch) -> Result<Outcome, Error> {
             })
             .collect(),
     };
-    if needs.is_empty() && args.schema.is_none() {
-        tell("note", "no provider is used here");
+    failures.append(&mut of_providers);
+    if needs.is_empty() && !has_modules && args.schema.is_none() {
+        tell("note", "no provider or remote module is used here");
     }
     failures.iter().for_each(|failure| tell("error", failure));
     Ok(if failures.is_empty() { Outcome::Clean } else { Outcome::CouldNotRun })

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Error, print, write};
-use crate::config::{Draft, tflint};
+use crate::config::{Draft, Settings, tflint};
+use crate::diag::wording;
+use crate::engine::Workspace;
 use crate::report::printable;
 use crate::rules::RuleSet;
 use crate::source::{ReadError, SETTINGS_FILE, is_configuration, paths};
@@ -28,12 +30,22 @@ pub(super) fn init(dir: &Path) -> Result<(), Error> {
     draft.dropped.extend(inner_files(dir).map(|it| {
         format!("{}: run `tfsift init` in its directory too", paths::relative(&it, dir))
     }));
+    let proposed = Workspace::new()?.propose_roots(&Settings::new(dir.to_owned()), dir)?;
+    draft.roots.extend(proposed.iter().cloned());
     let outer = dir.ancestors().skip(1).map(|it| it.join(SETTINGS_FILE)).find(|it| it.exists());
     write::write(&path, draft.text().as_bytes()).map_err(|source| Error::Write { path, source })?;
     print(|out| {
         writeln!(out, "Wrote {SETTINGS_FILE}{origin}.")?;
         if let Some(outer) = outer {
             writeln!(out, "Here it takes the place of {}.", paths::relative(&outer, dir))?;
+        }
+        for (paths, files) in &proposed {
+            let (paths, files) = (printable(&wording::names(paths)), wording::names(files));
+            writeln!(
+                out,
+                "It gives {paths} the variable files {}; see that this is how they are run.",
+                printable(&files)
+            )?;
         }
         for item in &draft.dropped {
             writeln!(out, "Not carried over: {}.", printable(item))?;

@@ -6,6 +6,7 @@ mod args;
 mod baseline;
 mod check;
 mod fetch;
+mod fetch_modules;
 mod fix;
 mod git;
 mod init;

@@ -23,17 +23,20 @@ pub(super) enum Failure {
     Refused(String),
     #[error("what it printed cannot be read: {0}")]
     Output(#[from] serde_json::Error),
-    #[error("it printed nothing of the provider")]
+    #[error("it said nothing of what it installed")]
     Silent,
     #[error(transparent)]
     Io(#[from] io::Error),
 }
 
-/// A directory in which one provider has been installed. It goes when this is dropped.
-pub(super) struct Installation {
+/// A directory with a configuration of tfsift's making. It goes when this is dropped.
+pub(super) struct Scratch {
     program: PathBuf,
     dir: TempDir,
 }
+
+/// One in which a provider has been installed.
+pub(super) struct Installation(Scratch);
 
 /// The tool that the project is for, or else the one that is there.
 pub(super) fn program_for(dialect: Option<Dialect>) -> PathBuf {
@@ -47,23 +50,19 @@ pub(super) fn program_for(dialect: Option<Dialect>) -> PathBuf {
 
 impl Installation {
     pub fn of(need: &Need, program: &Path, plugin_dirs: &[PathBuf]) -> Result<Self, Failure> {
-        let has_directory = program.components().count() > 1;
-        let program =
-            if has_directory { std::path::absolute(program)? } else { program.to_owned() };
-        let installation = Self { program, dir: TempDir::with_prefix("tfsift-")? };
         let mut entry = json!({ "source": need.source });
         if !need.constraint.is_empty() {
             entry["version"] = need.constraint.as_str().into();
         }
         let configuration = json!({ "terraform": { "required_providers": { "wanted": entry } } });
-        std::fs::write(installation.dir.path().join("main.tf.json"), configuration.to_string())?;
+        let scratch = Scratch::new(program, &std::env::temp_dir(), &configuration)?;
         let mut args: Vec<OsString> =
             ["init", "-input=false", "-no-color"].map(OsString::from).into();
         for dir in plugin_dirs {
             args.extend(["-plugin-dir".into(), std::path::absolute(dir)?.into()]);
         }
-        installation.run(&args)?;
-        Ok(installation)
+        scratch.run(&args)?;
+        Ok(Self(scratch))
     }
 
     pub fn version(&self) -> Result<Version, Failure> {
@@ -85,10 +84,29 @@ impl Installation {
     }
 
     fn ask<T: DeserializeOwned>(&self, args: &[&str]) -> Result<T, Failure> {
-        Ok(serde_json::from_slice(&self.run(args)?)?)
+        Ok(serde_json::from_slice(&self.0.run(args)?)?)
+    }
+}
+
+impl Scratch {
+    pub fn new(
+        program: &Path,
+        parent: &Path,
+        configuration: &serde_json::Value,
+    ) -> io::Result<Self> {
+        let has_directory = program.components().count() > 1;
+        let program =
+            if has_directory { std::path::absolute(program)? } else { program.to_owned() };
+        let dir = TempDir::with_prefix_in("tfsift-", parent)?;
+        std::fs::write(dir.path().join("main.tf.json"), configuration.to_string())?;
+        Ok(Self { program, dir })
     }
 
-    fn run(&self, args: &[impl AsRef<std::ffi::OsStr>]) -> Result<Vec<u8>, Failure> {
+    pub fn path(&self) -> &Path {
+        self.dir.path()
+    }
+
+    pub fn run(&self, args: &[impl AsRef<std::ffi::OsStr>]) -> Result<Vec<u8>, Failure> {
         let mut command = Command::new(&self.program);
         command
             .args(args)

@@ -14,7 +14,8 @@ pub struct Draft {
     pub(super) select: BTreeSet<Name>,
     pub(super) ignore: BTreeSet<Name>,
     pub(super) never_fails: bool,
-    pub(super) var_files: Option<Value>,
+    /// The `paths` and the `var-files` of each.
+    pub roots: Vec<(Vec<String>, Vec<String>)>,
     pub(super) rules: BTreeMap<Name, Table>,
     /// What has no counterpart, and why.
     pub dropped: Vec<String>,
@@ -49,8 +50,9 @@ impl Draft {
             let _ = writeln!(text, "\n[rules.{rule}]");
             options.iter().for_each(|(key, value)| _ = writeln!(text, "{key} = {value}"));
         }
-        if let Some(files) = &self.var_files {
-            let _ = writeln!(text, "\n[[roots]]\npaths = [\".\"]\nvar-files = {files}");
+        for (paths, files) in &self.roots {
+            let (paths, files) = (Value::from(paths.clone()), Value::from(files.clone()));
+            let _ = writeln!(text, "\n[[roots]]\npaths = {paths}\nvar-files = {files}");
         }
         text
     }

@@ -113,7 +113,7 @@ struct WrittenRoot {
     /// The directories of the modules, as globs.
     #[schemars(with = "Vec<String>")]
     paths: Words,
-    /// As for `-var-file`: relative to each module, and later ones win.
+    /// As for `-var-file`: relative to each module, and later ones win. `{module}` is the name of the module's directory, and `{env}` makes one environment for each name that matches.
     #[schemars(with = "Vec<String>")]
     var_files: Words,
 }

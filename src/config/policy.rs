@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::file::{Config, Layer, Mistake, Root, RuleSettings};
 use super::{BaselineChoice, ConfigError, FailOn, Settings, choice};
 use crate::diag::Severity;
+use crate::inputs::{Configured, FilePatterns};
 use crate::language::Dialect;
 use crate::model::{ModuleId, Project};
 use crate::rules::{Options, Rule, RuleSet};
@@ -213,11 +214,7 @@ impl<'p> Policies<'p> {
             .collect()
     }
 
-    /// The module and the variable files of each configured environment.
-    pub fn environments(
-        &self,
-        project: &Project,
-    ) -> Result<Vec<(ModuleId, Vec<PathBuf>)>, ConfigError> {
+    pub fn environments(&self, project: &Project) -> Result<Vec<Configured>, ConfigError> {
         let mut environments = Vec::new();
         for (file, config) in &self.configs {
             for root in &config.roots {
@@ -227,40 +224,33 @@ impl<'p> Policies<'p> {
                         root.dirs.is_match(if dir == "" { Path::new(".") } else { dir })
                     })
                 };
-                let paths = |id| {
-                    root.var_files
-                        .iter()
-                        .map(move |name| project.folder(id).dir.join(name.get_ref()))
-                };
-                let meant: Vec<(_, Vec<_>)> = project
-                    .module_ids()
-                    .filter(is_meant)
-                    .map(|id| (id, paths(id).collect()))
-                    .collect();
-                if let Some(mistake) = self.mistake_in(root, &meant)
+                let meant: Vec<_> = project.module_ids().filter(is_meant).collect();
+                if let Some(mistake) = self.mistake_in(project, root, &meant)
                     && !self.settings.is_lenient
                 {
                     return Err(ConfigError::new(file, mistake, &self.settings.working_dir));
                 }
-                environments.extend(meant.into_iter().filter(|(id, paths)| {
-                    let files = project.resolver.files(&project.folder(*id).dir);
-                    paths.iter().all(|path| files.is_file(path))
-                }));
+                let patterns = FilePatterns(
+                    root.var_files.iter().map(|name| name.get_ref().clone()).collect(),
+                );
+                environments
+                    .extend(meant.into_iter().flat_map(|id| patterns.environments(project, id)));
             }
         }
         Ok(environments)
     }
 
-    /// `meant` has each module at the paths of `root`, with where its variable files would be.
-    fn mistake_in(&self, root: &Root, meant: &[(ModuleId, Vec<PathBuf>)]) -> Option<Mistake> {
+    /// `meant` has each module at the paths of `root`.
+    fn mistake_in(&self, project: &Project, root: &Root, meant: &[ModuleId]) -> Option<Mistake> {
         if meant.is_empty() {
             // One file may serve many projects, if it is named by a flag.
             let message = "there is no module at these paths".to_owned();
             return self.settings.config.is_none().then(|| (root.place.clone(), message));
         }
-        let is_nowhere =
-            |at: &usize| meant.iter().all(|(_, paths)| !self.sources.fs().is_file(&paths[*at]));
-        let name = &root.var_files[(0..root.var_files.len()).find(is_nowhere)?];
+        let name = root.var_files.iter().find(|name| {
+            let alone = FilePatterns(vec![name.get_ref().clone()]);
+            meant.iter().all(|id| alone.environments(project, *id).is_empty())
+        })?;
         Some((name.span(), format!("no module at these paths has a file `{}`", name.get_ref())))
     }
 }

@@ -85,11 +85,21 @@ impl Settings {
             .or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir().join("tfsift")));
     }
 
-    /// Takes the `TF_VAR_*` variables from the environment of this process.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.environment
+            .iter()
+            .find(|(key, text)| key == name && !text.is_empty())
+            .map(|(_, text)| text.as_str())
+    }
+
+    /// Takes the variables that bear on Terraform from the environment of this process.
     pub fn read_environment(&mut self) {
         let environment = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         });
-        self.environment = environment.filter(|it| it.0.starts_with("TF_VAR_")).collect();
+        let is_read = |name: &str| {
+            ["TF_VAR_", "TF_CLI_ARGS", "TF_DATA_DIR"].iter().any(|start| name.starts_with(start))
+        };
+        self.environment = environment.filter(|(name, _)| is_read(name)).collect();
     }
 }

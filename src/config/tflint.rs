@@ -56,7 +56,9 @@ impl Draft {
                 ("varfile", Some(Value::Array(files)))
                     if files.iter().all(|it| it.as_str().is_some_and(&has_file)) =>
                 {
-                    self.var_files = (!files.is_empty()).then_some(Value::Array(files));
+                    let names: Vec<_> =
+                        files.iter().filter_map(|it| Some(it.as_str()?.to_owned())).collect();
+                    self.roots.extend((!names.is_empty()).then(|| (vec![".".to_owned()], names)));
                     continue;
                 }
                 ("disabled_by_default", _) => continue,

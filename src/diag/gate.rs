@@ -110,6 +110,10 @@ pub enum Doubt {
     MayBeNull,
     #[error("Terraform may get another revision of the module")]
     OtherRevision,
+    #[error("it rests on another stack's code, or on a copy of a module that `init` may not pick")]
+    Borrowed,
+    #[error("the unit seems to be run from another place")]
+    UnitRunsElsewhere,
     #[error("a mock stands in for it")]
     Mocked,
     #[error("a provider may have an argument of that name")]
@@ -197,6 +201,7 @@ impl Doubt {
             | Self::MayBeNull
             | Self::BesideUnknown
             | Self::OtherRevision
+            | Self::Borrowed
             | Self::Mocked
             | Self::ProviderMayTakeIt
             | Self::OtherDialect
@@ -213,6 +218,7 @@ impl Doubt {
             | Self::UnsampledProvider
             | Self::NewInCloud
             | Self::OtherTool
+            | Self::UnitRunsElsewhere
             | Self::ToBeFilledIn
             | Self::NamedByScript
             | Self::WrittenByModule

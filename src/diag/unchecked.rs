@@ -32,8 +32,9 @@ pub enum Reason {
     UnreadCommand(String),
     #[error("`{rule}` may apply, but {doubt}")]
     Doubted { rule: Name, doubt: Doubt },
+    /// With its name, if `tfsift fetch` can bring it.
     #[error("the call and its outputs are not checked, as the module is not on the disk")]
-    RemoteModule,
+    RemoteModule(Option<String>),
     #[error(
         "its arguments are not checked, as tfsift has no facts for {0}; `tfsift fetch` learns them"
     )]
@@ -53,7 +54,7 @@ impl Reason {
             Self::Limit(_) => "limit",
             Self::Unread(_) | Self::UnreadCommand(_) => "skipped",
             Self::Doubted { .. } => "doubt",
-            Self::RemoteModule => "remote-module",
+            Self::RemoteModule(_) => "remote-module",
             Self::UnknownProvider(_) => "unknown-provider",
             Self::Bug => "bug",
         }

@@ -8,7 +8,9 @@ use rayon::prelude::*;
 use super::load::Loaded;
 use super::selection::{with_callees, with_callers};
 use crate::analysis::Analysis;
+use crate::config::Scope;
 use crate::diag::contain;
+use crate::eval::STACK_READERS;
 use crate::language::Function;
 use crate::model::{Folder, ModuleId};
 use crate::source::kind::LOCK_FILE;
@@ -41,12 +43,45 @@ impl Loaded<'_, '_> {
     /// What a module reads through a function is on record only once it has been evaluated, so
     /// this evaluates those whose text does not rule out that they read one of `paths`.
     pub fn find_readers_by_evaluation(&self, paths: &[PathBuf]) {
+        let candidates: BTreeSet<_> =
+            self.may_read_file(paths).into_iter().chain(self.may_read_stack(paths)).collect();
+        if candidates.is_empty() {
+            return;
+        }
+        let modules = with_callers(self.project, candidates);
+        let program = self.program(&with_callees(self.project, modules.clone()));
+        modules.into_par_iter().for_each(|id| {
+            // A bug here shows again if the module is checked.
+            _ = contain(&self.project.folder(id).dir, || {
+                Analysis::of(&program, self.inputs, id, &|_, _| false)
+            });
+        });
+    }
+
+    /// Only a check of what a change affects needs those that read another stack.
+    fn may_read_stack(&self, paths: &[PathBuf]) -> Vec<ModuleId> {
+        let is_of_root = |path: &PathBuf| {
+            !self.project.module_around(path).is_some_and(|id| self.project.is_library(id))
+        };
+        if matches!(self.settings.scope, Scope::Named | Scope::Alone)
+            || !paths.iter().any(is_of_root)
+        {
+            return Vec::new();
+        }
+        let words = STACK_READERS.map(Word::new);
+        self.project
+            .module_ids()
+            .filter(|id| words.iter().any(|word| self.project.folder(*id).may_name(word)))
+            .collect()
+    }
+
+    fn may_read_file(&self, paths: &[PathBuf]) -> Vec<ModuleId> {
         let files = self.project.sources().fs();
         let is_data = |path: &&PathBuf| !is_configuration(path) && !files.is_dir(path);
         let names: BTreeSet<_> =
             paths.iter().filter(is_data).map(|path| paths::file_name(path)).collect();
         if names.is_empty() {
-            return;
+            return Vec::new();
         }
         let words = |holds: fn(&Function) -> bool| {
             Function::all()
@@ -60,15 +95,7 @@ impl Loaded<'_, '_> {
                 || names.iter().any(|name| folder.may_pass_path(&readers, name))
         };
         let ids: Vec<_> = self.project.module_ids().collect();
-        let candidates = ids.into_par_iter().filter(|id| may_read(self.project.folder(*id)));
-        let modules = with_callers(self.project, candidates.collect());
-        let program = self.program(&with_callees(self.project, modules.clone()));
-        modules.into_par_iter().for_each(|id| {
-            // A bug here shows again if the module is checked.
-            _ = contain(&self.project.folder(id).dir, || {
-                Analysis::of(&program, self.inputs, id, &|_, _| false)
-            });
-        });
+        ids.into_par_iter().filter(|id| may_read(self.project.folder(*id))).collect()
     }
 }
 
@@ -95,7 +122,7 @@ pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
     }
     let tests = modules.iter().flat_map(|id| inputs.tests.involving(*id));
     files.extend(tests.map(|test| sources.file(test.document.file).path.clone()));
-    let dependents = inputs.dependencies.iter().filter(|read| modules.contains(&read.module));
+    let dependents = inputs.units.dependencies.iter().filter(|read| modules.contains(&read.module));
     files.extend(dependents.map(|read| sources.file(read.expr.span.file).path.clone()));
     files.extend(changed.iter().filter(|path| sources.fs().is_file(path)).cloned());
     files.into_iter().collect()

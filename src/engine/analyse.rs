@@ -9,7 +9,7 @@ use crate::config::Progress;
 use crate::diag::{Reason, Unchecked, contain};
 use crate::language::DeclKind;
 use crate::limits::Limit;
-use crate::model::{ModuleId, ModuleSource, Project, Site};
+use crate::model::{ModuleId, ModuleSource, Project, Request, Site};
 use crate::rules::{Checker, Finding};
 use crate::syntax::Problem;
 
@@ -57,7 +57,7 @@ pub(super) fn analyse(
     let calls: FxHashSet<_> =
         analysed.findings.iter().flat_map(|finding| &finding.occasion.callers).collect();
     let involved: FxHashSet<_> =
-        calls.into_iter().filter_map(|call| project.exact_callee(*call)).collect();
+        calls.into_iter().filter_map(|call| project.evaluated_callee(*call)).collect();
     callees.retain(|id| involved.contains(id));
     analysed.add_modules(checker, &callees, progress);
 
@@ -73,14 +73,18 @@ fn unfollowed_calls(project: &Project, id: ModuleId) -> impl Iterator<Item = Unc
     let calls =
         project.module(id).all(DeclKind::Module).filter(|call| call.value("source").is_some());
     calls
-        .filter(move |call| project.exact_callee(Site { module: id, decl: call.id }).is_none())
+        .filter(move |call| project.evaluated_callee(Site { module: id, decl: call.id }).is_none())
         .filter_map(move |call| {
             let why = match project.module(id).source_of(call) {
                 Some(ModuleSource::Local(_)) => return None,
                 Some(ModuleSource::Path(_)) => {
                     Reason::unread("its `source` is a path that Terraform copies")
                 }
-                Some(_) => Reason::RemoteModule,
+                Some(_) => {
+                    let request = Request::of_call(project.module(id), call);
+                    let is_absent = project.callee(Site { module: id, decl: call.id }).is_none();
+                    Reason::RemoteModule(request.filter(|_| is_absent).map(|it| it.to_string()))
+                }
                 None => Reason::unread("the `source` of the module is not known"),
             };
             Some(why.at(call.span))

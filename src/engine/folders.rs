@@ -49,7 +49,10 @@ pub(super) fn gather<'a>(
         dirs.par_iter().map(|(dir, directory)| loader.load(dir, directory)).collect();
 
     let (mut gathered, mut seen) = (Gathered::default(), FxHashSet::default());
-    while !loaded.is_empty() {
+    let mut of_units: Vec<_> =
+        generated.units.keys().filter(|dir| resolver.cache.holds(dir)).collect();
+    of_units.sort();
+    while !loaded.is_empty() || !of_units.is_empty() {
         let followed = gathered.folders.len();
         for result in loaded {
             match result {
@@ -58,8 +61,10 @@ pub(super) fn gather<'a>(
             }
         }
         let called = gathered.folders[followed..].iter().flat_map(|folder| &folder.may_call);
-        let unlisted: Vec<_> =
-            called.filter(|dir| !loader.is_listed(dir) && seen.insert((*dir).clone())).collect();
+        let unlisted: Vec<_> = called
+            .chain(of_units.drain(..))
+            .filter(|dir| !loader.is_listed(dir) && seen.insert((*dir).clone()))
+            .collect();
         let load = |dir: &&PathBuf| {
             loader.load(&dir.as_path().into(), &Directory::unlisted(documents.sources.fs(), dir))
         };
@@ -114,7 +119,8 @@ impl<'a> Loader<'_, '_, 'a> {
                 .any(|(path, form)| self.adds(&["provider "], path, *form)),
             may_call: Vec::new(),
         };
-        let skimmed = if directory.has_downloads { None } else { self.skim_calls(&folder) };
+        let skimmed =
+            if self.resolver.downloads.has_any_for(dir) { None } else { self.skim_calls(&folder) };
         folder.may_call = skimmed.unwrap_or_else(|| self.calls(&folder));
         folder
     }
@@ -141,6 +147,13 @@ impl<'a> Loader<'_, '_, 'a> {
         }
         texts.sort_unstable();
         texts.dedup();
+        let mut packages = texts.iter().filter_map(|text| ModuleSource::parse(text).package());
+        if self.resolver.cache.is_in_use()
+            && packages
+                .any(|(package, _)| self.resolver.cache.has(self.documents.sources.fs(), &package))
+        {
+            return None;
+        }
         let locate = |text| {
             self.resolver.source(&folder.dir, ModuleSource::parse(text), &|dir| self.is_listed(dir))
         };

@@ -11,7 +11,7 @@ use crate::config::{Policies, Settings};
 use crate::diag::Unchecked;
 use crate::eval::Program;
 use crate::inputs::{self, Flag, Given, Inputs, Scripts};
-use crate::model::{Generated, ModuleId, Project, Resolver};
+use crate::model::{Downloads, Generated, Manifest, ModuleCache, ModuleId, Project, Resolver};
 use crate::providers::Catalog;
 use crate::rules::RuleSet;
 use crate::source::{FileSystem, Reads, Redactions};
@@ -44,12 +44,23 @@ impl Workspace {
         let policies = self.policies(settings, root, targets)?;
 
         // Gather.
-        let resolver = Resolver::new(
-            &survey.repository,
+        let named = settings.variable("TF_DATA_DIR").map(Path::new);
+        let roots = listing
+            .dirs
+            .iter()
+            .filter(|(_, it)| it.has_downloads || (named.is_some() && !it.files.is_empty()));
+        let resolver = Resolver {
+            repository: &survey.repository,
             sources,
-            &reads,
-            Catalog::new(settings.cache.clone()),
-        );
+            reads: &reads,
+            catalog: Catalog::new(settings.cache.clone()),
+            downloads: Downloads::read(
+                sources.fs(),
+                roots.map(|(dir, _)| &**dir),
+                named.unwrap_or(Manifest::DATA_DIR.as_ref()),
+            ),
+            cache: ModuleCache::new(sources.fs(), settings.cache.as_deref()),
+        };
         // What terragrunt adds to modules depends on none of them.
         let nothing = Generated::default();
         let bare = Project::new(&resolver, documents, &nothing, &[], &listing.ignore_files);

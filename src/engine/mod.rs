@@ -8,6 +8,7 @@ mod describe;
 mod fix;
 mod folders;
 mod inspect;
+mod proposal;
 
 mod load;
 mod merge;

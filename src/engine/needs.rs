@@ -1,12 +1,13 @@
-//! Which providers the modules at some paths need, and in which versions.
+//! Which providers and remote modules the modules at some paths need, and in which versions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::selection::{Selection, with_callees};
 use super::{Error, Workspace};
 use crate::config::Settings;
-use crate::language::{Dialect, Version};
+use crate::language::{DeclKind, Dialect, Version};
+use crate::model::{Callee, Decl, Request, Site};
 use crate::providers::ProviderAddress;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +23,42 @@ pub struct Need {
 }
 
 impl Workspace {
+    /// Those of fetched modules too. Each comes with the tool that it is for.
+    pub fn requests(
+        &mut self,
+        settings: &Settings,
+        paths: &[PathBuf],
+    ) -> Result<BTreeMap<Request, Option<Dialect>>, Error> {
+        let mut requests = BTreeMap::new();
+        self.for_each_project(settings, paths, |loaded, targets| {
+            let (project, selection) = (loaded.project, Selection::new(loaded, targets));
+            let of_units = loaded
+                .inputs
+                .units
+                .requests
+                .iter()
+                .filter(|(unit, _)| selection.targets.covers(unit));
+            requests.extend(
+                of_units.map(|(unit, request)| (request.clone(), loaded.policies.dialect(unit))),
+            );
+            let dialect = targets.first().and_then(|path| loaded.policies.dialect(path));
+            for id in with_callees(project, selection.modules) {
+                let module = project.module(id);
+                let is_foreign = |call: &&Decl| {
+                    project
+                        .callee(Site { module: id, decl: call.id })
+                        .is_none_or(Callee::is_whole_copy)
+                };
+                let wanted = module
+                    .all(DeclKind::Module)
+                    .filter(is_foreign)
+                    .filter_map(|call| Request::of_call(module, call));
+                requests.extend(wanted.map(|request| (request, module.dialect.or(dialect))));
+            }
+            Ok(())
+        })?;
+        Ok(requests)
+    }
     pub fn needs(
         &mut self,
         settings: &Settings,

@@ -170,7 +170,7 @@ pub(super) fn with_callers(project: &Project, modules: BTreeSet<ModuleId>) -> BT
 pub(super) fn with_callees(project: &Project, modules: BTreeSet<ModuleId>) -> Vec<ModuleId> {
     let callees = |id: ModuleId| {
         let calls = project.module(id).all(DeclKind::Module);
-        calls.filter_map(|it| project.exact_callee(Site { module: id, decl: it.id })).collect()
+        calls.filter_map(|it| project.evaluated_callee(Site { module: id, decl: it.id })).collect()
     };
     closure(project, modules, callees).into_iter().collect()
 }

@@ -189,6 +189,7 @@ samples! {
     Arms => "locals { a = true ? [] : {} }",
     DuplicateKey => "locals { a = { for x in [1, 2] : \"k\" => x } }",
     AmbiguousKey => "locals { a = { path.module = 1 } }",
+    UnknownName => "",
     UnknownFunction => "locals { a = lenght([]) }",
     ArgumentCount => "locals { a = length() }",
     Call => "locals { a = tonumber(\"not a number\") }",
@@ -223,11 +224,14 @@ fn each_kind_of_failure_gives_a_finding() {
             ("f/name.txt", "${name}"),
         ];
         files.extend([("f/main.tf", lister), ("f/data/a", "")]);
+        // Only a unit has this kind, and its failures are not offered for explaining.
+        let is_of_unit = sample.is_empty();
+        files.extend(is_of_unit.then_some(("terragrunt.hcl", "inputs = { a = var.a }")));
         let report = Trial::with_hook(Hook::Cause(name_kind), &files).check(".");
         let (seen, found): (Vec<_>, Vec<_>) =
             report.findings.iter().partition(|finding| finding.rule == "house-rule");
         assert!(
-            seen.iter().any(|finding| finding.message.ends_with(kind)),
+            is_of_unit || seen.iter().any(|finding| finding.message.ends_with(kind)),
             "{kind} does not happen"
         );
         assert!(

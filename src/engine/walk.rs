@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use ignore::gitignore::Gitignore;
 
-use crate::model::{Repository, git_ignores};
+use crate::model::{Manifest, Repository, git_ignores};
 use crate::source::fs::{Entry, Next, Node, Unlisted};
 use crate::source::kind::Precursor;
 use crate::source::{FileKind, FileSystem, SETTINGS_FILE, paths};
 
-const DOWNLOADS: &str = ".terraform";
+const DOWNLOADS: &str = Manifest::DATA_DIR;
 const SKIPPED_DIRS: [&str; 4] = [".git", DOWNLOADS, ".terragrunt-cache", ".terragrunt-stack"];
 
 /// The folder that holds all that may bear on `path`.
@@ -186,7 +186,10 @@ impl Walk<'_> {
     }
 
     fn enter(&mut self, dir: &Path, matches_pattern: bool, is_ignored: bool) -> Next {
-        let is_skipped = is_ignored || SKIPPED_DIRS.contains(&paths::file_name(dir));
+        let name = paths::file_name(dir);
+        // `TF_DATA_DIR` may put them anywhere.
+        let holds_downloads = name == Manifest::DIR && Manifest::read(self.files, dir).is_some();
+        let is_skipped = is_ignored || holds_downloads || SKIPPED_DIRS.contains(&name);
         let is_wanted = self.targets.iter().any(|target| target.starts_with(dir));
         if is_skipped && !is_wanted {
             return Next::Skip;

@@ -2,6 +2,7 @@
 
 use super::{Evaluator, FaultKind, Guard, Operand, Reach, SightingKind, Usage};
 use crate::language::functions::{Args, Body, Class, Function, MarkPolicy, Rejection};
+use crate::language::terragrunt;
 use crate::limits::Limit;
 use crate::syntax::{Call, Expr};
 use crate::value::{Kind, Marks, Type, Value};
@@ -15,7 +16,8 @@ impl<'a> Evaluator<'a, '_> {
             _ => {}
         }
         let function = Function::find(call.name());
-        let is_foreign = call.name().contains("::") || self.host.is_some();
+        let is_foreign = call.name().contains("::")
+            || (self.host.is_some() && terragrunt::FUNCTIONS.contains(&call.name()));
         if function.is_none() && !is_foreign {
             return self.fail(expr, FaultKind::UnknownFunction, Vec::new());
         }
@@ -36,7 +38,10 @@ impl<'a> Evaluator<'a, '_> {
         let values = || operands.iter().map(|it| it.value.clone()).collect::<Vec<_>>();
         if let Some(result) = self.host.and_then(|host| host.call(call.name(), &values())) {
             self.doubt();
-            return result;
+            return result.unwrap_or_else(|path| {
+                let missing = self.missing(path, &Value::anything());
+                self.fail(expr, FaultKind::MissingFile(missing), operands)
+            });
         }
         if self.program.watched.contains(&call.name()) {
             self.sight(expr, SightingKind::Call(values()));

@@ -11,7 +11,7 @@ use super::evaluated::Argument;
 use super::{Bindings, EvaluatedBlock, Evaluator, FaultKind, Guard, Keeper, Operand, Reach, Run};
 use crate::language::DeclKind;
 use crate::limits::Limit;
-use crate::model::{Decl, ModuleId, Site};
+use crate::model::{Callee, Decl, ModuleId, Site};
 use crate::source::Span;
 use crate::syntax::{Block, ExprKind};
 use crate::value::{Facts, Fields, Marks, OriginKind, Type, Value};
@@ -24,8 +24,12 @@ impl<'a> Evaluator<'a, '_> {
             .arguments()
             .map(|attribute| (attribute, self.evaluate(&attribute.value)))
             .collect();
-        let callee =
-            self.site().and_then(|site| Some((site, self.program.project.exact_callee(site)?)));
+        let is_trusted = |callee: &Callee| {
+            callee.is_exact() || (callee.is_whole_copy() && self.lender.is_some())
+        };
+        let callee = self.site().and_then(|site| {
+            Some((site, self.program.project.callee(site).filter(is_trusted)?.module))
+        });
         let outputs = if let Some((site, callee)) = callee {
             let operands = passed.iter().rev().map(|(attribute, value)| {
                 (attribute.name(), Operand::new(&attribute.value, value))
@@ -105,7 +109,7 @@ impl<'a> Evaluator<'a, '_> {
                     .extend(variable.default.clone().map(|default| (decl.id, default)));
                 continue;
             };
-            if is_ephemeral(&argument.value) && decl.flag("ephemeral") != Some(true) {
+            if is_ephemeral(&argument.value) && decl.lacks_flag("ephemeral") {
                 let failure = self.refuse_ephemeral(Keeper::Variable(site), argument.clone());
                 bindings.variables.insert(decl.id, failure);
                 continue;

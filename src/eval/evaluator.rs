@@ -1,14 +1,14 @@
 //! The state of one run, and the bookkeeping of failures.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::context::Step;
 use super::{
-    Baseline, Context, Fault, FaultKind, Guard, Observer, Operand, Program, Reach, Sighting,
-    SightingKind,
+    Baseline, Context, Fault, FaultKind, Guard, Lender, Observer, Operand, Program, Reach,
+    Sighting, SightingKind,
 };
 use crate::diag::{Reason, Unchecked};
 use crate::limits::Limit;
@@ -25,8 +25,8 @@ pub trait Host {
     /// The file that is being evaluated for, and that so depends on whatever is read.
     fn reader(&self) -> &Path;
 
-    /// `None` for a function that is not the tool's.
-    fn call(&self, name: &str, args: &[Value]) -> Option<Value>;
+    /// `None` for a function that is not the tool's. It may fail for want of a file.
+    fn call(&self, name: &str, args: &[Value]) -> Option<Result<Value, PathBuf>>;
 }
 
 /// For each expression of a module, what covers all the values that it had without failing.
@@ -80,6 +80,7 @@ pub(super) struct Frame<'a> {
 pub struct Evaluator<'a, 'r> {
     pub(super) program: &'r Program<'a>,
     pub(super) host: Option<&'r dyn Host>,
+    pub(super) lender: Option<&'r dyn Lender>,
     pub(super) frame: Frame<'a>,
     /// The module of the run, whose roots decide the versions of providers.
     pub(super) top: Option<ModuleId>,
@@ -127,6 +128,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         Self {
             program,
             host: None,
+            lender: None,
             frame: Frame::default(),
             top: None,
             callers: Vec::new(),

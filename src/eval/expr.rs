@@ -30,6 +30,13 @@ impl<'a> Evaluator<'a, '_> {
                 Value::tuple(items.iter().map(|it| self.eval(it))).ordered(Order::Written)
             }
             ExprKind::Object(items) => self.object(expr, items),
+            ExprKind::Name(name)
+                if self.host.is_some()
+                    && self.template_calls.is_empty()
+                    && self.symbol(name).is_none() =>
+            {
+                self.fail(expr, FaultKind::UnknownName, Vec::new())
+            }
             ExprKind::Name(name) => self.name(name),
             ExprKind::SplatItem => self.name(SPLAT_ITEM),
             ExprKind::Attr(base, name) => {

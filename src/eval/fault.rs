@@ -51,6 +51,8 @@ pub enum FaultKind<'a> {
     /// A `for` produces the key twice.
     DuplicateKey,
     AmbiguousKey,
+    /// In another tool's file, nothing has the name here.
+    UnknownName,
     UnknownFunction,
     ArgumentCount(usize),
     /// The function refuses its arguments; the one at fault, if any, comes first.

@@ -107,7 +107,7 @@ impl<'a> Evaluator<'a, '_> {
     }
 
     /// The place in the project that `path` names, with links resolved as far as it exists.
-    fn locate(&self, path: &Value) -> Option<PathBuf> {
+    pub(super) fn locate(&self, path: &Value) -> Option<PathBuf> {
         let written = match path.as_str() {
             // A path that may be secret is not looked up, as a finding would give it away.
             _ if path.is_hidden() => return None,
@@ -126,7 +126,7 @@ impl<'a> Evaluator<'a, '_> {
         resolved.starts_with(&self.program.project.root).then(|| resolved.components().collect())
     }
 
-    fn missing(&self, path: PathBuf, written: &Value) -> MissingFile {
+    pub(super) fn missing(&self, path: PathBuf, written: &Value) -> MissingFile {
         let (dir, name) = (paths::parent(&path), paths::file_name(&path));
         let entries = self.program.project.sources().fs().list(dir);
         let names = entries.iter().map(|entry| paths::file_name(&entry.path));

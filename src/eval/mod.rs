@@ -19,6 +19,7 @@ mod fault;
 mod files;
 mod objection;
 mod sharing;
+mod stacks;
 
 mod instances;
 mod modules;
@@ -43,4 +44,5 @@ pub use modules::Run;
 pub use objection::{Ground, Objection};
 pub use program::Program;
 pub use sharing::Baseline;
+pub use stacks::{Lender, STACK_READERS, StatePlace, reads_stack};
 pub use variables::{Bindings, Variable};

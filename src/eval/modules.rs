@@ -8,8 +8,8 @@ use super::built_in::is_ephemeral;
 use super::evaluator::Frame;
 use super::sharing::Changes;
 use super::{
-    Baseline, Bindings, Evaluation, Evaluator, Fault, Keeper, Observer, Operand, Program, Record,
-    Usage, resources,
+    Baseline, Bindings, Evaluation, Evaluator, Fault, Keeper, Lender, Observer, Operand, Program,
+    Record, Usage, resources,
 };
 use crate::language::{DeclKind, Place};
 use crate::model::{Decl, DeclId, Form, ModuleId};
@@ -29,12 +29,22 @@ pub struct Run<'r> {
     pub only: Option<&'r [DeclId]>,
     /// Whether called modules are evaluated too.
     pub enters_calls: bool,
+    /// With one, the run also goes by code that may not be what is deployed.
+    pub lender: Option<&'r dyn Lender>,
 }
 
 impl<'r> Run<'r> {
     /// Evaluates everything, called modules included.
     pub fn whole(module: ModuleId, bindings: &'r Bindings, working_dir: Option<&'r Path>) -> Self {
-        Self { module, bindings, working_dir, baseline: None, only: None, enters_calls: true }
+        Self {
+            module,
+            bindings,
+            working_dir,
+            baseline: None,
+            only: None,
+            enters_calls: true,
+            lender: None,
+        }
     }
 }
 
@@ -86,6 +96,7 @@ impl<'a> Program<'a> {
         evaluator.top = Some(run.module);
         evaluator.working_dir = run.working_dir;
         evaluator.enters_calls = run.enters_calls;
+        evaluator.lender = run.lender;
         evaluator.workspace.clone_from(&run.bindings.workspace);
         evaluator.assumed = &run.bindings.assumed;
         evaluator.frame.record = run.baseline.is_none().then(Record::default);
@@ -120,7 +131,12 @@ impl<'a> Evaluator<'a, '_> {
         for id in run.only.unwrap_or_default() {
             is_wanted[id.index()] = true;
         }
-        let readers = run.bindings.workspace.iter().flat_map(|_| &module.workspace_readers);
+        let readers = run
+            .bindings
+            .workspace
+            .iter()
+            .flat_map(|_| &module.workspace_readers)
+            .chain(&run.bindings.stale);
         for id in readers.chain(run.bindings.assumed.iter().map(|(decl, ..)| decl)) {
             is_eventful[id.index()] = true;
         }
@@ -222,12 +238,14 @@ impl<'a> Evaluator<'a, '_> {
                     this.find_import_target(decl);
                     let deferral =
                         (decl.kind() == DeclKind::Data).then(|| this.deferral_of(decl)).flatten();
+                    let lent = this.borrow_outputs(decl, &evaluated);
                     let value = resources::instance(
                         this.program,
                         decl,
                         &evaluated,
                         schema.as_ref(),
                         deferral,
+                        lent,
                     );
                     this.observe(evaluated);
                     value
@@ -243,7 +261,7 @@ impl<'a> Evaluator<'a, '_> {
             .map(|it| Operand { expr: &it.attribute.value, value: it.value(self.program) });
         self.observe(evaluated);
         let Some(operand) = operand else { return Value::anything() };
-        if is_ephemeral(&operand.value) && decl.flag("ephemeral") != Some(true) {
+        if is_ephemeral(&operand.value) && decl.lacks_flag("ephemeral") {
             return self.refuse_ephemeral(Keeper::Output, operand);
         }
         match block.value("type").and_then(|ty| self.constraint(ty, &mut Vec::new()).ok()) {

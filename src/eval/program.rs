@@ -4,13 +4,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::stage::Stage;
-use super::{Budget, Variable};
+use super::{Bindings, Budget, Run, Variable};
 use crate::language::DeclKind;
 use crate::language::functions::Folded;
-use crate::model::{DeclId, ModuleId, Project, Site};
+use crate::model::{Decl, DeclId, ModuleId, Project, Site};
 use crate::source::{Masked, Name, Redactions, Span};
 use crate::syntax::{Expr, ExprId};
-use crate::value::{Marks, OriginKind, Value};
+use crate::value::{Facts, Fields, Marks, OriginKind, Value};
 
 /// A project, with what all evaluations of it share.
 pub struct Program<'a> {
@@ -32,6 +32,7 @@ pub struct Program<'a> {
 struct Shared<'a> {
     variables: OnceLock<FxHashMap<DeclId, Variable<'a>>>,
     stages: OnceLock<Vec<Stage>>,
+    output_types: OnceLock<Fields<Value>>,
 }
 
 impl<'a> Program<'a> {
@@ -86,6 +87,26 @@ impl<'a> Program<'a> {
         let value = decode()?.made_at(call.span, OriginKind::Expression);
         lock().insert(key, value.clone());
         Ok(value)
+    }
+
+    /// What other stacks can count on of a root's outputs: their types, and none of their values.
+    pub fn output_types(&self, id: ModuleId) -> &Fields<Value> {
+        self.modules[id.0].output_types.get_or_init(|| {
+            let module = self.project.module(id);
+            let needed = module.upstream(module.all(DeclKind::Output).map(|output| output.id));
+            let run = self
+                .run(&Run { only: Some(&needed), ..Run::whole(id, &Bindings::default(), None) });
+            let typed = |output: &Decl| {
+                let value = run.declarations.values[output.id.index()]
+                    .as_ref()
+                    .filter(|value| !value.is_failed() && !value.is_null());
+                let value = value.map_or_else(Value::anything, |value| {
+                    Value::unknown(value.ty().clone(), Facts::default())
+                });
+                (output.name().into(), value.made_at(output.span, OriginKind::Input))
+            };
+            module.all(DeclKind::Output).map(typed).collect()
+        })
     }
 
     pub(super) fn stages(&self, id: ModuleId) -> &[Stage] {

@@ -19,6 +19,7 @@ pub(super) fn instance<'a>(
     block: &EvaluatedBlock<'a>,
     schema: Option<&BlockSchema>,
     deferral: Option<Span>,
+    lent: Vec<(Name, Value)>,
 ) -> Value {
     let object = schema.map(|schema| ProvidedObject {
         schema: schema.clone(),
@@ -43,6 +44,7 @@ pub(super) fn instance<'a>(
             .filter(|name| object.schema.surely_has(name));
         fields.extend(sensitive.filter_map(|name| Some((name.clone(), object.get(name)?))));
     }
+    fields.extend(lent);
     let marks = if decl.kind() == DeclKind::Ephemeral {
         Marks::EPHEMERAL | Marks::HIDDEN
     } else {

@@ -15,6 +15,8 @@ pub struct Bindings {
     pub workspace: Option<Value>,
     /// What some expressions are taken to give, each with its declaration.
     pub assumed: Vec<(DeclId, ExprId, Value)>,
+    /// The declarations for which a baseline does not stand, whatever they read.
+    pub stale: Vec<DeclId>,
 }
 
 pub struct Variable<'a> {

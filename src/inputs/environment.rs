@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Assignment;
+use super::{Argument, cli_args};
 use crate::model::ModuleId;
 use crate::source::{FileId, paths};
 
@@ -68,7 +69,14 @@ pub struct Given {
     /// The directories that the flags are for, each with all below it.
     pub dirs: Vec<PathBuf>,
     /// The variable files that its configuration names for a module, once for each environment.
-    pub configured: Vec<(ModuleId, Vec<PathBuf>)>,
+    pub configured: Vec<Configured>,
+}
+
+pub struct Configured {
+    pub root: ModuleId,
+    pub files: Vec<PathBuf>,
+    /// Which of them sets it apart.
+    pub source: Option<PathBuf>,
 }
 
 impl<'a> Environment<'a> {
@@ -126,6 +134,12 @@ impl<'a> Environment<'a> {
 }
 
 impl Given {
+    /// What Terraform would add to a `plan` that is started here.
+    pub(super) fn implied_arguments(&self) -> Vec<Argument> {
+        let text = |name: &String| self.environment.iter().find(|(key, _)| key == name);
+        let texts = cli_args::names("plan").map(|name| text(&name));
+        texts.into_iter().flatten().flat_map(|(_, text)| cli_args::arguments(text, None)).collect()
+    }
     pub(super) fn inherited(&self) -> Vec<Assignment<'static>> {
         let read =
             |(key, text): &(String, String)| Assignment::from_environment(key, None, text.clone());

@@ -4,7 +4,9 @@
 //! and adds the variable files, which gives the [`Environment`]s that later layers see.
 
 mod assignment;
+mod atlantis;
 pub mod blanks;
+mod cli_args;
 mod compose;
 mod copies;
 mod dockerfile;
@@ -14,6 +16,7 @@ mod github;
 mod gitlab;
 mod make;
 mod mentions;
+mod patterns;
 mod project;
 mod reader;
 mod receive;
@@ -21,6 +24,7 @@ mod scripts;
 mod secrets;
 mod shell;
 mod spelling;
+mod stacks;
 mod terragrunt;
 mod test_files;
 mod tfvars;
@@ -29,10 +33,12 @@ mod yaml;
 
 use assignment::{Argument, Invocation};
 pub use assignment::{Assignment, Channel, Content, Loss};
-pub use environment::{Environment, Flag, Given, Kind, Tie};
+pub use environment::{Configured, Environment, Flag, Given, Kind, Tie};
+pub use patterns::FilePatterns;
 pub use project::Inputs;
 pub use receive::Refusal;
 pub use scripts::Scripts;
 pub use spelling::has_hole;
-pub use terragrunt::{Dependency, generated};
+pub use stacks::Stacks;
+pub use terragrunt::{Dependency, MissingPath, Mock, Units, generated};
 pub use test_files::{Subject, TestRun, Tests};

@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::environment::Kind;
 use super::tfvars::VariableFiles;
 use super::tie::Builder;
-use super::{Assignment, Channel, Dependency, Environment, Given, Scripts, Tests, Tie, terragrunt};
+use super::{Assignment, Channel, Environment, Given, Scripts, Stacks, Tests, Tie, Units};
 use crate::diag::{Doubt, Unchecked, contain};
-use crate::eval::{Fault, Program};
+use crate::eval::Program;
 use crate::model::{ModuleId, Project};
 use crate::source::{Extent, FileId, Name, Sources};
 use crate::syntax::Document;
@@ -18,12 +18,11 @@ pub struct Inputs<'a> {
     pub environments: Vec<Environment<'a>>,
     /// Every variable file, tied to a module or not.
     pub variable_files: Vec<&'a Document>,
-    pub dependencies: Vec<Dependency<'a>>,
+    /// Those of them that set variables, but for no module that is known.
+    pub strays: Vec<PathBuf>,
     pub tests: Tests<'a>,
-    /// What fails in terragrunt's files.
-    pub unit_faults: Vec<Fault<'a>>,
-    /// Those of them that do not parse.
-    pub broken_units: Vec<&'a Document>,
+    pub units: Units<'a>,
+    pub stacks: Stacks,
     pub unchecked: Vec<Unchecked>,
     loaded: FxHashSet<FileId>,
     pub(super) sources: &'a Sources,
@@ -47,7 +46,7 @@ impl<'a> Inputs<'a> {
         let project = program.project;
         project.resolver.reads.include(&scripts.reads);
         let files = VariableFiles::find(project, paths);
-        let units = terragrunt::Units::read(program, paths);
+        let mut units = Units::read(program, paths);
 
         let mut builder = Builder::new(project, &files);
         for invocation in &scripts.invocations {
@@ -55,7 +54,7 @@ impl<'a> Inputs<'a> {
             builder.unchecked.extend(added.err());
         }
         let inherited = given.inherited();
-        for (mut unit, copies) in units.environments {
+        for (mut unit, copies) in std::mem::take(&mut units.environments) {
             // Terragrunt leaves a `TF_VAR_` variable alone that is already set.
             for input in &mut unit.assignments {
                 input.is_certain = !scripts.mentions.sets(&input.name)
@@ -68,13 +67,13 @@ impl<'a> Inputs<'a> {
         let mut inputs = Self {
             environments: tied.environments,
             variable_files: tied.variable_files,
-            dependencies: units.dependencies,
+            strays: tied.strays,
             tests: Tests::read(project, paths),
-            unit_faults: units.faults,
-            unchecked: [scripts.unchecked.clone(), units.unchecked, tied.unchecked].concat(),
+            unchecked: [&scripts.unchecked[..], &units.unchecked, &tied.unchecked].concat(),
+            units,
+            stacks: Stacks::default(),
             sources: project.sources(),
             scripts,
-            broken_units: units.broken,
             loaded: tied.loaded,
             untied_names: tied.shared_names,
             by_root: FxHashMap::default(),

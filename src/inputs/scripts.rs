@@ -7,7 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::mentions::Mentions;
 use super::reader::{Found, Reader};
-use super::{Invocation, compose, copies, dockerfile, dotenv, github, gitlab, make, shell};
+use super::{
+    Invocation, atlantis, compose, copies, dockerfile, dotenv, github, gitlab, make, shell,
+};
 use crate::diag::{Reason, Unchecked, contain};
 use crate::source::kind::Runner;
 use crate::source::{FileId, FileKind, ReadError, Reads, SourceFile, Sources, Tracked, kind};
@@ -38,6 +40,7 @@ fn follow(mut reader: Reader, runner: Runner, file: &SourceFile) -> Found {
         Runner::Make => make::read(&mut reader, file),
         Runner::Github => github::read(&mut reader, file),
         Runner::Gitlab => gitlab::read(&mut reader, file),
+        Runner::Atlantis => atlantis::read(&mut reader, file),
         Runner::Compose => compose::read(&mut reader, file),
         Runner::Dockerfile => {
             dockerfile::read(&mut reader, file);
@@ -60,7 +63,7 @@ impl Scripts {
     pub fn read(root: &Path, sources: &Sources, paths: &[PathBuf]) -> Self {
         let mut scripts = Self::default();
         let mut runners = scripts.open(root, sources, paths);
-        runners.retain(|(_, _, file)| may_matter(&file.text));
+        runners.retain(|(_, runner, file)| *runner == Runner::Atlantis || may_matter(&file.text));
         let follow = |&(path, runner, file): &(&Path, Runner, &SourceFile)| {
             let files = Tracked { sources, reads: &scripts.reads, reader: &file.path };
             let reader = Reader { root, files, found: Found::default() };

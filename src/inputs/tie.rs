@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::spelling::{Filling, has_hole, is_hole};
 use super::tfvars::{VariableFile, VariableFiles};
-use super::{Argument, Assignment, Channel, Environment, Flag, Given, Invocation, Kind, Tie};
+use super::{
+    Argument, Assignment, Channel, Configured, Environment, Flag, Given, Invocation, Kind, Tie,
+};
 use crate::diag::{Reason, Unchecked};
 use crate::limits::Limit;
 use crate::model::{ModuleId, Project};
@@ -37,6 +39,7 @@ pub(super) struct Builder<'b, 'a> {
 pub(super) struct Tied<'a> {
     pub environments: Vec<Environment<'a>>,
     pub variable_files: Vec<&'a Document>,
+    pub strays: Vec<PathBuf>,
     pub loaded: FxHashSet<FileId>,
     pub shared_names: FxHashSet<Name>,
     pub unchecked: Vec<Unchecked>,
@@ -248,9 +251,7 @@ impl<'b, 'a> Builder<'b, 'a> {
     /// Adds the environments that no command spells out, and returns all, with all variable files.
     pub fn finish(mut self, given: &Given) -> Tied<'a> {
         self.add_given(given);
-        for (root, paths) in &given.configured {
-            self.add_configured(*root, paths);
-        }
+        given.configured.iter().for_each(|configured| self.add_configured(configured));
         let named: FxHashSet<FileId> = self.named.iter().map(|it| it.document.file).collect();
         for (&root, files) in &self.files.nearby {
             let unnamed = files.iter().filter(|file| {
@@ -275,11 +276,12 @@ impl<'b, 'a> Builder<'b, 'a> {
                 self.loaded.extend(files.iter().map(|file| file.document.file));
             }
         }
-        self.note_passed_over(&named);
+        let strays = self.note_passed_over(&named);
         let mut seen = FxHashSet::default();
         let all = self.files.all.iter().chain(&self.named).map(|file| file.document);
         Tied {
             variable_files: all.filter(|document| seen.insert(document.file)).collect(),
+            strays,
             environments: self.environments,
             loaded: self.loaded,
             shared_names: self.shared_names,
@@ -323,8 +325,8 @@ impl<'b, 'a> Builder<'b, 'a> {
         }
     }
 
-    /// Records the variable files whose values go to no module.
-    fn note_passed_over(&mut self, named: &FxHashSet<FileId>) {
+    /// Records the variable files whose values go to no module, and returns those that are no templates.
+    fn note_passed_over(&mut self, named: &FxHashSet<FileId>) -> Vec<PathBuf> {
         let used: FxHashSet<_> = self.environments.iter().flat_map(Environment::files).collect();
         let is_idle = |file: &&VariableFile| {
             let id = file.document.file;
@@ -338,60 +340,66 @@ impl<'b, 'a> Builder<'b, 'a> {
             .iter()
             .filter(is_idle)
             .map(|file| (file, "it seems to be a template"));
-        let strays = self
-            .files
-            .all
-            .iter()
-            .filter(has_values)
-            .filter(is_idle)
-            .map(|file| (file, "no module is known to get its values"));
+        let strays: Vec<_> = self.files.all.iter().filter(has_values).filter(is_idle).collect();
+        let untied = strays.iter().map(|file| (*file, "no module is known to get its values"));
         self.unchecked
-            .extend(templates.chain(strays).map(|(file, why)| Reason::unread(why).at(&*file.path)));
+            .extend(templates.chain(untied).map(|(file, why)| Reason::unread(why).at(&*file.path)));
+        strays.into_iter().map(|file| file.path.clone()).collect()
     }
 
-    fn add_configured(&mut self, root: ModuleId, paths: &[PathBuf]) {
+    fn add_configured(&mut self, Configured { root, files: paths, source }: &Configured) {
         let read = |path: &PathBuf| VariableFile::read(self.project, &paths::normalize(path));
         let files: Vec<_> = paths.iter().filter_map(read).collect();
         let assignments = files.iter().flat_map(|it| it.assignments(false)).collect();
-        let source = files.last().map(|it| it.path.clone());
         let is_unread =
             files.len() < paths.len() || files.iter().any(|it| !it.document.errors.is_empty());
         self.add(Environment {
             is_deployment: true,
             is_open_ended: is_unread,
             may_be_overridden: is_unread,
-            ..Environment::new(root, Kind::Configured, source, assignments, Tie::Sure)
+            ..Environment::new(*root, Kind::Configured, source.clone(), assignments, Tie::Sure)
         });
         self.loaded.extend(files.iter().map(|file| file.document.file));
         self.named.extend(files);
     }
 
-    fn add_given(&mut self, given: &Given) {
-        let inherited = given.inherited();
-        let (mut files, mut passed) = (Vec::new(), Vec::new());
-        for flag in &given.flags {
-            match flag {
-                Flag::Var { name, text } => passed.push(Assignment {
-                    is_secret: true,
-                    ..Assignment::text(name, Channel::Flag, None, text.clone())
-                }),
-                Flag::File(path) => {
-                    let file = VariableFile::read(self.project, path);
-                    passed.extend(file.iter().flat_map(|file| file.assignments(false)));
-                    files.extend(file);
-                }
-            }
-        }
+    /// The roots that tfsift's own flags are for.
+    fn targets(&self, given: &Given) -> Vec<ModuleId> {
         let named: Vec<_> =
             given.dirs.iter().filter_map(|dir| self.project.module_in(dir)).collect();
         let is_below = |id: &ModuleId| {
             given.dirs.iter().any(|dir| self.project.folder(*id).dir.starts_with(dir))
         };
-        let targets = if named.is_empty() {
-            self.roots.iter().copied().filter(is_below).collect()
-        } else {
-            named
-        };
+        if named.is_empty() { self.roots.iter().copied().filter(is_below).collect() } else { named }
+    }
+
+    fn add_given(&mut self, given: &Given) {
+        let inherited = given.inherited();
+        let targets = self.targets(given);
+        let (mut files, mut passed) = (Vec::new(), Vec::new());
+        // They are written for one root, and paths in them start there.
+        let only = if let [root] = *targets { Some(&self.project.folder(root).dir) } else { None };
+        let implied = given.implied_arguments().into_iter().filter_map(|argument| match argument {
+            Argument::Var(var) => only.and(Some(Flag::Var {
+                name: var.name.to_string(),
+                text: var.as_text()?.to_owned(),
+            })),
+            Argument::VarFile(path) => Some(Flag::File(paths::normalize(&only?.join(path)))),
+            Argument::Unknown | Argument::Unseen => None,
+        });
+        for flag in implied.chain(given.flags.iter().cloned()) {
+            match flag {
+                Flag::Var { name, text } => passed.push(Assignment {
+                    is_secret: true,
+                    ..Assignment::text(&name, Channel::Flag, None, text)
+                }),
+                Flag::File(path) => {
+                    let file = VariableFile::read(self.project, &path);
+                    passed.extend(file.iter().flat_map(|file| file.assignments(false)));
+                    files.extend(file);
+                }
+            }
+        }
         for &root in targets.iter().filter(|_| !passed.is_empty()) {
             let source = files.last().map(|file| file.path.clone());
             let assignments = inherited.iter().chain(&passed).cloned().collect();

@@ -1,6 +1,7 @@
 //! What an entry in the table of blocks says.
 
-use super::blocks::{DYNAMIC, FILE, FOREIGN, NESTED, UNIT};
+use super::blocks::{DYNAMIC, FILE, FOREIGN, NESTED};
+use super::terragrunt::UNIT;
 use super::test_blocks::{MOCK_FILE, TEST_FILE};
 use super::{Argument, Role, Since, Strings};
 use crate::diag::wording::nearest;

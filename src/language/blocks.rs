@@ -18,18 +18,6 @@ pub(super) const FILE: BlockType = BlockType {
     ..block("", Place::Foreign)
 };
 
-/// Of a terragrunt file, the blocks that tfsift reads.
-pub(super) const UNIT: BlockType = BlockType {
-    blocks: &[
-        BlockType { blocks: &[labelled("extra_arguments")], ..foreign("terraform") },
-        foreign("locals"),
-        labelled("include"),
-        labelled("dependency"),
-        labelled("generate"),
-    ],
-    ..FOREIGN
-};
-
 const VARIABLE: BlockType = BlockType {
     arguments: &[
         address("type"),

@@ -92,3 +92,21 @@ impl Builtin {
         Self::find(name).map_or(&[], |builtin| builtin.attributes)
     }
 }
+
+/// The settings of backends that say where states are kept, rather than which one is meant.
+pub const STATE_CONTAINERS: [&str; 4] =
+    ["bucket", "storage_account_name", "container_name", "organization"];
+
+/// The setting that tells one state of `backend` from another.
+pub fn state_name_of(backend: &str) -> Option<&'static str> {
+    Some(match backend {
+        "s3" | "azurerm" | "oss" | "cos" | "oci" => "key",
+        "gcs" => "prefix",
+        "consul" => "path",
+        "http" => "address",
+        "pg" => "schema_name",
+        "kubernetes" => "secret_suffix",
+        "remote" => "name",
+        _ => return None,
+    })
+}

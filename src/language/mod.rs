@@ -10,13 +10,15 @@ mod entries;
 pub mod functions;
 mod provisioners;
 mod releases;
+pub mod terragrunt;
 mod test_blocks;
 mod version;
 
 pub use argument::{Argument, Role, Strings, Takes, ValueType};
 pub use block_type::{BlockType, DeclKind, Others, Place};
 pub use builtins::{
-    BACKEND_ARGUMENTS, BACKENDS, Builtin, FORMER_BACKENDS, RESERVED_VARIABLES, TYPE_WORDS,
+    BACKEND_ARGUMENTS, BACKENDS, Builtin, FORMER_BACKENDS, RESERVED_VARIABLES, STATE_CONTAINERS,
+    TYPE_WORDS, state_name_of,
 };
 pub use functions::{Class, Function};
 pub use releases::{Dialect, Since, features};

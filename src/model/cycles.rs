@@ -46,8 +46,7 @@ impl<'a> Project<'a> {
             arguments.map(move |it| Node::Argument(decl, it.name())).chain([Node::Decl(decl)])
         });
         let graph = self.explore(id, starts);
-        let plain: Vec<Vec<_>> =
-            graph.edges.iter().map(|it| it.iter().map(|edge| edge.0).collect()).collect();
+
         let name = |at: usize| match graph.nodes[at] {
             Node::Decl(decl) => module.decl(decl).address.to_string(),
             Node::Argument(call, name) => {
@@ -55,17 +54,7 @@ impl<'a> Project<'a> {
             }
             Node::Output(call, name) => format!("{}.{name}", module.decl(call).address),
         };
-        (components(&plain).iter())
-            .filter_map(|component| graph.shortest_cycle(*component.iter().min()?, component.len()))
-            .map(|steps| {
-                Cycle(
-                    steps
-                        .into_iter()
-                        .map(|(from, to, span)| (span, name(from), name(to)))
-                        .collect(),
-                )
-            })
-            .collect()
+        Cycle::order(&graph.edges, name).1
     }
 
     fn explore(&self, id: ModuleId, starts: impl IntoIterator<Item = Node<'a>>) -> Graph<'a> {
@@ -152,11 +141,32 @@ impl<'a> Project<'a> {
     }
 }
 
-impl Graph<'_> {
+impl Cycle {
+    /// The nodes, each after those that it has `edges` to, and one cycle of each group that prevents that.
+    pub fn order(
+        edges: &[Vec<(usize, Span)>],
+        name: impl Fn(usize) -> String,
+    ) -> (Vec<usize>, Vec<Self>) {
+        let plain: Vec<Vec<_>> =
+            edges.iter().map(|it| it.iter().map(|edge| edge.0).collect()).collect();
+        let groups = components(&plain);
+        let each = groups
+            .iter()
+            .filter_map(|group| Self::shortest(edges, *group.iter().min()?, group.len()));
+        let named = |steps: Vec<_>| {
+            Self(steps.into_iter().map(|(from, to, span)| (span, name(from), name(to))).collect())
+        };
+        (groups.concat(), each.map(named).collect())
+    }
+
     /// The edges of a shortest way from `start` back to itself, in a component of `size` nodes.
-    fn shortest_cycle(&self, start: usize, size: usize) -> Option<Vec<(usize, usize, Span)>> {
+    fn shortest(
+        edges: &[Vec<(usize, Span)>],
+        start: usize,
+        size: usize,
+    ) -> Option<Vec<(usize, usize, Span)>> {
         if size == 1 {
-            return self.edges[start]
+            return edges[start]
                 .iter()
                 .find(|edge| edge.0 == start)
                 .map(|edge| vec![(start, start, edge.1)]);
@@ -164,7 +174,7 @@ impl Graph<'_> {
         let mut reached_by = FxHashMap::default();
         let mut queue = VecDeque::from([start]);
         while let Some(from) = queue.pop_front().filter(|_| !reached_by.contains_key(&start)) {
-            for &(to, span) in &self.edges[from] {
+            for &(to, span) in &edges[from] {
                 reached_by.entry(to).or_insert_with(|| {
                     queue.push_back(to);
                     (from, to, span)

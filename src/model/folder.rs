@@ -104,10 +104,10 @@ impl<'a> Folder<'a> {
         files.flat_map(|it| &documents.parse(it.source).body.blocks)
     }
 
-    /// Whether it says where to keep its state, as only a root module can.
-    pub(super) fn has_backend(&self, documents: &'a Documents) -> bool {
+    /// The blocks that say where to keep its state, as only a root module can.
+    pub(super) fn backends(&self, documents: &'a Documents) -> impl Iterator<Item = &'a Block> {
         let blocks = self.blocks_where(documents, |it| it.may_have_backend);
         let settings = blocks.filter(|it| it.kind() == "terraform").flat_map(|it| &it.body.blocks);
-        settings.map(Block::kind).any(|kind| matches!(kind, "backend" | "cloud"))
+        settings.filter(|block| matches!(block.kind(), "backend" | "cloud"))
     }
 }

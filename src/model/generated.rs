@@ -31,6 +31,8 @@ pub struct Generated {
     pub overlays: FxHashSet<PathBuf>,
     /// The directories of the units that run each module.
     pub units: FxHashMap<PathBuf, Vec<PathBuf>>,
+    /// The reverse, for the units that surely run it as it stands.
+    pub sure_modules: FxHashMap<PathBuf, PathBuf>,
     /// The directories of units without a `source`.
     pub in_place: FxHashSet<PathBuf>,
     /// The directories of units that cannot be read.

@@ -196,6 +196,11 @@ impl<'a> Decl<'a> {
     pub fn is_secret(&self) -> bool {
         self.flag("sensitive") == Some(true) || self.flag("ephemeral") == Some(true)
     }
+
+    /// Whether the flag `name` is surely off, and not put together from constants.
+    pub fn lacks_flag(&self, name: &str) -> bool {
+        self.value(name).is_none() || self.flag(name) == Some(false)
+    }
 }
 
 impl<'a> Module<'a> {

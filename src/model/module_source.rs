@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::Package;
+
 const GIT_HOSTS: [&str; 2] = ["github.com/", "bitbucket.org/"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,22 +79,32 @@ impl<'s> ModuleSource<'s> {
         matches!(self, Self::Local(_))
     }
 
+    /// What Terraform downloads for it, and the directory within that.
+    pub fn package(self) -> Option<(Package, &'s str)> {
+        match self {
+            Self::Local(_) | Self::Path(_) => None,
+            Self::Registry(text) => {
+                let (address, subdirectory) = text.split_once("//").unwrap_or((text, ""));
+                Some((Package::in_registry(address), subdirectory.trim_matches('/')))
+            }
+            Self::Remote(remote) => Some((Package::at(remote), remote.subdirectory)),
+        }
+    }
+
     /// Whether `terraform init` would record this source as `recorded`, which spells out the
     /// registry's host and the protocol.
     pub fn is_recorded_as(self, recorded: ModuleSource) -> bool {
         match (self, recorded) {
-            (Self::Registry(written), ModuleSource::Registry(recorded)) => {
-                let host = recorded.strip_suffix(written);
-                host.is_some_and(|host| host.is_empty() || host.ends_with('/'))
-            }
-            (Self::Remote(written), ModuleSource::Remote(recorded)) => {
-                (written.repository(), written.subdirectory, written.query)
-                    == (recorded.repository(), recorded.subdirectory, recorded.query)
-            }
             (Self::Path(written), ModuleSource::Remote(recorded)) => {
                 recorded.url.ends_with(written)
             }
-            _ => false,
+            // Each tool fills in a host of its own.
+            (Self::Registry(written), ModuleSource::Registry(recorded))
+                if recorded.split_once('/').is_some_and(|(_, rest)| rest == written) =>
+            {
+                true
+            }
+            _ => self.package().is_some_and(|own| Some(own) == recorded.package()),
         }
     }
 }
@@ -143,6 +155,11 @@ impl<'s> Remote<'s> {
         let scheme_length = address.find("://").map_or(0, |at| at + "://".len());
         let (url, subdirectory) = match address[scheme_length..].split_once("//") {
             Some((before, after)) => (&address[..scheme_length + before.len()], after),
+            // Without a scheme, whatever follows the repository's name is a subdirectory.
+            None if text.starts_with(GIT_HOSTS[0]) => address
+                .match_indices('/')
+                .nth(2)
+                .map_or((address, ""), |(at, _)| address.split_at(at)),
             None => (address, ""),
         };
         Self { vcs, url, subdirectory: subdirectory.trim_matches('/'), query }
@@ -153,9 +170,17 @@ impl<'s> Remote<'s> {
         self.query.is_some()
     }
 
+    pub(super) fn parameters(self) -> impl Iterator<Item = (&'s str, &'s str)> {
+        self.query
+            .into_iter()
+            .flat_map(|query| query.split('&'))
+            .filter_map(|pair| pair.split_once('='))
+    }
+
     pub fn parameter(self, name: &str) -> Option<&'s str> {
-        let mut pairs = self.query?.split('&').filter_map(|pair| pair.split_once('='));
-        pairs.find(|(key, value)| *key == name && !value.is_empty()).map(|(_, value)| value)
+        self.parameters()
+            .find(|(key, value)| *key == name && !value.is_empty())
+            .map(|(_, value)| value)
     }
 
     /// The branch, tag or commit that it asks for.
@@ -212,8 +237,23 @@ mod tests {
 
     #[test]
     fn a_record_is_of_the_same_source_or_stale() {
-        let written = ModuleSource::parse("corp/vpc/aws");
-        assert!(written.is_recorded_as(ModuleSource::parse("host.test/corp/vpc/aws")));
-        assert!(!written.is_recorded_as(ModuleSource::parse("host.test/megacorp/vpc/aws")));
+        for (written, recorded, is_same) in [
+            ("corp/vpc/aws//a", "registry.opentofu.org/corp/vpc/aws//a", true),
+            ("corp/vpc/aws", "host.test/megacorp/vpc/aws", false),
+            ("corp/vpc/aws", "corp/vpc/aws//a", false),
+            (
+                "git@a.test:b/c.git//d?ref=e/f&depth=1",
+                "git::ssh://git@a.test/b/c.git//d?depth=1&ref=e%2Ff",
+                true,
+            ),
+            ("git@a.test:b/c.git?ref=v1", "git::ssh://git@a.test/b/c.git?ref=v2", false),
+            ("github.com/b/c/d?ref=v1", "git::https://github.com/b/c.git//d?ref=v1", true),
+        ] {
+            assert_eq!(
+                ModuleSource::parse(written).is_recorded_as(ModuleSource::parse(recorded)),
+                is_same,
+                "{written}"
+            );
+        }
     }
 }

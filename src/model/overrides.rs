@@ -13,9 +13,7 @@ impl<'a> Module<'a> {
     }
 
     pub fn is_overridden(&self, block: &Block) -> bool {
-        self.overriding_blocks().any(|other| {
-            other.kind() == block.kind() && (0..2).all(|at| other.label(at) == block.label(at))
-        })
+        self.overriding_blocks().any(|other| other.has_address_of(block))
     }
 
     /// The `terraform` blocks of its ordinary files.

@@ -14,8 +14,8 @@ use super::{
 };
 use crate::language::DeclKind;
 use crate::source::{FileId, FileKind, FileSystem, Sources, Span, paths};
-use crate::syntax::Documents;
 use crate::syntax::skim::{Outline, Word};
+use crate::syntax::{Block, Documents};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ModuleId(pub usize);
@@ -37,6 +37,11 @@ pub struct Callee {
 impl Callee {
     /// Whether its files are surely those that Terraform would use.
     pub fn is_exact(self) -> bool {
+        matches!(self.origin, Origin::Path | Origin::Download)
+    }
+
+    /// Whether they are some revision that has been fetched, and so are worth evaluating.
+    pub fn is_whole_copy(self) -> bool {
         self.origin != Origin::Checkout
     }
 }
@@ -329,6 +334,11 @@ impl<'a> Project<'a> {
         self.callee(call).filter(|callee| callee.is_exact()).map(|callee| callee.module)
     }
 
+    /// The same if it may be another revision than Terraform would get.
+    pub fn evaluated_callee(&self, call: Site) -> Option<ModuleId> {
+        self.callee(call).filter(|callee| callee.is_whole_copy()).map(|callee| callee.module)
+    }
+
     /// The modules that call this one, and perhaps others. It takes no parsing.
     pub fn possible_callers(&self, id: ModuleId) -> &[ModuleId] {
         &self.slots[id.0].may_be_called_by
@@ -355,7 +365,11 @@ impl<'a> Project<'a> {
 
     /// Whether the module says where to keep its state, as only a root module can.
     pub fn has_backend(&self, id: ModuleId) -> bool {
-        *self.slots[id.0].has_backend.get_or_init(|| self.folder(id).has_backend(self.documents))
+        *self.slots[id.0].has_backend.get_or_init(|| self.backends(id).next().is_some())
+    }
+
+    pub fn backends(&self, id: ModuleId) -> impl Iterator<Item = &'a Block> {
+        self.folder(id).backends(self.documents)
     }
 
     pub fn completeness(&self, id: ModuleId) -> Completeness {
@@ -379,6 +393,7 @@ impl<'a> Project<'a> {
             let looks_like_one = self.folder(id).is_fragment()
                 || folder.is_some_and(|it| it.contains("module"))
                 || *has_examples
+                || self.resolver.cache.holds(dir)
                 || self.calling_modules(id).next().is_some();
             looks_like_one && !self.has_backend(id)
         })

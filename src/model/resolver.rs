@@ -2,41 +2,35 @@
 
 use std::path::{Path, PathBuf};
 
-use elsa::sync::FrozenMap;
-use serde::Deserialize;
-
-use super::{Decl, Module, ModuleSource, Repository};
-use crate::language::{Version, Versions};
+use super::{Decl, Downloads, Module, ModuleCache, ModuleSource, Repository, Request};
+use crate::language::Version;
 use crate::providers::Catalog;
 use crate::source::{Extent, FileSystem, Reads, Sources, Tracked, paths};
-
-/// Where `terraform init` records the modules that it downloaded.
-const MANIFEST: &str = ".terraform/modules/modules.json";
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Manifest {
-    modules: Vec<Download>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "PascalCase")]
-struct Download {
-    key: String,
-    source: String,
-    #[serde(default)]
-    version: String,
-    dir: PathBuf,
-}
 
 /// Where the files of a module come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     Path,
-    /// An earlier `terraform init`.
+    /// An earlier `terraform init` or `tfsift fetch`, for what Terraform would use.
     Download,
+    /// The same, if Terraform may get another version or revision.
+    Copy(Option<Version>),
     /// The checkout, for a URL of this same repository. Terraform may get another revision.
     Checkout,
+}
+
+impl Origin {
+    /// What a finding has to add if it rests on such files.
+    pub fn caveat(self) -> Option<String> {
+        match self {
+            Self::Path | Self::Download => None,
+            Self::Copy(Some(version)) => {
+                Some(format!("in version {}, which was fetched", version.in_full()))
+            }
+            Self::Copy(None) => Some("as it stood when it was fetched".to_owned()),
+            Self::Checkout => Some("as it stands in this checkout".to_owned()),
+        }
+    }
 }
 
 pub struct Resolved {
@@ -53,28 +47,27 @@ pub struct Resolver<'r> {
     pub sources: &'r Sources,
     pub reads: &'r Reads,
     pub catalog: Catalog,
-    manifests: FrozenMap<PathBuf, Box<Manifest>>,
+    pub downloads: Downloads,
+    pub cache: ModuleCache,
 }
 
 impl<'r> Resolver<'r> {
-    pub fn new(
-        repository: &'r Repository,
-        sources: &'r Sources,
-        reads: &'r Reads,
-        catalog: Catalog,
-    ) -> Self {
-        Self { repository, sources, reads, catalog, manifests: FrozenMap::new() }
-    }
-
     /// The files, as the module or file at `reader` sees them.
     pub fn files<'t>(&'t self, reader: &'t Path) -> Tracked<'t, 'r> {
         Tracked { sources: self.sources, reads: self.reads, reader }
     }
 
-    pub fn call(&self, module: &Module, call: &Decl, is_resolved: IsResolved) -> Option<Resolved> {
-        let source = module.source_of(call)?;
-        self.download(&module.dir, call, source)
+    pub fn call<'a>(
+        &self,
+        module: &Module<'a>,
+        call: &Decl<'a>,
+        is_resolved: IsResolved,
+    ) -> Option<Resolved> {
+        let (source, files) = (module.source_of(call)?, self.sources.fs());
+        self.downloads
+            .find(files, module, call)
             .or_else(|| self.source(&module.dir, source, is_resolved))
+            .or_else(|| self.cache.find(files, &Request::of_call(module, call)?))
     }
 
     /// As [`Self::call`] for a call in `dir`, without regard to downloads.
@@ -95,8 +88,13 @@ impl<'r> Resolver<'r> {
     /// The module of the terragrunt unit whose file is `unit`.
     pub fn unit_source(&self, unit: &Path, text: &str) -> Option<Resolved> {
         let locate = |source| self.locate(unit, paths::parent(unit), source, &|_| false);
+        let fetched =
+            Request::of_unit(text).and_then(|request| self.cache.find(self.sources.fs(), &request));
+        if fetched.as_ref().is_some_and(|copy| copy.origin == Origin::Download) {
+            return fetched;
+        }
         // To terragrunt a path needs no leading dot.
-        locate(ModuleSource::parse(text)).or_else(|| locate(ModuleSource::Path(text)))
+        locate(ModuleSource::parse(text)).or(fetched).or_else(|| locate(ModuleSource::Path(text)))
     }
 
     fn locate(
@@ -124,37 +122,21 @@ impl<'r> Resolver<'r> {
         Some(Resolved { dir: self.sources.fs().canonicalize(&written).ok()?, origin })
     }
 
+    /// The same as [`Self::dangling`] for a unit.
+    pub fn dangling_for_unit(&self, unit: &Path, text: &str) -> Option<PathBuf> {
+        let (ModuleSource::Local(path) | ModuleSource::Path(path)) = ModuleSource::parse(text)
+        else {
+            return None;
+        };
+        let written =
+            paths::normalize(&paths::parent(unit).join(path.split('?').next()?.replace('\\', "/")));
+        (!self.files(unit).exists(&written)).then_some(written)
+    }
+
     /// The directory that a call's local `source` names, if there is none.
     pub fn dangling(&self, module: &Module, call: &Decl) -> Option<PathBuf> {
         let ModuleSource::Local(path) = module.source_of(call)? else { return None };
         let (files, written) = (self.sources.fs(), module.dir.join(path.replace('\\', "/")));
         (!files.is_dir(&written)).then(|| paths::normalize(&written))
-    }
-
-    /// What a past `init` in `dir` downloaded for `call`, unless the call has changed since.
-    fn download(&self, dir: &Path, call: &Decl, source: ModuleSource) -> Option<Resolved> {
-        if source.is_local() {
-            return None;
-        }
-        let download = self.manifest(dir).modules.iter().find(|entry| entry.key == call.name())?;
-        let is_same_version = call.value("version").is_none_or(|wanted| {
-            let wanted = wanted.as_text().and_then(Versions::parse);
-            wanted
-                .zip(Version::parse(&download.version))
-                .is_some_and(|(wanted, found)| wanted.contains(found))
-        });
-        if !is_same_version || !source.is_recorded_as(ModuleSource::parse(&download.source)) {
-            return None;
-        }
-        let dir = self.files(dir).canonicalize(&dir.join(&download.dir)).ok()?;
-        Some(Resolved { dir, origin: Origin::Download })
-    }
-
-    fn manifest(&self, dir: &Path) -> &Manifest {
-        self.manifests.get(dir).unwrap_or_else(|| {
-            let bytes = self.files(dir).read(&dir.join(MANIFEST)).ok();
-            let manifest = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok());
-            self.manifests.insert(dir.to_owned(), Box::new(manifest.unwrap_or_default()))
-        })
     }
 }

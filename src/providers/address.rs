@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use crate::source::Name;
 
-/// They serve the same providers, and each tool takes its own for granted.
-const PUBLIC_HOSTS: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
+/// They serve the same providers and modules, and each tool takes its own for granted.
+pub const PUBLIC_HOSTS: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
 const DEFAULT_NAMESPACE: &str = "hashicorp";
 
 /// What identifies a provider, whatever a module calls it.

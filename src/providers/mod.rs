@@ -15,7 +15,7 @@ mod schema;
 mod values;
 mod window;
 
-pub use address::ProviderAddress;
+pub use address::{PUBLIC_HOSTS, ProviderAddress};
 pub use admitted::{Demand, Ruling};
 pub use block::BlockSchema;
 pub use catalog::{Catalog, cache_path};

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use crate::diag::Reason;
 use crate::diag::wording::count;
 use crate::diag::{Safety, Severity};
 use crate::engine::Report;
+use std::collections::BTreeSet;
 
 pub(super) fn closing_line(report: &Report) -> String {
     let counts = [Severity::Error, Severity::Warning, Severity::Notice]
@@ -34,7 +36,19 @@ pub(super) fn closing_line(report: &Report) -> String {
     let unchecked = (!report.unchecked.is_empty()).then(|| {
         format!("{} left unchecked; see --verbose.", count(report.unchecked.len(), "place"))
     });
-    std::iter::once(checked).chain(sentences).chain(unchecked).collect::<Vec<_>>().join(" ")
+    let remote = report.unchecked.iter().filter_map(|record| match &record.why {
+        Reason::RemoteModule(name) => name.as_ref(),
+        _ => None,
+    });
+    let remote = remote.collect::<BTreeSet<_>>().len();
+    let unfetched = (remote > 0)
+        .then(|| format!("{} not fetched; run `tfsift fetch`.", count(remote, "module")));
+    std::iter::once(checked)
+        .chain(sentences)
+        .chain(unfetched)
+        .chain(unchecked)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// A line for each rule that has findings, the busiest first.

@@ -134,6 +134,12 @@ impl Finding {
         self
     }
 
+    /// Adds to the message which copy of a module it holds for.
+    pub fn add_caveat(&mut self, caveat: &str) -> &mut Self {
+        self.message = format!("{}, {caveat}", self.message);
+        self
+    }
+
     /// Lets a finding that explains `span` replace this one.
     pub fn caused_by(&mut self, span: Span) -> &mut Self {
         self.cause = Some(span);

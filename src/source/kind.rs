@@ -56,6 +56,7 @@ pub enum Runner {
     Make,
     Github,
     Gitlab,
+    Atlantis,
     Compose,
     Dockerfile,
     Dotenv,
@@ -167,6 +168,7 @@ impl Runner {
                 Self::Opaque
             }
             (".envrc", _) => Self::Envrc,
+            ("atlantis.yaml" | "atlantis.yml", _) => Self::Atlantis,
             (_, "sh" | "bash" | "zsh") => Self::Shell,
             ("Makefile" | "makefile" | "GNUmakefile", _) | (_, "mk") => Self::Make,
             (_, "yml" | "yaml") if is_workflow() => Self::Github,
@@ -232,6 +234,15 @@ pub fn terraform_twin(path: &Path) -> Option<PathBuf> {
 /// Whether the file holds environment variables, whatever reads it: `.env.example` and `a.env.sh` too.
 pub fn is_dotenv(path: &Path) -> bool {
     has_extension_among(path, &["env", "envrc"])
+}
+
+/// Whether its name, or its directory's, says that it is for `-backend-config`.
+pub fn may_configure_backend(path: &Path) -> bool {
+    let is_named = path.ancestors().take(2).any(|part| name_of(part).contains("backend"));
+    let name = name_of(path);
+    is_named
+        && ["tfbackend", "hcl", "tfvars", "conf", "config", "cfg"]
+            .contains(&split_extension(&name).1)
 }
 
 pub fn may_hold_secrets(path: &Path) -> bool {

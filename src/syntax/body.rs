@@ -76,6 +76,15 @@ impl Block {
         }
     }
 
+    /// Whether it has the type and the labels of `other`.
+    pub fn has_address_of(&self, other: &Self) -> bool {
+        self.kind() == other.kind() && self.label_names().eq(other.label_names())
+    }
+
+    fn label_names(&self) -> impl Iterator<Item = &str> {
+        self.labels.iter().map(|label| &*label.name)
+    }
+
     pub fn nested<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Self> {
         self.body.blocks_of(kind)
     }

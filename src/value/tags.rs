@@ -95,6 +95,8 @@ pub enum OriginKind {
     Document,
     /// The outputs of one instance of a module call.
     Outputs,
+    /// Those of another stack, as its code declares them.
+    Stack,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

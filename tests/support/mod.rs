@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test crate uses a part of this")]
 
 pub mod editor;
+pub mod fetching;
 pub mod hostile;
 pub mod markdown;
 

@@ -4,7 +4,7 @@ use super::commands::Word;
 use super::statements::Interpreter;
 use super::{harmless, join};
 use crate::inputs::spelling::{has_hole, is_hole};
-use crate::inputs::{Argument, Assignment, Channel};
+use crate::inputs::{Argument, Assignment, Channel, cli_args};
 
 const SUBCOMMANDS: [&str; 7] = ["plan", "apply", "destroy", "refresh", "import", "console", "test"];
 
@@ -83,16 +83,26 @@ impl Interpreter<'_, '_, '_> {
         let is_supplied = |lost: &Assignment| environment.iter().any(|it| it.name == lost.name);
         let lost: Vec<_> = self.shell.lost.iter().filter(|it| !is_supplied(it)).cloned().collect();
         environment.extend(lost);
-        let mut arguments = self.arguments(rest);
-        if ["TF_CLI_ARGS", "TF_CLI_ARGS_plan", "TF_CLI_ARGS_apply"]
-            .iter()
-            .any(|name| self.shell.variables.has(name))
-        {
-            arguments.insert(0, Argument::Unknown);
-        }
+        let mut arguments =
+            self.implied_arguments(subcommand(at).unwrap_or_default(), is_container);
+        arguments.extend(self.arguments(rest));
         arguments.extend(self.shell.variables.has_unseen().then_some(Argument::Unseen));
         self.shell.has_run_terraform = true;
         self.shell.invoke(dir, environment, arguments);
+    }
+
+    fn implied_arguments(&self, subcommand: &str, is_container: bool) -> Vec<Argument> {
+        let variables = &self.shell.variables;
+        if has_hole(subcommand)
+            && SUBCOMMANDS.iter().any(|it| variables.has(&cli_args::names(it)[0]))
+        {
+            return vec![Argument::Unknown];
+        }
+        let of = |name: &String| match variables.exported(name).filter(|_| !is_container) {
+            Some((text, spans)) => cli_args::arguments(text, Some(spans)),
+            None => vec![Argument::Unknown],
+        };
+        cli_args::names(subcommand).iter().filter(|name| variables.has(name)).flat_map(of).collect()
     }
 
     fn with_secrecy(&self, assignment: Assignment<'static>) -> Assignment<'static> {

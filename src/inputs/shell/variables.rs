@@ -146,6 +146,14 @@ impl Variables {
         if let [only] = &*variable.settings { Some(&only.text) } else { None }
     }
 
+    /// The value that a program surely gets for `name`, and where it is set.
+    pub fn exported(&self, name: &str) -> Option<(&str, (Span, Span))> {
+        let (text, variable) = (self.get(name)?, self.all.get(name)?);
+        let is_plain =
+            variable.traits.contains(Traits::EXPORTED) && !variable.traits.contains(Traits::SECRET);
+        is_plain.then(|| (text, variable.settings[0].spans))
+    }
+
     /// The value of `name` or a hole, as part of the value that is being put together.
     pub fn read(&mut self, name: &str) -> String {
         if let Some(variable) = self.all.get_mut(name) {

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::config::{Config, Log};
+use super::config::Config;
 use super::location::Location;
+use super::reading::Log;
 use crate::diag::contain;
 use crate::eval::Program;
+use crate::inputs::Tie;
 use crate::inputs::spelling::words;
 use crate::model::{Additions, Generated, Project};
 use crate::source::{Extent, FileKind, FileSystem, Name, SourceFile, is_configuration, paths};
@@ -93,6 +95,9 @@ impl Collector<'_, '_> {
         };
         if let Location::At(module, _) = location {
             self.generated.units.entry(module.clone()).or_default().push(dir.to_owned());
+        }
+        if let Location::At(module, Tie::Sure) = location {
+            self.generated.sure_modules.insert(dir.to_owned(), module.clone());
         }
         if module != Some(dir) {
             self.add_own_files(unit, module);

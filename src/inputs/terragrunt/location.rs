@@ -42,7 +42,11 @@ impl Location {
         match (project.resolver.unit_source(unit, value.prefix()), source) {
             (Some(found), _) => Self::At(
                 found.dir,
-                if found.origin == Origin::Checkout { Tie::Likely } else { Tie::Sure },
+                if matches!(found.origin, Origin::Path | Origin::Download) {
+                    Tie::Sure
+                } else {
+                    Tie::Likely
+                },
             ),
             (None, ModuleSource::Remote(remote)) => {
                 let dir =

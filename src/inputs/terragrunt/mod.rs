@@ -1,58 +1,74 @@
-//! Terragrunt units, whose `inputs` reach Terraform as `TF_VAR_` variables.
+//! Terragrunt's units: what they pass to Terraform, and what is wrong in their own files.
 
 mod config;
+mod dependencies;
+mod environment;
+mod functions;
 mod generate;
 mod location;
+mod reading;
 
 use std::path::{Path, PathBuf};
 
-use config::{Config, Log};
+use config::Config;
+pub use dependencies::{Dependency, Mock};
 pub use generate::generated;
 use location::Location;
+use reading::Log;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tfvars::VariableFile;
-use super::{Assignment, Channel, Content, Environment, Kind, Tie};
-use crate::diag::{Reason, Unchecked, contain};
-use crate::eval::{Fault, Program};
-use crate::model::{ModuleId, Project};
-use crate::source::{FileKind, paths};
-use crate::syntax::{Document, Expr, ExprKind};
-use crate::value::Value;
+use super::{Environment, Tie};
+use crate::diag::{Doubt, Reason, Unchecked, contain};
+use crate::eval::{Fault, FaultKind, Program, Reach};
+use crate::language::Class;
+use crate::model::{Cycle, ModuleId, Project, Request};
+use crate::source::{FileId, FileKind, paths};
+use crate::syntax::{Document, Expr};
+use crate::value::Marks;
 
-/// A read of `dependency.NAME.outputs.OUTPUT`.
-pub struct Dependency<'a> {
+const STACK_FILE: &str = "terragrunt.stack.hcl";
+/// Units in directories with such names are there to be copied.
+const CATALOG_WORDS: [&str; 4] = ["units", "catalog", "template", "boilerplate"];
+
+pub struct MissingPath<'a> {
     pub expr: &'a Expr,
-    pub name: &'a str,
-    pub output: &'a str,
-    /// The module that the dependency runs.
-    pub module: ModuleId,
-    pub tie: Tie,
-    /// The key in `mock_outputs` that stands in for it.
-    pub mock: Option<&'a Expr>,
-    pub is_caught: bool,
+    pub path: PathBuf,
+    /// What should be there.
+    pub what: &'static str,
+    pub doubt: Option<Doubt>,
 }
 
 /// What the units of a project say.
 #[derive(Default)]
-pub(super) struct Units<'a> {
-    /// One for each unit whose module is in the project, with the variable files that it copies there.
-    pub environments: Vec<(Environment<'a>, Vec<VariableFile<'a>>)>,
-    pub broken: Vec<&'a Document>,
+pub struct Units<'a> {
+    pub dirs: Vec<PathBuf>,
+    /// Their own files, and those that they include.
+    pub files: FxHashMap<FileId, &'a Document>,
     pub dependencies: Vec<Dependency<'a>>,
-    pub faults: Vec<Fault<'a>>,
-    pub unchecked: Vec<Unchecked>,
+    pub unread_mocks: Vec<Mock<'a>>,
+    pub faults: Vec<(Fault<'a>, Option<Doubt>)>,
+    pub missing: Vec<MissingPath<'a>>,
+    /// Among locals, and among units.
+    pub cycles: Vec<Cycle>,
+    /// The remote module of each unit's file that has one.
+    pub requests: Vec<(PathBuf, Request)>,
+    /// One for each unit whose module is in sight, with the variable files that it copies there.
+    pub(super) environments: Vec<(Environment<'a>, Vec<VariableFile<'a>>)>,
+    pub(super) unchecked: Vec<Unchecked>,
 }
 
 struct Unit<'p, 'a> {
     path: &'p Path,
     config: Config<'a>,
+    location: Location,
     module: Option<(ModuleId, Tie)>,
+    log: Log<'a>,
 }
 
 impl<'a> Units<'a> {
-    pub fn read(program: &Program<'a>, files: &[PathBuf]) -> Self {
-        let mut found = Self::default();
+    pub(super) fn read(program: &Program<'a>, files: &[PathBuf]) -> Self {
+        let (mut found, project) = (Self::default(), program.project);
         let paths = files.iter().filter(|path| FileKind::of(path) == FileKind::Unit);
         let mut units: Vec<_> = paths.filter_map(|path| found.read_unit(program, path)).collect();
         // A file that others include is not run by itself, whatever its name.
@@ -66,18 +82,17 @@ impl<'a> Units<'a> {
         for path in files.iter().filter(|path| FileKind::of(path).is_automatic()) {
             automatic.entry(paths::parent(path)).or_default().push(&**path);
         }
-        let modules =
-            units.iter().filter_map(|unit| Some((paths::parent(unit.path), unit.module?)));
-        let modules: FxHashMap<_, _> = modules.collect();
-        for unit in &units {
-            found.dependencies.extend(dependencies(&unit.config, &modules));
+        let stacks = files.iter().filter(|path| path.ends_with(STACK_FILE));
+        let stacks: Vec<_> =
+            stacks.filter_map(|path| Some(&*project.sources().open(path).ok()?.text)).collect();
+
+        found.add_dependencies(project, &units);
+        for unit in units {
             let beside = automatic.get(paths::parent(unit.path)).map_or(&[][..], Vec::as_slice);
-            found.environments.extend(environment(program.project, unit, beside));
-            if unit.module.is_none() && unit.config.chain().any(|file| file.inputs.is_some()) {
-                found
-                    .unchecked
-                    .push(Reason::unread("its module is not in the project").at(unit.path));
-            }
+            found.environments.extend(environment::environment(project, &unit, beside));
+            found.add_source(project, &unit);
+            let doubt = unit.runs_elsewhere(project, &stacks).then_some(Doubt::UnitRunsElsewhere);
+            found.add_mistakes(unit, doubt);
         }
         found
     }
@@ -85,114 +100,101 @@ impl<'a> Units<'a> {
     fn read_unit<'p>(&mut self, program: &Program<'a>, path: &'p Path) -> Option<Unit<'p, 'a>> {
         let (log, project) = (Log::default(), program.project);
         let read = contain(path, || {
-            let file = project.sources().open(path).ok().filter(|file| !file.is_json());
-            self.broken.extend(
-                file.map(|file| project.documents.parse(file))
-                    .filter(|document| !document.errors.is_empty()),
-            );
             let config = Config::read_unit(program, path, &log).map_err(|why| why.at(path))?;
-            let module = match Location::of(project, path, &config) {
-                Location::At(dir, tie) => project.module_in(&dir).map(|id| (id, tie)),
-                _ => None,
-            };
-            Ok(Unit { path, config, module })
+            Ok((Location::of(project, path, &config), config))
         });
-        self.unchecked.extend(log.unchecked.into_inner().into_iter().map(|why| why.at(path)));
-        self.faults.extend(log.faults.into_inner());
-        read.and_then(|unit| unit).map_err(|unchecked| self.unchecked.push(unchecked)).ok()
+        let files = log.files.take().into_iter();
+        let is_readable = |file: &&Document| {
+            file.errors.is_empty() || !project.sources().file(file.file).is_json()
+        };
+        self.files.extend(files.filter(is_readable).map(|document| (document.file, document)));
+        let (location, config) =
+            read.and_then(|unit| unit).map_err(|unchecked| self.unchecked.push(unchecked)).ok()?;
+        let module = match &location {
+            Location::At(dir, tie) => project.module_in(dir).map(|id| (id, *tie)),
+            _ => None,
+        };
+        Some(Unit { path, config, location, module, log })
     }
-}
 
-/// `beside` are the variable files in the unit's directory that Terraform would load by itself.
-fn environment<'a>(
-    project: &Project<'a>,
-    unit: &Unit<'_, 'a>,
-    beside: &[&Path],
-) -> Option<(Environment<'a>, Vec<VariableFile<'a>>)> {
-    let ((root, tie), config) = (unit.module?, &unit.config);
-    // Terragrunt copies the unit's own files over the module, but for hidden ones.
-    let is_in_place = *project.folder(root).dir == *paths::parent(unit.path);
-    let is_unsure =
-        !is_in_place && !beside.is_empty() && config.chain().any(Config::filters_copies);
-    let copied = beside
-        .iter()
-        .filter(|path| !is_in_place && !is_unsure && !paths::file_name(path).starts_with('.'));
-    let environment = Environment {
-        is_open_ended: is_unsure || config.chain().any(Config::is_open_ended),
-        may_be_overridden: is_unsure || config.chain().any(Config::passes_more),
-        is_deployment: true,
-        ..Environment::new(root, Kind::Unit, Some(unit.path.to_owned()), assignments(config), tie)
-    };
-    Some((environment, copied.filter_map(|path| VariableFile::read(project, path)).collect()))
-}
+    fn add_source(&mut self, project: &Project, unit: &Unit<'_, 'a>) {
+        let file = unit.config.chain().rfind(|file| file.source.is_some());
+        let text =
+            file.and_then(|file| if let [only] = &*file.sources { only.as_str() } else { None });
+        let request = text.and_then(Request::of_unit);
+        let dangling = text
+            .filter(|_| unit.location == Location::Elsewhere)
+            .and_then(|text| project.resolver.dangling_for_unit(unit.path, text));
+        if let Some((expr, path)) = file.and_then(|file| file.source).zip(dangling) {
+            unit.log.missing.borrow_mut().push(MissingPath {
+                expr,
+                path,
+                what: "module",
+                doubt: None,
+            });
+        } else if unit.module.is_none() && unit.config.chain().any(|file| file.inputs.is_some()) {
+            let why = match &request {
+                Some(request) => Reason::RemoteModule(Some(request.to_string())),
+                None => Reason::unread("its module is not in the project"),
+            };
+            self.unchecked.push(why.at(unit.path));
+        }
+        self.requests.extend(request.map(|request| (unit.path.to_owned(), request)));
+    }
 
-/// The inputs of a unit. Those of an included file come first, and are replaced.
-fn assignments<'a>(unit: &Config<'a>) -> Vec<Assignment<'a>> {
-    let mut all: Vec<Assignment> = Vec::new();
-    for config in unit.chain() {
-        let Some((expr, inputs)) = &config.inputs else { continue };
-        let objects: Vec<_> = expr
-            .args_of("merge")
-            .unwrap_or(std::slice::from_ref(*expr))
-            .iter()
-            .filter_map(Expr::as_object)
-            .collect();
-        let fields = inputs.fields().or(inputs.facts().map(|it| &it.fields));
-        for (name, value) in fields.into_iter().flat_map(crate::value::Fields::iter) {
-            let item = objects.iter().copied().flatten().rfind(|it| it.key.as_text() == Some(name));
-            let is_merged = (unit.lacks_include || all.iter().any(|earlier| earlier.name == *name))
-                && unit.merges_deeply()
-                && !value.ty().is_primitive();
-            let value = if is_merged { Value::some(value.ty().outline()) } else { value.clone() };
-            all.retain(|it| it.name != *name);
-            let spans = item
-                .map_or((expr.span, value.origin().map_or(expr.span, |it| it.span)), |it| {
-                    (it.key.span, it.value.span)
-                });
-            let channel =
-                Channel::Terragrunt { is_inherited: item.is_none() || !std::ptr::eq(config, unit) };
-            let content =
-                Content::Value(value.clone().marked(inputs.marks()), item.map(|it| &it.value));
-            all.extend((!value.is_null()).then(|| Assignment {
-                content,
-                ..Assignment::text(name, channel, spans, String::new())
-            }));
+    fn add_mistakes(&mut self, Unit { path, log, .. }: Unit<'_, 'a>, doubt: Option<Doubt>) {
+        self.dirs.push(paths::parent(path).to_owned());
+        self.unchecked.extend(log.unchecked.take().into_iter().map(|why| why.at(path)));
+        self.cycles.extend(log.cycles.take());
+        self.missing
+            .extend(log.missing.take().into_iter().map(|missing| MissingPath { doubt, ..missing }));
+        for (mut fault, stops_unit) in log.faults.take() {
+            // What is secret is not known yet when units are read.
+            for operand in &mut fault.operands {
+                operand.value = operand.value.clone().marked(Marks::HIDDEN);
+            }
+            let own = match () {
+                () if !stops_unit || !fails_alike(&fault) => Some(Doubt::OtherTool),
+                () => (fault.reach == Reach::Maybe).then_some(Doubt::MayNeverRun),
+            };
+            self.faults.push((fault, own.or(doubt)));
         }
     }
-    all
 }
 
-fn dependencies<'a>(
-    unit: &Config<'a>,
-    modules: &FxHashMap<&Path, (ModuleId, Tie)>,
-) -> Vec<Dependency<'a>> {
-    let mut found = Vec::new();
-    for (inputs, _) in unit.chain().filter_map(|it| it.inputs.as_ref()) {
-        let all = inputs.descendants();
-        let guards =
-            all.iter().filter(|it| it.is_catcher() || matches!(it.kind, ExprKind::Conditional(_)));
-        let guards: Vec<_> = guards.map(|it| it.span).collect();
-        found.extend(all.into_iter().filter_map(|expr| {
-            let (outputs, output) = match &expr.kind {
-                ExprKind::Index(outputs, key) => (&**outputs, key.as_text()?),
-                _ => expr.as_attr().map(|(outputs, it)| (outputs, it.name.as_str()))?,
-            };
-            let (root, name) =
-                outputs.as_attr().filter(|it| it.1.name == "outputs")?.0.as_attr()?;
-            let declared = unit
-                .chain()
-                .flat_map(|it| &it.dependencies)
-                .rfind(|it| it.0.label(0) == Some(&name.name));
-            let (block, dir) = declared.filter(|it| {
-                root.as_name() == Some("dependency")
-                    && it.0.value("skip_outputs").or(it.0.value("enabled")).is_none()
-            })?;
-            let &(module, tie) = modules.get(dir.as_deref()?)?;
-            let mocks = block.value("mock_outputs").and_then(Expr::as_object).unwrap_or_default();
-            let mock = mocks.iter().map(|it| &it.key).find(|it| it.as_text() == Some(output));
-            let is_caught = guards.iter().any(|it| it.contains(expr.span));
-            Some(Dependency { expr, name: &name.name, output, module, tie, mock, is_caught })
-        }));
+impl Unit<'_, '_> {
+    /// Whether it seems to be there for others to include, or for one of the `stacks` to copy.
+    fn runs_elsewhere(&self, project: &Project, stacks: &[&str]) -> bool {
+        let dir = paths::parent(self.path);
+        let has_nothing_to_run = self.module.is_none()
+            && !self.config.lacks_include
+            && self.config.chain().all(|file| file.source.is_none());
+        let inside = paths::relative(dir, &project.root);
+        let reads_values = || {
+            let mut names = self.config.body.all_attributes().flat_map(|it| it.value.free_names());
+            names.any(|name| name.as_name() == Some("values"))
+        };
+        has_nothing_to_run
+            || CATALOG_WORDS.iter().any(|word| inside.contains(word))
+            || stacks.iter().any(|text| text.contains(&format!("/{}", paths::file_name(dir))))
+            || reads_values()
     }
-    found
+}
+
+/// Terragrunt has the same language, but functions of an older Terraform, and other working directories.
+fn fails_alike(fault: &Fault) -> bool {
+    match &fault.kind {
+        FaultKind::MissingFile(_) => ["find_in_parent_folders", "read_terragrunt_config"]
+            .iter()
+            .any(|name| fault.expr.args_of(name).is_some()),
+        FaultKind::Call { class, .. } => *class == Class::Parameter,
+        FaultKind::Attribute(_)
+        | FaultKind::Index
+        | FaultKind::Null(_)
+        | FaultKind::Operand(_)
+        | FaultKind::UnknownName
+        | FaultKind::UnknownFunction
+        | FaultKind::ArgumentCount(_) => fault.context.template_call.is_none(),
+        _ => false,
+    }
 }

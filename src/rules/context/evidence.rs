@@ -60,6 +60,7 @@ pub fn origin(value: &Value) -> Option<Label> {
     let origin = value.origin()?;
     let message = match origin.kind {
         OriginKind::Expression | OriginKind::Document => "the value comes from here".to_owned(),
+        OriginKind::Stack => "this is the stack whose state is read".to_owned(),
         OriginKind::Omitted => "this attribute is left out, so it is null".to_owned(),
         OriginKind::Instances(by) => format!("this has `{}`", by.argument()),
         OriginKind::Input | OriginKind::Resource | OriginKind::Outputs => {

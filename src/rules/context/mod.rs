@@ -24,7 +24,7 @@ use crate::eval::Program;
 use crate::inputs::Inputs;
 use crate::language::BlockType;
 use crate::model::{ModuleId, Project};
-use crate::source::{FileKind, Masked, SourceFile, Span, paths};
+use crate::source::{Masked, SourceFile, Span, paths};
 use crate::syntax::{Block, Body, Document, Expr};
 
 /// Characters of a user's code that a message quotes.
@@ -198,9 +198,15 @@ impl<'a> Reporter<'_, 'a> {
         self.file(span).is_json()
     }
 
+    pub fn is_json_file(&self, document: &Document) -> bool {
+        self.project.sources().file(document.file).is_json()
+    }
+
     pub fn is_variable_file(&self, document: &Document) -> bool {
         let kind = self.project.sources().file(document.file).kind;
-        !matches!(kind, FileKind::Configuration { .. } | FileKind::Unit) && !kind.is_test_or_mock()
+        !kind.is_configuration()
+            && !kind.is_test_or_mock()
+            && !self.inputs.units.files.contains_key(&document.file)
     }
 
     /// What the file may hold at its top.
@@ -224,6 +230,9 @@ impl<'a> Reporter<'_, 'a> {
     /// How to speak of a module: by its directory.
     pub fn module_name(&self, id: ModuleId) -> String {
         match self.module_path(id).as_str() {
+            _ if self.project.resolver.cache.holds(&self.project.folder(id).dir) => {
+                "the fetched module".to_owned()
+            }
             "." => "the top-level module".to_owned(),
             dir => format!("the module in `{dir}`"),
         }

@@ -10,7 +10,26 @@ use crate::value::{OriginKind, Repetition, Type};
 pub(super) fn rule_for(cx: &Reporter, fault: &Fault) -> &'static str {
     let first = fault.operands.first();
     match &fault.kind {
+        FaultKind::UnknownName
+            if matches!(fault.expr.as_name(), Some("dependency" | "local" | "include")) =>
+        {
+            "out-of-scope-symbol"
+        }
+        FaultKind::UnknownName => "undefined-reference",
+        // In terragrunt's files, `local` and its like are objects.
+        FaultKind::Attribute(_)
+            if fault.context.site.is_none()
+                && first.is_some_and(|base| {
+                    matches!(
+                        base.expr.as_name(),
+                        Some("dependency" | "local" | "include" | "feature")
+                    )
+                }) =>
+        {
+            "undefined-reference"
+        }
         FaultKind::Attribute(_) => match first.and_then(|base| base.value.origin_kind()) {
+            Some(OriginKind::Stack) => "unknown-stack-output",
             Some(OriginKind::Instances(_)) => "missing-instance-key",
             Some(OriginKind::Outputs) => "unknown-module-output",
             _ => "unsupported-attribute",
@@ -88,6 +107,7 @@ fn rule_for_index(fault: &Fault) -> &'static str {
         (Some(OriginKind::Resource | OriginKind::Outputs), Type::Number) => {
             "unexpected-instance-key"
         }
+        (Some(OriginKind::Stack), Type::String) => "unknown-stack-output",
         (Some(OriginKind::Outputs), Type::String) if !key.value.is_hidden() => {
             "unknown-module-output"
         }

@@ -7,6 +7,7 @@ use crate::diag::{Doubt, Verdict};
 use crate::eval::Ground;
 use crate::eval::{Fault, FaultKind, Reach};
 use crate::rules::{Ctx, Finding, Hook, Reporter};
+use crate::value::OriginKind;
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn report_faults(&self, cx: &Ctx<'_, 'a>) {
@@ -94,11 +95,24 @@ fn place(cx: &Reporter, finding: &mut Finding, setup: &Setup, fault: &Fault, dou
     let blame = occasion::add(cx, finding, setup, &fault.context, fault.expr.span);
     let is_refusal = matches!(&fault.kind, FaultKind::Objection(objection) if matches!(objection.ground, Ground::Refused(..)));
     finding.doubt_if(is_refusal && blame.has_placeholder, Doubt::BlankForRequired);
-    // The value is at fault, not the check that turns it down.
-    if let (FaultKind::Validation(_), Some(setting), None) =
-        (&fault.kind, blame.setting, blame.argument)
-    {
-        finding.relocate(setting, "this is false");
+    let is_of_stack = fault
+        .operands
+        .first()
+        .is_some_and(|base| base.value.origin_kind() == Some(OriginKind::Stack));
+    if let Some(caveat) = blame.caveat.filter(|_| !is_of_stack) {
+        finding.add_caveat(&caveat);
+    }
+    // The value is at fault, not the check that turns it down, nor code that is somebody else's.
+    match (&fault.kind, blame.setting, blame.argument) {
+        (FaultKind::Validation(_), Some(setting), None) => {
+            finding.relocate(setting, "this is false");
+        }
+        (_, Some(setting), _)
+            if cx.project.resolver.cache.holds(cx.path_of(finding.primary.span)) =>
+        {
+            finding.relocate(setting, "it happens here");
+        }
+        _ => {}
     }
 }
 

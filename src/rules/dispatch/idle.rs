@@ -1,10 +1,10 @@
-//! The blocks that Terraform does not look into, as nothing uses them.
+//! The code that Terraform does not look into.
 
 use crate::diag::Doubt;
 use crate::language::DeclKind;
 use crate::model::Decl;
 use crate::rules::{Ctx, Finding};
-use crate::syntax::Attribute;
+use crate::syntax::{Attribute, Block};
 
 pub(super) fn doubt(cx: &Ctx, findings: &mut [Finding]) {
     for finding in findings {
@@ -31,5 +31,22 @@ pub(super) fn doubt(cx: &Ctx, findings: &mut [Finding]) {
             is_in_connection && top.nested("provisioner").next().is_none(),
             Doubt::IdleConnection,
         );
+        let is_dropped = first.is_some_and(|name| is_dropped(cx, top, name, !blocks.is_empty()));
+        finding.doubt_if(is_dropped, Doubt::Accepted);
     }
+}
+
+/// Terraform passes over what does not belong in a block that it has merged with an override.
+fn is_dropped(cx: &Ctx, top: &Block, name: &str, is_block: bool) -> bool {
+    let mut decls = cx.module.decls.iter().filter(|_| cx.module.has_overrides);
+    let decl = decls.find(|decl| decl.block().is_some_and(|own| own.has_address_of(top)));
+    decl.filter(|decl| {
+        cx.module.is_overridden(top) && name != "dynamic" && !decl.kind().block_type().owns(name)
+    })
+    .and_then(|decl| cx.project.schema(cx.id, cx.site(decl)))
+    .is_some_and(|schema| {
+        !schema
+            .picked(name)
+            .any(|(_, shape)| if is_block { shape.takes_blocks() } else { shape.is_argument() })
+    })
 }

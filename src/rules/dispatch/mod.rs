@@ -57,7 +57,15 @@ impl<'c, 'a> Checker<'c, 'a> {
         files
             .map(|file| file.document)
             .chain(tests)
-            .chain(self.inputs.variable_files.iter().chain(&self.inputs.broken_units).copied())
+            .chain(self.inputs.variable_files.iter().copied())
+            .chain(
+                self.inputs
+                    .units
+                    .files
+                    .values()
+                    .copied()
+                    .filter(|document| !document.errors.is_empty()),
+            )
     }
 
     /// Checks all that is no part of one module.
@@ -92,8 +100,8 @@ impl<'c, 'a> Checker<'c, 'a> {
                 _ => {}
             });
         }
-        for fault in self.inputs.unit_faults.iter().filter(|fault| fault.caught_by.is_none()) {
-            self.report_fault(&cx, &Setup::default(), fault, &[Doubt::OtherTool]);
+        for (fault, doubt) in &self.inputs.units.faults {
+            self.report_fault(&cx, &Setup::default(), fault, doubt.as_slice());
         }
         cx.take_findings()
     }

@@ -3,6 +3,7 @@ use std::path::Path;
 use crate::diag::wording::{did_you_mean, nearest, slip_for};
 use crate::diag::{Doubt, Edit, Fix, Remedy};
 use crate::eval::{Fault, FaultKind, MissingFile, Operand, Reach};
+use crate::inputs::MissingPath;
 use crate::language::DeclKind;
 use crate::model::ModuleSource;
 use crate::rules::{Ctx, Reporter};
@@ -13,8 +14,24 @@ rule!(
     "missing-file",
     Correctness,
     Error,
-    [Fault(check), Module(check_sources), Module(check_copied)]
+    [Fault(check), Module(check_sources), Module(check_copied), Project(check_units)]
 );
+
+fn check_units(cx: &Reporter) {
+    for MissingPath { expr, path, what, doubt } in &cx.inputs.units.missing {
+        let siblings = cx
+            .project
+            .module_ids()
+            .map(|id| &*cx.project.folder(id).dir)
+            .chain(cx.inputs.units.dirs.iter().map(|dir| &**dir));
+        let names = siblings.filter(|dir| dir.parent() == path.parent()).map(paths::file_name);
+        cx.report(expr.span, format!("there is no {what} at `{}`", cx.path(path)))
+            .about(cx.path(path))
+            .doubt(*doubt)
+            .doubt_if(cx.project.is_outside_checkout(path), Doubt::NotInCheckout)
+            .remedy(cx.respelling(expr.span, paths::file_name(path), names));
+    }
+}
 
 /// Terragrunt runs a unit in a copy of its directory.
 fn check_copied(cx: &Ctx) {
@@ -84,6 +101,22 @@ fn check_sources(cx: &Ctx) {
 fn check<'a>(cx: &Reporter<'_, 'a>, fault: &Fault<'a>) {
     match (&fault.kind, &*fault.operands, cx.host()) {
         (FaultKind::MissingFile(missing), [path], Some(cx)) => report(&cx, fault, missing, path),
+        (FaultKind::MissingFile(missing), _, None) => {
+            let name = paths::file_name(&missing.path);
+            let message = match fault.expr.args_of("find_in_parent_folders") {
+                Some(_) => format!(
+                    "no directory above `{}` has a file `{name}`",
+                    cx.path(paths::parent(&missing.path))
+                ),
+                None => format!("the file `{}` does not exist", cx.path(&missing.path)),
+            };
+            cx.report(fault.expr.span, message)
+                .doubt_if(missing.is_outside_checkout, Doubt::NotInCheckout)
+                .doubt_if(
+                    cx.inputs.mentions_file(paths::parent(&missing.path), name),
+                    Doubt::NamedByScript,
+                );
+        }
         (FaultKind::MisplacedFiles, [path], _) => {
             cx.report(
                 fault.expr.span,

@@ -14,6 +14,7 @@ mod tf_var_shadowed;
 mod tf_var_unknown_name;
 mod tfvars_undeclared_variable;
 mod unknown_dependency_output;
+mod unknown_mock_output;
 mod untyped_collection_variable;
 mod untyped_tf_var;
 mod untyped_variable;

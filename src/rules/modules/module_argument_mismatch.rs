@@ -2,7 +2,7 @@ use crate::diag::wording::{names, related};
 use crate::diag::{Doubt, Label, Remedy};
 use crate::eval::{Fault, FaultKind};
 use crate::language::DeclKind;
-use crate::model::{Decl, Form};
+use crate::model::{Decl, Form, Origin};
 use crate::rules::{Ctx, Reporter};
 
 rule!("module-argument-mismatch", Correctness, Error, [Module(check_names), Fault(check_value)]);
@@ -12,7 +12,8 @@ fn check_names(cx: &Ctx) {
         let Some(callee) = cx.project.callee(cx.site(call)) else { continue };
         let module = cx.project.module(callee.module);
         let doubt = (!callee.is_exact()).then_some(Doubt::OtherRevision);
-        let revision = if callee.is_exact() { "" } else { ", as it stands in this checkout" };
+        let revision =
+            callee.origin.caveat().map(|caveat| format!(", {caveat}")).unwrap_or_default();
         let unset = || {
             module.all(DeclKind::Variable).filter(|it| {
                 call.argument(it.name()).is_none() && !matches!(it.form, Form::Generated(_))
@@ -29,7 +30,11 @@ fn check_names(cx: &Ctx) {
             )
             .doubt(doubt)
             .doubt(cx.project.completeness(callee.module).doubt_of_names())
-            .help(format!("remove it, or declare it in {}", cx.module_name(callee.module)))
+            .help(if matches!(callee.origin, Origin::Path | Origin::Checkout) {
+                format!("remove it, or declare it in {}", cx.module_name(callee.module))
+            } else {
+                "remove it, or use a version of the module that has it".to_owned()
+            })
             .remedy(
                 respelling.map(|it| if callee.is_exact() { it } else { Remedy::advice(it.help) }),
             );

@@ -1,8 +1,27 @@
+use crate::eval::Fault;
 use crate::language::{DeclKind, Place};
 use crate::model::{Decl, Enclosing, Reference, Scope, Target};
-use crate::rules::Ctx;
+use crate::rules::{Ctx, Reporter};
 
-rule!("out-of-scope-symbol", Correctness, Error, [Reference(check), Reference(check_scoped)]);
+rule!(
+    "out-of-scope-symbol",
+    Correctness,
+    Error,
+    [Reference(check), Reference(check_scoped), Fault(check_in_unit)]
+);
+
+/// Terragrunt reads includes, then locals, then dependencies, and each sees only the earlier ones.
+fn check_in_unit(cx: &Reporter, fault: &Fault) {
+    let help = match fault.expr.as_name() {
+        Some("dependency") => {
+            "dependencies are resolved later: read it in `inputs`, or in another block that takes values"
+        }
+        _ => {
+            "an `include` is resolved before all else: put its arguments together from functions alone"
+        }
+    };
+    cx.report(fault.expr.span, format!("`{}` cannot be read here", cx.code(fault.expr))).help(help);
+}
 
 /// A data source that stands in a `check` block is that block's alone.
 fn check_scoped(cx: &Ctx, _: &Scope, reference: Reference) {

@@ -1,12 +1,13 @@
 use crate::diag::wording::{count, did_you_mean, nearest, related, slip_for};
 use crate::diag::{Doubt, Edit, Fix, Gap, Remedy};
+use crate::eval::{Fault, FaultKind};
 use crate::language::{Builtin, DeclKind, Role};
 use crate::model::{Address, Completeness, Decl, Form, Reference, Scope, Target};
-use crate::rules::Ctx;
+use crate::rules::{Ctx, Reporter};
 use crate::source::Span;
 use crate::syntax::ExprKind;
 
-rule!("undefined-reference", Correctness, Error, [Reference(check)]);
+rule!("undefined-reference", Correctness, Error, [Reference(check), Fault(check_in_unit)]);
 
 /// Each suggestion compares a name with all that are declared.
 const MAX_SEARCHES: usize = 200;
@@ -50,6 +51,29 @@ fn check(cx: &Ctx, scope: &Scope, reference: Reference) {
         finding.explains(reference.expr.span);
     }
     finding.doubt(cx.doubt_of_reference(scope)).remedy(remedy);
+}
+
+/// In terragrunt's files, only evaluation tells.
+fn check_in_unit(cx: &Reporter, fault: &Fault) {
+    let remedy = match (&fault.kind, &*fault.operands) {
+        (FaultKind::Attribute(name), [base]) => {
+            let meant = cx.respelling(fault.expr.span, name, base.value.keys().unwrap_or_default());
+            meant.or(match base.expr.as_name() {
+                Some("local") => Some(Remedy::advice("a file sees only its own locals; read another's as `include.NAME.locals`, with `expose = true`")),
+                Some("include") => Some(Remedy::advice("an `include` can be read only if it has `expose = true`")),
+                _ => None,
+            })
+        }
+        _ => nearest(
+            fault.expr.as_name().unwrap_or_default(),
+            ["local", "dependency", "include", "feature"],
+        )
+        .map(|meant| Remedy::advice(did_you_mean(meant)))
+        .or(Some(Remedy::advice(
+            "terragrunt has only `local`, `dependency`, `include`, `feature` and `values`",
+        ))),
+    };
+    cx.report(fault.expr.span, format!("`{}` is not declared", cx.code(fault.expr))).remedy(remedy);
 }
 
 fn report_undeclared(cx: &Ctx, scope: &Scope, reference: Reference, address: Address) {

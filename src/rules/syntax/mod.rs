@@ -3,6 +3,7 @@
 mod duplicate_declaration;
 mod dynamic_block_shape;
 mod invalid_block;
+mod invalid_terragrunt_block;
 mod json_array_root;
 mod syntax_error;
 mod unchecked_code;

@@ -10,11 +10,7 @@ fn check(cx: &Ctx) {
     if !cx.is_root() || !cx.module.may_have(features::SENSITIVE_VALUES) {
         return;
     }
-    for output in cx
-        .module
-        .all(DeclKind::Output)
-        .filter(|it| it.value("sensitive").is_none() || it.flag("sensitive") == Some(false))
-    {
+    for output in cx.module.all(DeclKind::Output).filter(|it| it.lacks_flag("sensitive")) {
         let is_sensitive = cx.value_of(output).deep_marks().contains(Marks::SENSITIVE);
         let (true, Some(expr)) = (is_sensitive, output.value("value")) else { continue };
 

@@ -1,6 +1,7 @@
+use crate::diag::Doubt;
 use crate::diag::wording::{count, did_you_mean, nearest, slip_for};
 use crate::eval::{Fault, FaultKind};
-use crate::language::Function;
+use crate::language::{Function, terragrunt};
 use crate::rules::Reporter;
 
 rule!("unknown-function", Correctness, Error, [Fault(check), Caught(check)]);
@@ -22,7 +23,12 @@ fn check(cx: &Reporter, fault: &Fault) {
     let name = call.name();
     match (&fault.kind, Function::find(name)) {
         (FaultKind::UnknownFunction, _) => {
-            let known = || Function::all().map(|it| it.name);
+            let is_in_unit = cx.host().is_none();
+            let known = || {
+                Function::all()
+                    .map(|it| it.name)
+                    .chain(terragrunt::FUNCTIONS.into_iter().filter(move |_| is_in_unit))
+            };
             let namesake =
                 ELSEWHERE.iter().find_map(|&(theirs, ours)| (theirs == name).then_some(ours));
             let meant = namesake.or_else(|| nearest(name, known()));
@@ -30,6 +36,7 @@ fn check(cx: &Reporter, fault: &Fault) {
 
             cx.report(call.function.span, format!("there is no function `{name}`"))
                 .doubt(cx.host().and_then(|cx| cx.doubt_of_unknown(meant.is_some())))
+                .doubt_if(is_in_unit && sure.is_none(), Doubt::NewerRelease)
                 .maybe_help(meant.map(did_you_mean))
                 .fix(sure.and_then(|meant| cx.rename(call.function.span, name, meant)));
         }

@@ -1,0 +1,84 @@
+//! Evaluates a module again with what tfsift can only guess to be deployed: the outputs that other
+//! stacks declare, and copies of modules of which `init` may pick another version.
+//!
+//! What fails without those keeps its severity, and only what they add is in doubt.
+
+use rustc_hash::FxHashSet;
+
+use super::{Analysis, Basis, Setup, World};
+use crate::diag::{Reason, Unchecked};
+use crate::eval::{Bindings, Fault, Program, Run, reads_stack};
+use crate::inputs::Inputs;
+use crate::language::DeclKind;
+use crate::limits::Limit;
+use crate::model::{Decl, ModuleId, Project, Site};
+
+pub(super) fn worlds<'a>(
+    program: &Program<'a>,
+    inputs: &Inputs<'a>,
+    analysis: &Analysis<'a>,
+    open: &Run,
+) -> (Vec<World<'a>>, Vec<Unchecked>) {
+    let module = program.project.module(open.module);
+    let borrowers = module
+        .decls
+        .iter()
+        .filter(|decl| borrows(program.project, open.module, decl, &mut FxHashSet::default()));
+    let bindings =
+        Bindings { stale: borrowers.map(|decl| decl.id).collect(), ..Bindings::default() };
+    if bindings.stale.is_empty() {
+        return Default::default();
+    }
+    let base = Run { lender: Some(&inputs.stacks), ..*open };
+    let first =
+        program.run(&Run { bindings: &bindings, baseline: Some(&analysis.baseline), ..base });
+    let (baseline, mut of_open, mut steps) = (first.declarations.settled(), first.faults, 0);
+
+    let identity =
+        |fault: &Fault| (fault.expr.id(), fault.context.call_sites().collect::<Vec<_>>());
+    let known: FxHashSet<_> =
+        analysis.worlds.iter().flat_map(|world| &world.faults).map(identity).collect();
+    let twins = analysis.worlds.iter().map(|world| &world.setup);
+    let mut worlds = Vec::new();
+    for twin in
+        twins.filter(|twin| matches!(twin.basis, Basis::Open | Basis::Inputs | Basis::Defaults))
+    {
+        if let Err(limit) = Limit::RootSteps.admit(steps) {
+            return (worlds, vec![Reason::from(limit).at(&*module.dir)]);
+        }
+        let mut faults = std::mem::take(&mut of_open);
+        if twin.basis != Basis::Open {
+            let found = program.run(&Run {
+                bindings: &twin.settings.bindings(),
+                baseline: Some(&baseline),
+                ..base
+            });
+            (faults, steps) = (found.faults, steps + found.steps);
+        }
+        faults.retain(|fault| fault.caught_by.is_none() && !known.contains(&identity(fault)));
+        let setup = Setup {
+            borrows: true,
+            environment: twin.environment.clone(),
+            settings: twin.settings.clone(),
+            flips: Vec::new(),
+            ..*twin
+        };
+        worlds.push(World { setup, faults, sightings: Vec::new() });
+    }
+    (worlds, Vec::new())
+}
+
+fn borrows(project: &Project, id: ModuleId, decl: &Decl, seen: &mut FxHashSet<ModuleId>) -> bool {
+    if decl.kind() != DeclKind::Module {
+        return reads_stack(decl);
+    }
+    project
+        .callee(Site { module: id, decl: decl.id })
+        .filter(|callee| callee.is_whole_copy())
+        .is_some_and(|callee| {
+            let mut inner = project.module(callee.module).decls.iter();
+            !callee.is_exact()
+                || (seen.insert(callee.module)
+                    && inner.any(|decl| borrows(project, callee.module, decl, seen)))
+        })
+}

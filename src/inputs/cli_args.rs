@@ -1,0 +1,34 @@
+//! `TF_CLI_ARGS` and its relatives, whose words Terraform puts before those of the command line.
+
+use super::spelling::{has_hole, is_hole};
+use super::{Argument, Assignment, Channel};
+use crate::source::Span;
+
+/// The variables that bear on `subcommand`. Later ones win.
+pub(super) fn names(subcommand: &str) -> [String; 2] {
+    [format!("TF_CLI_ARGS_{subcommand}"), "TF_CLI_ARGS".to_owned()]
+}
+
+/// `spans` are those of the variable's name and value.
+pub(super) fn arguments(text: &str, spans: Option<(Span, Span)>) -> Vec<Argument> {
+    let Some(words) = shlex::split(text) else { return vec![Argument::Unknown] };
+    let (mut arguments, mut words) = (Vec::new(), words.iter());
+    while let Some(word) = words.next() {
+        let (flag, joined) =
+            word.split_once('=').map_or((&**word, None), |(flag, value)| (flag, Some(value)));
+        let mut operand = || joined.or_else(|| words.next().map(String::as_str));
+        arguments.extend(match flag {
+            "-var-file" | "--var-file" => operand().map(|path| Argument::VarFile(path.to_owned())),
+            "-var" | "--var" => operand().map(|setting| match setting.split_once('=') {
+                // All of its values stand in one place, so none can be shown without the others.
+                Some((name, value)) if !has_hole(name) => Argument::Var(Assignment {
+                    is_secret: true,
+                    ..Assignment::text(name, Channel::Flag, spans, value.to_owned())
+                }),
+                _ => Argument::Unknown,
+            }),
+            _ => flag.starts_with(is_hole).then_some(Argument::Unknown),
+        });
+    }
+    arguments
+}
