@@ -63,6 +63,11 @@ impl Location {
             (Self::At(dir, tie), Self::At(other, other_tie)) if dir == other => {
                 Self::At(dir, tie.min(other_tie))
             }
+            (Self::At(dir, _), Self::Like(other)) | (Self::Like(other), Self::At(dir, _))
+                if dir == other =>
+            {
+                Self::At(dir, Tie::Likely)
+            }
             (a, b) if a == b => a,
             (a, b) => a
                 .dir()
