@@ -19,7 +19,7 @@ Examples:
 
 const FETCH_EXAMPLES: &str = "\
 Examples:
-  tfsift fetch                                                Learn the versions that init would pick
+  tfsift fetch                                                Get the versions that init would pick
   terraform providers schema -json | tfsift fetch --schema -  Learn those of an initialised directory";
 
 const CHECK_EXAMPLES: &str = "\
