@@ -1,8 +1,8 @@
 # A file of any name may be a template, and a commit that only deletes passes none.
 - id: tfsift
   name: tfsift
-  description: Check the Terraform modules that the changed files affect.
-  entry: tfsift check --affected
+  description: Check the Terraform modules that the changed files affect, and review the change.
+  entry: tfsift check --affected --changed-since HEAD
   language: rust
   require_serial: true
   always_run: true
@@ -13,7 +13,7 @@
 - id: tfsift-fix
   name: tfsift --fix
   description: The same, after applying the safe fixes to the changed files.
-  entry: tfsift check --affected --fix
+  entry: tfsift check --affected --changed-since HEAD --fix
   language: rust
   require_serial: true
   types: []

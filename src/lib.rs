@@ -29,6 +29,8 @@ mod inputs;
 
 mod analysis;
 
+mod review;
+
 mod rules;
 
 mod config;

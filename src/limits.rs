@@ -57,6 +57,8 @@ limits! {
     Workspaces = 32 => "workspaces that one module names",
     WitnessRuns = 1_500 => "trials of switches in one module",
     WitnessSwitches = 10 => "switches for one expression",
+    ReviewedBlocks = 200_000 => "blocks under one root whose change is reviewed",
+    Pairings = 4_000_000 => "comparisons of what has gone with what is new",
 
     ScriptStatements = 20_000 => "statements that a script runs",
     ScriptDepth = 48 => "statements within each other",

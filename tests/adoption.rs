@@ -150,6 +150,7 @@ fn repository() -> Project {
 
 fn since_head(project: &Project) -> Vec<String> {
     let mut command = project.command(&["check", "--format", "json", "--changed-since", "HEAD"]);
+    command.arg("--ignore=breaking-interface-change");
     let findings =
         Run::of(command.env("PATH", std::env::var_os("PATH").expect("a PATH"))).findings();
     findings.into_iter().map(|it| format!("{} {}", it.path, it.rule)).collect()

@@ -20,7 +20,7 @@ datatest_stable::harness! {
 /// Requires exactly the findings that comments announce: `# error: rule "part of the message"`.
 fn check_example(example: &Example, args: &[&str]) -> Result<usize> {
     let Example { title, files, .. } = example;
-    let mut found = example.project().findings(args);
+    let mut found = example.project().findings(&example.args(args));
     let mut expected = 0;
     for (path, text) in files {
         for (at, line) in text.lines().enumerate() {
@@ -79,6 +79,7 @@ fn page(path: &Path) -> Result<()> {
 /// If the Bad example has a fix, the page shows each file that it changes, and says which flags do.
 fn check_fixed(bad: &Example, fixed: Option<&Example>, args: &[&str]) {
     let (project, expected) = (bad.plain_project(), bad.plain_project());
+    let args = &bad.args(args)[..];
     let fixes: Vec<_> = project.findings(args).into_iter().filter_map(|it| it.fix).collect();
     assert_eq!(fixed.is_some(), !fixes.is_empty(), "a page has a Fixed example if there is a fix");
     let Some(fixed) = fixed else { return };

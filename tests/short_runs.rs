@@ -60,7 +60,9 @@ fn they_agree_with_the_full_run() {
         project.git(&["add", "-A"]);
         let full = findings(&project, &[]);
         telling += usize::from(!full.is_empty());
-        assert_eq!(findings(&project, &["--changed-since", "HEAD"]), full, "{path} {named:?}");
+        let since_head =
+            ["--changed-since=HEAD", "--ignore=breaking-interface-change,missing-moved-block"];
+        assert_eq!(findings(&project, &since_head), full, "{path} {named:?}");
         let named = named.first().map_or("tfsift-unrelated.md", String::as_str);
         assert_eq!(findings(&project, &["--affected", named]), full, "{path} {named}");
         for file in full.iter().filter_map(|finding| finding.split(':').next()).take(1) {

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use serde::Deserialize;
 use serde_json::Value as Json;
-use support::markdown::examples;
+use support::markdown::{Example, examples, without_notes};
 use support::{Project, Run, files_in};
 
 /// How Terraform is run in a project.
@@ -144,4 +144,43 @@ fn cases_that_unsafe_fixes_clear_can_be_planned() {
         }
     }
     assert!(mended > 30, "{mended}");
+}
+
+/// Whether the plan would destroy or replace anything.
+fn destroys(project: &Project) -> bool {
+    let plan = Invocation::default().plan(project).unwrap_or_else(|error| panic!("{error}"));
+    let changes = plan[1].as_array().into_iter().flatten();
+    changes.filter_map(|it| it["change"]["actions"].as_array()).flatten().any(|it| it == "delete")
+}
+
+fn applied_and_changed(example: &Example) -> Project {
+    let project = example.earlier_project();
+    for args in [&["init"][..], &["apply", "-auto-approve"]] {
+        let run = Invocation::default().run(&project, args);
+        assert_eq!(run.code, 0, "{}: {}", example.title, run.stderr);
+    }
+    example.change(&project, |_, text| without_notes(text));
+    project
+}
+
+#[test]
+#[ignore = "needs Terraform"]
+fn a_plan_destroys_something_until_the_moves_are_written() {
+    let flags = ["--changed-since", "HEAD", "--select", "missing-moved-block", "--unsafe-fixes"];
+    for example in examples("tests/suites/moves.md") {
+        let project = applied_and_changed(&example);
+        let is_announced = example.text.contains("warning: missing-moved-block");
+        assert_eq!(destroys(&project), is_announced, "{}", example.title);
+        assert_eq!(Invocation::default().fix(&project, &flags), is_announced, "{}", example.title);
+        assert!(!is_announced || !destroys(&project), "{}", example.title);
+    }
+}
+
+#[test]
+#[ignore = "needs Terraform"]
+fn a_plan_destroys_what_has_shifted_or_lost_its_guard() {
+    for rule in ["shifted-instances", "guarded-resource-removed"] {
+        assert!(destroys(&applied_and_changed(&examples(format!("rules/{rule}.md"))[0])), "{rule}");
+    }
+    assert!(!destroys(&applied_and_changed(&examples("rules/guarded-resource-removed.md")[1])));
 }

@@ -27,7 +27,13 @@ def judge(files: Files) -> Verdict:
 
         def run(unit: str, *command: str) -> subprocess.CompletedProcess[str]:
             return subprocess.run(
-                command, cwd=folder / unit, env=env, capture_output=True, text=True, check=False, stdin=subprocess.DEVNULL
+                command,
+                cwd=folder / unit,
+                env=env,
+                capture_output=True,
+                text=True,
+                check=False,
+                stdin=subprocess.DEVNULL,
             )
 
         write(folder, files_in(FIXTURES / "base"))
@@ -35,7 +41,9 @@ def judge(files: Files) -> Verdict:
         run("net", "terragrunt", "apply", "-auto-approve").check_returncode()
         write(folder, files)
         done = run("app", "terragrunt", "plan", "-input=false")
-        said = re.sub(r"[\d:.]+ ERROR|\s+|" + re.escape(str(folder)), " ", done.stderr.partition("ERROR")[2])
+        said = re.sub(
+            r"[\d:.]+ ERROR|\s+|" + re.escape(str(folder)), " ", done.stderr.partition("ERROR")[2]
+        )
         return Verdict("fails", said[:200]) if done.returncode else Verdict("passes")
 
 

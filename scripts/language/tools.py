@@ -17,7 +17,9 @@ STAGES = ["init", "validate", "plan", "test"]
 # The text of each file, by its path.
 Files: TypeAlias = dict[str, str]
 
-REMOTE_CALL = re.compile(r'^module "[^"]*" \{[^{}]*?^\s*source\s*=\s*(?!\s|"\.\.?[/\\])', re.MULTILINE)
+REMOTE_CALL = re.compile(
+    r'^module "[^"]*" \{[^{}]*?^\s*source\s*=\s*(?!\s|"\.\.?[/\\])', re.MULTILINE
+)
 REMOTE_STATE = re.compile(
     r'\b(backend\s+"(azurerm|consul|cos|gcs|http|kubernetes|oci|oss|pg|remote|s3)"|cloud\s*\{)'
 )

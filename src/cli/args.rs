@@ -107,8 +107,8 @@ pub struct Check {
     /// Also check the whole modules of the paths, and their callers
     #[arg(long)]
     pub affected: bool,
-    /// Check only what the changes since this git revision affect
-    #[arg(long, value_name = "REV", conflicts_with = "affected")]
+    /// Review the changes since this git revision, and without --affected check only what they affect
+    #[arg(long, value_name = "REV")]
     pub changed_since: Option<String>,
     /// Use this file for everything, instead of the nearest tfsift.toml
     #[arg(long, value_name = "FILE")]
@@ -236,7 +236,7 @@ pub struct VariableFlags {
     /// Give the root module this value; later flags win
     #[arg(long, value_name = "NAME=VALUE")]
     pub var: Vec<String>,
-    /// Do not read `TF_VAR_*` from the environment
+    /// Do not read `TF_VAR_*`, `TF_CLI_ARGS*` and `TF_DATA_DIR` from the environment
     #[arg(long)]
     pub no_env: bool,
 }

@@ -44,16 +44,21 @@ impl<'s> Session<'s> {
         };
         let mut paths =
             if args.paths.is_empty() { vec![PathBuf::from(".")] } else { args.paths.clone() };
-        settings.scope = match &args.changed_since {
-            Some(revision) => Scope::Changed(git::changed_since(
-                revision,
-                &Disk.resolve(&settings.working_dir.join(&paths[0])),
-            )?),
-            None if args.affected => {
+        if let Some(name) = &args.changed_since {
+            let revision =
+                git::revision(name, &Disk.resolve(&settings.working_dir.join(&paths[0])))?;
+            if let Some(flaw) = &revision.flaw {
+                tell("warning", &format!("the change is not reviewed, as {flaw}"));
+            }
+            settings.revision = Some(revision.into());
+        }
+        settings.scope = match &settings.revision {
+            _ if args.affected => {
                 // pre-commit names no file that the commit deletes or moves away.
                 paths.extend(git::staged_deletions(&settings.working_dir));
                 Scope::Affected
             }
+            Some(revision) => Scope::Changed(revision.files.keys().cloned().collect()),
             None => Scope::Named,
         };
         let workspace = Workspace::new()?;

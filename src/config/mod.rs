@@ -14,4 +14,4 @@ pub use draft::Draft;
 pub use file::{ConfigError, FailOn};
 pub use policy::Policies;
 pub use schema::schema;
-pub use settings::{BASELINE_NAME, BaselineChoice, Progress, Scope, Settings};
+pub use settings::{BASELINE_NAME, BaselineChoice, Earlier, Progress, Revision, Scope, Settings};

@@ -1,5 +1,6 @@
 //! What one run is told on its command line.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
@@ -25,6 +26,23 @@ pub enum Scope {
     Affected,
     /// Those of them that a change to these files may affect. The files need not exist.
     Changed(Vec<PathBuf>),
+}
+
+/// An earlier state of a repository.
+pub struct Revision {
+    /// What each file that has changed since was then.
+    pub files: BTreeMap<PathBuf, Earlier>,
+    /// Why it is no ground for a review, if it is not.
+    pub flaw: Option<String>,
+}
+
+pub enum Earlier {
+    Absent,
+    Text(Vec<u8>),
+    /// A link or a submodule, for which the present one stands in.
+    NoFile,
+    /// The clone lacks it, or it is too large.
+    Lost,
 }
 
 #[derive(Clone, Default)]
@@ -57,6 +75,8 @@ pub struct Settings {
     pub fail_on: Option<FailOn>,
     pub baseline: BaselineChoice,
     pub scope: Scope,
+    /// What to review the change against.
+    pub revision: Option<Arc<Revision>>,
     pub budget: Budget,
     /// Whether fixing leaves in what is unused, as it must while someone is still writing.
     pub keeps_unused: bool,

@@ -114,6 +114,10 @@ pub enum Doubt {
     Borrowed,
     #[error("the unit seems to be run from another place")]
     UnitRunsElsewhere,
+    #[error("its own name changes too, which may replace it in any case")]
+    RenamedInCloud,
+    #[error("the module seems to be for this project's own roots")]
+    OwnCallersOnly,
     #[error("a mock stands in for it")]
     Mocked,
     #[error("a provider may have an argument of that name")]
@@ -177,6 +181,7 @@ impl Doubt {
             | Self::BlankForRequired
             | Self::NullForRequired
             | Self::OwnRelease
+            | Self::RenamedInCloud
             | Self::UnusedCombination => Weight::AtMost(Severity::Notice),
             Self::Accepted
             | Self::OnlyWithDefaults
@@ -226,6 +231,7 @@ impl Doubt {
             | Self::NotInCheckout
             | Self::CallerMayPassIt
             | Self::UnusedWorkspace
+            | Self::OwnCallersOnly
             | Self::NamedByInput => Weight::Unchecked,
         }
     }

@@ -30,6 +30,9 @@ pub enum Reason {
     /// The same for one command of a job or recipe.
     #[error("a command was skipped, as {0}")]
     UnreadCommand(String),
+    /// With a sentence on what keeps it from being compared with an earlier revision.
+    #[error("its change is not reviewed, as {0}")]
+    Unreviewed(String),
     #[error("`{rule}` may apply, but {doubt}")]
     Doubted { rule: Name, doubt: Doubt },
     /// With its name, if `tfsift fetch` can bring it.
@@ -52,7 +55,7 @@ impl Reason {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Limit(_) => "limit",
-            Self::Unread(_) | Self::UnreadCommand(_) => "skipped",
+            Self::Unread(_) | Self::UnreadCommand(_) | Self::Unreviewed(_) => "skipped",
             Self::Doubted { .. } => "doubt",
             Self::RemoteModule(_) => "remote-module",
             Self::UnknownProvider(_) => "unknown-provider",

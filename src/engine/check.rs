@@ -13,6 +13,7 @@ use crate::config::{Scope, Settings};
 use crate::diag::{Diagnostic, Reason, Severity, Unchecked, wording};
 use crate::eval::Program;
 use crate::model::{Completeness, ModuleId};
+use crate::review::{Review, Snapshot};
 use crate::rules::{Checker, Finding, Group, Rule, Selector};
 use crate::source::fs::Unlisted;
 use crate::source::{FileId, Span};
@@ -24,11 +25,19 @@ impl Workspace {
             keeps_unused: settings.keeps_unused,
             ..Report::default()
         };
-        self.for_each_project(settings, paths, |loaded, named| {
-            let targets = targets(loaded, named);
-            Check::new(loaded, &targets).run(named, &targets, &mut report)?;
-            report.checked.extend(targets);
-            Ok(())
+        let projects = self.by_project(settings, paths)?;
+        self.run(|this| {
+            projects.iter().try_for_each(|(root, named)| {
+                let earlier = this.earlier(settings, root, named);
+                this.with_project(settings, root, named, |loaded| {
+                    let targets = targets(loaded, named);
+                    let check =
+                        Check { earlier: earlier.as_deref(), ..Check::new(loaded, &targets) };
+                    check.run(named, &targets, &mut report)?;
+                    report.checked.extend(targets);
+                    Ok::<_, Error>(())
+                })?
+            })
         })?;
         let has_nothing =
             report.files + report.excluded + report.findings.len() + report.failures.len() == 0;
@@ -90,7 +99,7 @@ impl Workspace {
 }
 
 /// The paths whose findings are wanted.
-fn targets(loaded: &Loaded, named: &[PathBuf]) -> Vec<PathBuf> {
+pub(super) fn targets(loaded: &Loaded, named: &[PathBuf]) -> Vec<PathBuf> {
     let scope = &loaded.settings.scope;
     let causes = if let Scope::Changed(changed) = scope { changed } else { named };
     loaded.find_readers_by_evaluation(causes);
@@ -105,7 +114,9 @@ fn targets(loaded: &Loaded, named: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// The check of one project.
-struct Check<'c, 'l, 'a> {
+pub(super) struct Check<'c, 'l, 'a> {
+    /// The revision to review the change against.
+    earlier: Option<&'c Snapshot>,
     loaded: &'c Loaded<'l, 'a>,
     selection: Selection,
     /// The modules that are selected, and those that they call.
@@ -114,13 +125,19 @@ struct Check<'c, 'l, 'a> {
 }
 
 impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
-    fn new(loaded: &'c Loaded<'l, 'a>, targets: &[PathBuf]) -> Self {
+    pub fn new(loaded: &'c Loaded<'l, 'a>, targets: &[PathBuf]) -> Self {
         let mut selection = Selection::new(loaded, targets);
         if !matches!(loaded.settings.scope, Scope::Alone) {
             selection.modules = with_callers(loaded.project, selection.modules);
         }
         let modules = with_callees(loaded.project, selection.modules.clone());
-        Self { loaded, selection, program: loaded.program(&modules), modules }
+        Self { loaded, selection, program: loaded.program(&modules), modules, earlier: None }
+    }
+
+    /// Takes the project to be an earlier revision, in which some files were `absent`.
+    pub fn snapshot(&self, absent: &dyn Fn(&Path) -> bool) -> Snapshot {
+        let Self { loaded, selection, modules, program, .. } = self;
+        Snapshot::earlier(program, loaded.inputs, &selection.modules, modules, absent)
     }
 
     fn path(&self, file: FileId) -> &Path {
@@ -148,7 +165,8 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
         let mut known = Known::new(self.loaded, &self.program.redactions)?;
         report.known += known.drop_from(&mut groups)?;
         report.stale += known.stale(targets, |path, rule| {
-            self.selection.targets.covers(path) && policies.of(path).runs(rule)
+            let is_lasting = policies.known.find(rule).is_none_or(|rule| !rule.reviews_changes());
+            self.selection.targets.covers(path) && policies.of(path).runs(rule) && is_lasting
         })?;
 
         let named = Targets::new(named);
@@ -207,8 +225,16 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
     fn findings(&self, checker: &Checker, report: &mut Report) -> Vec<Finding> {
         let Loaded { project, policies, settings, .. } = *self.loaded;
         let is_wanted = |id| self.selection.modules.contains(&id);
-        let Analysed { mut findings, unchecked, skipped } =
-            analyse(checker, is_wanted, &settings.progress);
+        let review =
+            |earlier| Review::of(earlier, checker.program, checker.inputs, checker.modules);
+        let (Analysed { mut findings, mut unchecked, skipped }, review) = rayon::join(
+            || analyse(checker, is_wanted, &settings.progress),
+            || self.earlier.map(review),
+        );
+        if let Some(review) = review {
+            findings.extend(checker.check_change(&review));
+            unchecked.extend(review.unchecked);
+        }
 
         let is_chosen =
             |finding: &Finding| policies.of_file(finding.primary.span.file).runs(&finding.rule);
@@ -231,7 +257,10 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
                 .all(|id| project.completeness(*id) == Completeness::Whole && !skipped.contains(id))
         };
         let has_run = |file, rule: &Rule| {
-            policies.of_file(file).runs(&rule.name) && !rule.judges_comments() && is_readable(file)
+            policies.of_file(file).runs(&rule.name)
+                && !rule.judges_comments()
+                && !rule.reviews_changes()
+                && is_readable(file)
         };
         let mut on_comments =
             checker.check_ignores(&suppressor.review(&self.selection.files, has_run));

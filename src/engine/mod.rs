@@ -5,6 +5,7 @@ mod analyse;
 mod baseline;
 mod check;
 mod describe;
+mod earlier;
 mod fix;
 mod folders;
 mod inspect;

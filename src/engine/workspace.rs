@@ -13,6 +13,7 @@ use crate::config::{Policies, Scope, Settings};
 use crate::diag::contain;
 use crate::inputs::{Flag, Scripts};
 use crate::model::Repository;
+use crate::review::Snapshot;
 use crate::rules::RuleSet;
 use crate::source::{Disk, FileSystem, SETTINGS_FILE, Sources, is_configuration, paths};
 use crate::syntax::Documents;
@@ -34,6 +35,8 @@ pub struct Workspace {
     rules: RuleSet,
     /// By the root of each project.
     surveys: BTreeMap<PathBuf, Survey>,
+    /// The revision that changes are reviewed against, by the same.
+    pub(super) snapshots: BTreeMap<PathBuf, Arc<Snapshot>>,
     workers: Arc<ThreadPool>,
 }
 
@@ -48,6 +51,7 @@ impl Workspace {
             documents: Documents::of(Sources::over(files)),
             rules,
             surveys: BTreeMap::new(),
+            snapshots: BTreeMap::new(),
             workers,
         })
     }

@@ -1,5 +1,7 @@
 //! Whether the files in view are all of a module.
 
+use std::path::Path;
+
 use super::{ModuleId, Project};
 use crate::diag::{Doubt, Gap};
 use crate::language::DeclKind;
@@ -57,6 +59,17 @@ impl Project<'_> {
         };
         let inside = self.folder(id).dir.strip_prefix(&self.root);
         inside.is_ok_and(|dir| dir.iter().filter_map(|name| name.to_str()).any(is_named_so))
+    }
+
+    /// Whether it is there to show or test other modules, so that nothing that it makes is kept.
+    /// `envs/test` is not.
+    pub fn is_throwaway(&self, id: ModuleId) -> bool {
+        let inside = self.folder(id).dir.strip_prefix(&self.root);
+        let is_environment = |dir: &Path| {
+            let mut above = dir.parent().into_iter().flatten().filter_map(|name| name.to_str());
+            dir.ends_with("test") && !above.any(|name| name.ends_with("modules"))
+        };
+        self.is_example(id) && !self.has_backend(id) && !inside.is_ok_and(is_environment)
     }
 
     /// Whether the directory looks like a stock of files that some tool puts into other modules.

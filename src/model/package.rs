@@ -53,6 +53,11 @@ impl Package {
         Self { name: name.rsplit('@').next().unwrap_or(&name).to_owned(), parameters }
     }
 
+    /// What all of its revisions have in common.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Its directory in the cache.
     pub fn digest(&self) -> String {
         let mut hasher = Sha256::new_with_prefix(&self.name);

@@ -36,6 +36,7 @@ mod rule;
 mod selector;
 mod set;
 
+mod changes;
 mod cloud;
 mod collections;
 mod comments;

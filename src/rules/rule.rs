@@ -5,6 +5,7 @@ use crate::diag::{Reason, Severity};
 use crate::eval::{Fault, Instance, Objection, Sighting};
 use crate::inputs::{Assignment, Environment, TestRun};
 use crate::model::{BlockScope, Enclosing, Reference, Scope};
+use crate::review::Review;
 use crate::source::{Name, Span};
 use crate::syntax::{Document, Expr, Ignore};
 use crate::value::Value;
@@ -88,6 +89,8 @@ pub enum Hook {
     Document(for<'a> fn(&Reporter<'_, 'a>, &'a Document)),
     /// For each place that the check leaves unchecked, in whole or in part.
     Unchecked(for<'a> fn(&Reporter<'_, 'a>, Span, &Reason)),
+    /// Once for the whole project, if there is an earlier revision to compare with.
+    Change(for<'a> fn(&Reporter<'_, 'a>, &Review)),
     /// Once for the whole project.
     Project(for<'a> fn(&Reporter<'_, 'a>)),
 }
@@ -109,6 +112,11 @@ impl Rule {
     /// Whether it runs after all others, on the comments that silence those.
     pub fn judges_comments(&self) -> bool {
         self.hooks.iter().any(|hook| matches!(hook, Hook::Ignore(_)))
+    }
+
+    /// Whether it speaks only until a change is merged, so that its silence tells nothing.
+    pub fn reviews_changes(&self) -> bool {
+        self.hooks.iter().any(|hook| matches!(hook, Hook::Change(_)))
     }
 
     /// Whether its findings are code that has no effect, which editors show faded.

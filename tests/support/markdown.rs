@@ -4,11 +4,15 @@ use std::path::Path;
 
 use super::Project;
 
+const BEFORE: &str = "before/";
+
 /// The fenced blocks of one `##` section, each named by the line before it.
 pub struct Example {
     pub title: String,
     pub text: String,
     pub files: Vec<(String, String)>,
+    /// Those named `before/PATH`, which are what git's last commit holds.
+    pub before: Vec<(String, String)>,
     /// What a `diff` block holds.
     pub diff: Option<String>,
 }
@@ -29,7 +33,9 @@ fn example(title: &str, text: &str) -> Example {
             (_, content) => files.push((name.unwrap_or("main.tf").to_owned(), content.to_owned())),
         }
     }
-    Example { title: title.to_owned(), text: text.to_owned(), files, diff }
+    let before = files.extract_if(.., |(path, _)| path.starts_with(BEFORE));
+    let before = before.map(|(path, text)| (path[BEFORE.len()..].to_owned(), text)).collect();
+    Example { title: title.to_owned(), text: text.to_owned(), files, before, diff }
 }
 
 impl Example {
@@ -46,13 +52,38 @@ impl Example {
     }
 
     pub fn respelt(&self, respell: impl Fn(&str, &str) -> String) -> Project {
-        let project = Project::new(&[]);
-        self.files.iter().for_each(|(path, text)| project.write(path, respell(path, text)));
+        let project = self.earlier_project();
+        self.change(&project, respell);
         project
+    }
+
+    /// The project as it was `before`, and as a repository if that is anything.
+    pub fn earlier_project(&self) -> Project {
+        let project = Project::new(&[]);
+        self.before.iter().for_each(|(path, text)| project.write(path, text));
+        if self.before.is_empty() { project } else { project.committed() }
+    }
+
+    /// Makes the earlier project the present one. An empty block deletes its file.
+    pub fn change(&self, project: &Project, respell: impl Fn(&str, &str) -> String) {
+        for (path, text) in &self.files {
+            if text.is_empty() && self.before.iter().any(|(earlier, _)| earlier == path) {
+                std::fs::remove_file(project.path().join(path)).expect("a file");
+            } else {
+                project.write(path, respell(path, text));
+            }
+        }
+    }
+
+    /// `args`, and the revision to compare with if there is one.
+    pub fn args<'a>(&self, args: &[&'a str]) -> Vec<&'a str> {
+        let revision: &[_] =
+            if self.before.is_empty() { &[] } else { &["--changed-since", "HEAD"] };
+        [args, revision].concat()
     }
 }
 
-fn without_notes(text: &str) -> String {
+pub fn without_notes(text: &str) -> String {
     text.lines().fold(String::new(), |plain, line| {
         let starts =
             ["# error: ", "# warning: ", "# notice: "].iter().filter_map(|it| line.find(it));

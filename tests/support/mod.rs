@@ -79,6 +79,9 @@ impl Project {
 
     pub fn files(&self) -> Vec<(String, Vec<u8>)> {
         files_in(self.path())
+            .into_iter()
+            .filter(|(path, _)| !Path::new(path).starts_with(".git"))
+            .collect()
     }
 
     pub fn git(&self, args: &[&str]) {

@@ -72,6 +72,12 @@ impl<'a> Reporter<'_, 'a> {
         first.with_range(first.start()..layout::item_end(&self.file(first).text, first.start()))
     }
 
+    /// `span` with the rest of its last line, which may hold a comment on it.
+    pub fn to_line_end(&self, span: Span) -> Span {
+        let rest = self.file(span).text[span.end()..].lines().next().unwrap_or_default();
+        span.with_range(span.start()..span.end() + if rest.contains("/*") { 0 } else { rest.len() })
+    }
+
     /// Puts text on both sides of `span`. Nothing can follow a heredoc on its line.
     pub fn wrap(&self, span: Span, before: &str, after: &str) -> Option<[Edit; 2]> {
         let text = self.file(span).text.get(span.range())?;

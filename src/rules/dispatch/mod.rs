@@ -15,6 +15,7 @@ use crate::analysis::{Analysis, Basis, Setup, World};
 use crate::diag::{Doubt, Location, Unchecked};
 use crate::eval::{Instance, Program, SightingKind};
 use crate::inputs::{Assignment, Channel, Environment, Inputs};
+use crate::review::Review;
 
 use crate::model::ModuleId;
 use crate::source::Span;
@@ -114,6 +115,16 @@ impl<'c, 'a> Checker<'c, 'a> {
                 cx.ask(rule, || {
                     ignores.iter().for_each(|(ignore, unused)| check(&cx, ignore, unused));
                 });
+            }
+        }
+        cx.take_findings()
+    }
+
+    pub fn check_change(&self, review: &Review) -> Vec<Finding> {
+        let cx = Reporter::new(self, None, None);
+        for (rule, hook) in self.hooks(|_| true) {
+            if let Hook::Change(check) = hook {
+                cx.ask(rule, || check(&cx, review));
             }
         }
         cx.take_findings()
