@@ -77,7 +77,8 @@ class Checkout:
 
     def review(self, commit: str, rules: str) -> list[dict[str, Any]]:
         flags = ["--no-env", "--format=json", "--select", rules, "--changed-since", f"{commit}^"]
-        done = subprocess.run([self.tfsift, "check", *flags], cwd=self.top, capture_output=True)
+        command = [str(self.tfsift), "check", *flags]
+        done = subprocess.run(command, cwd=self.top, capture_output=True, check=False)
         if done.stderr:
             print(f"{commit[:8]}: {done.stderr.decode().strip()}")
         findings: list[dict[str, Any]] = json.loads(done.stdout)["findings"] if done.stdout else []

@@ -114,9 +114,11 @@ pub enum Doubt {
     Borrowed,
     #[error("the unit seems to be run from another place")]
     UnitRunsElsewhere,
+    #[error("the module seems to hold no resource")]
+    HoldsNothing,
     #[error("its own name changes too, which may replace it in any case")]
     RenamedInCloud,
-    #[error("the module seems to be for this project's own roots")]
+    #[error("the module seems to have no caller outside the project")]
     OwnCallersOnly,
     #[error("a mock stands in for it")]
     Mocked,
@@ -232,6 +234,7 @@ impl Doubt {
             | Self::CallerMayPassIt
             | Self::UnusedWorkspace
             | Self::OwnCallersOnly
+            | Self::HoldsNothing
             | Self::NamedByInput => Weight::Unchecked,
         }
     }

@@ -368,16 +368,13 @@ impl<'a> Project<'a> {
         *self.slots[id.0].has_backend.get_or_init(|| self.backends(id).next().is_some())
     }
 
-    /// Whether a root with a backend calls the module by its path, directly or not.
-    pub fn serves_own_roots(&self, id: ModuleId) -> bool {
-        let (mut pending, mut seen) = (vec![id], FxHashSet::default());
-        while let Some(callee) = pending.pop() {
-            let is_local =
-                |call: &&Site| self.callee(**call).is_some_and(|it| it.origin == Origin::Path);
-            let callers = self.callers(callee).iter().filter(is_local).map(|call| call.module);
-            pending.extend(callers.filter(|caller| seen.insert(*caller)));
-        }
-        seen.into_iter().any(|caller| self.has_backend(caller))
+    /// Whether it is a part of a library or of a root with a backend, and no example calls it.
+    pub fn is_internal(&self, id: ModuleId) -> bool {
+        let is_local =
+            |call: &&Site| self.callee(**call).is_some_and(|it| it.origin == Origin::Path);
+        let mut callers = self.callers(id).iter().filter(is_local).map(|call| call.module);
+        !callers.clone().any(|caller| self.is_throwaway(caller))
+            && callers.any(|caller| self.has_backend(caller) || self.is_library(caller))
     }
 
     pub fn backends(&self, id: ModuleId) -> impl Iterator<Item = &'a Block> {

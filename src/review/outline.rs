@@ -170,6 +170,12 @@ impl Repeater {
 }
 
 impl Source {
+    /// Whether it is named as a module that only reads or computes.
+    pub fn seems_hollow(&self) -> bool {
+        const WORDS: [&str; 4] = ["remote-state", "label/null", "null-label", "/naming/"];
+        matches!(self, Self::Remote(name) if WORDS.iter().any(|word| name.contains(word)))
+    }
+
     fn of(project: &Project, call: Site) -> Self {
         if let Some(callee) = project.callee(call).filter(|it| it.origin == Origin::Path) {
             return Self::Local(project.folder(callee.module).dir.to_path_buf());

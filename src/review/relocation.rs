@@ -5,12 +5,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::address::{Key, StateAddress};
 use super::instances::{Rekeyed, Step};
 use super::moves::Move;
+use super::outline::Source;
 use super::pairing::Pairing;
 use super::tree::Node;
 use crate::source::Span;
 use crate::value::Repetition;
 
 /// Objects of one old block that the next plan would destroy, and make again in one new block.
+#[expect(clippy::struct_excessive_bools, reason = "each holds or not whatever the others do")]
 pub struct Relocation {
     pub cause: Cause,
     /// The two blocks, as the module that should hold the moves writes them.
@@ -31,6 +33,7 @@ pub struct Relocation {
     pub was_guarded: bool,
     /// Whether the object's own name has changed too, which may replace it in any case.
     pub is_reworded: bool,
+    pub seems_hollow: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -149,6 +152,7 @@ impl Relocation {
             anchor: (anchor.block.header, anchor.block.whole),
             environments: Vec::new(),
             is_reworded: pairing.link_of(old).is_some_and(|link| link.is_reworded),
+            seems_hollow: old.block.source.as_ref().is_some_and(Source::seems_hollow),
             was_guarded: inside.any(|node| node.block.is_guarded),
         }
     }

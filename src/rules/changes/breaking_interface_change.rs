@@ -34,7 +34,7 @@ fn check(cx: &Reporter, review: &Review) {
             format!("the {subject} `{name}` of {} {change}", cx.module_name(*module)),
         )
         .about_each([subject, name])
-        .doubt_if(cx.project.serves_own_roots(*module), Doubt::OwnCallersOnly)
+        .doubt_if(cx.project.is_internal(*module), Doubt::OwnCallersOnly)
         .help(format!("{remedy}, or release this as a major version"));
     }
 }

@@ -22,6 +22,7 @@ fn check(cx: &Reporter, review: &Review) {
         finding.about(found.old.to_string()).about(found.new.to_string());
         finding.label(found.header, "made anew").label(found.rival, "this skips the old address");
         finding.help(help(found)).doubt_if(found.is_reworded, Doubt::RenamedInCloud);
+        finding.doubt_if(found.seems_hollow, Doubt::HoldsNothing);
         if found.is_reworded {
             finding.add_caveat("as the change of its own name may anyway");
         }
