@@ -207,3 +207,39 @@ fn one_finding_lists_all_of_its_environments() {
     let environments: Vec<_> = findings.iter().map(|finding| &finding.environments).collect();
     assert_eq!(environments, [&["a.tfvars", "b.tfvars"]]);
 }
+
+#[test]
+fn eval_shows_each_environment_and_where_its_values_come_from() {
+    let project = Project::new(&[
+        (
+            "main.tf",
+            "variable \"env\" {}\nvariable \"pin\" {\n  sensitive = true\n}\n\
+             resource \"aws_db_instance\" \"db\" {\n  identifier = \"db-${var.env}\"\n  password = \"hunter2\"\n}\n\
+             module \"app\" {\n  source = \"./app\"\n  for_each = toset([\"a\", \"b\"])\n  name = \"${var.env}-${each.key}\"\n}\n\
+             output \"env\" {\n  value = upper(var.env)\n}\n",
+        ),
+        ("app/main.tf", "variable \"name\" {}\n"),
+        ("dev.tfvars", "env = \"dev\"\npin = \"hunter2\"\n"),
+        (
+            "live/terragrunt.hcl",
+            "terraform {\n  source = \"..\"\n}\ninputs = { env = \"live\", pin = \"hunter2\" }\n",
+        ),
+        (
+            ".github/workflows/a.yml",
+            "jobs:\n  plan:\n    steps:\n      - run: terraform plan -var env=ci\n",
+        ),
+    ]);
+    let eval = |args: &[&str]| project.run(&[&["eval"], args].concat()).stdout;
+    let pages = [
+        eval(&["[output.env, var.pin]"]),
+        eval(&["aws_db_instance.db.identifier", "--in", "live"]),
+        eval(&["aws_db_instance.db.password", "--in", "live"]),
+        eval(&["inputs", "--in", "live"]),
+        eval(&["var.name", "--call", "module.app[\"b\"]"]),
+        eval(&["var.env", "--in", "live", "--format", "json"]),
+    ];
+    assert!(
+        !pages.concat().contains("hunter2") && !eval(&["aws_db_instance.db"]).contains("hunter2")
+    );
+    insta::assert_snapshot!(pages.join("\n"));
+}

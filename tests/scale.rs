@@ -13,7 +13,7 @@ fn sizes(count: usize, piece: impl Fn(usize, &str) -> String) -> Vec<String> {
 }
 
 fn assert_found(project: &Project) {
-    let output = project.json(&[]);
+    let output = project.json(&["--ignore", "duplicate-module-call"]);
     let messages: Vec<_> = output["findings"]
         .as_array()
         .expect("a list")

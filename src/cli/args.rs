@@ -46,7 +46,7 @@ pub enum Command {
     /// Check files and directories
     #[command(after_help = CHECK_EXAMPLES)]
     Check(Box<Check>),
-    /// Print the type of an expression, and as much of its value as is known
+    /// Print the type of an expression, and as much of its value as is known in each environment
     Eval(Eval),
     /// Get the remote modules and the providers' schemas that the project uses, by running terraform or tofu
     #[command(after_help = FETCH_EXAMPLES)]
@@ -183,14 +183,27 @@ pub struct Eval {
     /// For example `flatten(local.subnets)`
     #[arg(allow_hyphen_values = true)]
     pub expression: String,
-    /// The module in which to evaluate it
+    /// The module or terragrunt unit in which to evaluate it
     #[arg(long = "in", value_name = "DIR", default_value = ".")]
     pub dir: PathBuf,
+    /// Evaluate it in the module of this call, such as `module.network["eu"]`
+    #[arg(long, value_name = "ADDRESS")]
+    pub call: Option<String>,
+    /// The format for standard output
+    #[arg(long, value_enum, default_value_t)]
+    pub format: AnswerFormat,
     #[command(flatten)]
     pub variables: Variables,
     /// Leave a variable open, rather than use its default
     #[arg(long)]
     pub no_defaults: bool,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum AnswerFormat {
+    #[default]
+    Pretty,
+    Json,
 }
 
 /// [`VariableFlags`], and in which order they were given.

@@ -5,6 +5,7 @@
 mod args;
 mod baseline;
 mod check;
+mod eval;
 mod fetch;
 mod fetch_modules;
 mod fix;
@@ -24,7 +25,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use args::{Args, Command, Eval, Variables};
+use args::{Args, Command, Variables};
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue};
 
@@ -96,7 +97,7 @@ fn with_tip(mut error: clap::Error) -> clap::Error {
 fn execute(command: Command) -> Result<Outcome, Error> {
     match command {
         Command::Check(args) => return check::check(&args),
-        Command::Eval(args) => return eval(&args),
+        Command::Eval(args) => return eval::eval(&args),
         Command::Fetch(args) => return fetch::fetch(&args),
         Command::PackProvider { output, releases } => pack::pack(&output, &releases)?,
         Command::PackValues { output, input } => pack::pack_values(&output, &input)?,
@@ -174,19 +175,4 @@ fn serve() -> Result<Outcome, Error> {
     } else {
         Outcome::Findings
     })
-}
-
-fn eval(args: &Eval) -> Result<Outcome, Error> {
-    let settings = settings(&args.variables)?;
-    match Workspace::new()?.evaluate(&settings, &args.dir, &args.expression, !args.no_defaults) {
-        Ok(value) => {
-            let text = format!("type: {}\nvalue: {}", value.type_text(), value.pretty(0));
-            print(|out| writeln!(out, "{}", printable(&text))).map(|()| Outcome::Clean)
-        }
-        Err(engine::Error::Expression(message)) => {
-            tell("error", &message);
-            Ok(Outcome::Findings)
-        }
-        Err(error) => Err(error.into()),
-    }
 }

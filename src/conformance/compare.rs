@@ -38,10 +38,14 @@ impl Scratch {
     }
 
     pub(super) fn value(&self, expr: &str) -> Option<Value> {
-        Workspace::new()
-            .unwrap()
-            .evaluate(&self.settings(), Path::new("."), &format!("({expr})"), false)
-            .ok()
+        let expression = &format!("({expr})");
+        let query = crate::engine::Query {
+            expression,
+            dir: Path::new("."),
+            call: None,
+            with_defaults: false,
+        };
+        Workspace::new().unwrap().evaluate(&self.settings(), &query).ok()?.usual.value.ok()
     }
 }
 

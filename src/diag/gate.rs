@@ -127,6 +127,25 @@ pub enum Doubt {
     #[error("terragrunt's functions differ from Terraform's")]
     OtherTool,
 
+    #[error("the job may run in another checkout than this one")]
+    OtherCheckout,
+    #[error("the command may be run in another directory")]
+    StartedAnywhere,
+    #[error("an earlier step may make it")]
+    MadeEarlier,
+    #[error("an earlier step may set it")]
+    SetEarlier,
+    #[error("the runner, a program or a remote workspace may set it")]
+    SetUnseen,
+    #[error("what fills it in may bring its own quotes")]
+    MayHoldQuotes,
+    #[error("some value of the variable is not known")]
+    UnseenValue,
+    #[error("its instances differ without that")]
+    DifferAnyway,
+    #[error("one environment may well use what another has")]
+    MayBeShared,
+
     #[error("a build step may write the file")]
     MayBeBuilt,
     #[error("a script names the file, and may write it")]
@@ -235,6 +254,15 @@ impl Doubt {
             | Self::UnusedWorkspace
             | Self::OwnCallersOnly
             | Self::HoldsNothing
+            | Self::OtherCheckout
+            | Self::StartedAnywhere
+            | Self::MadeEarlier
+            | Self::SetEarlier
+            | Self::SetUnseen
+            | Self::MayHoldQuotes
+            | Self::UnseenValue
+            | Self::DifferAnyway
+            | Self::MayBeShared
             | Self::NamedByInput => Weight::Unchecked,
         }
     }

@@ -120,6 +120,9 @@ pub(super) fn files(loaded: &Loaded, changed: &[PathBuf]) -> Vec<PathBuf> {
             environment.files().map(|id| sources.file(id)).filter(|file| file.kind.is_variables());
         files.extend(used.chain(source).map(|file| file.path.clone()));
     }
+    let commands = modules.iter().flat_map(|id| inputs.commands_in(*id));
+    let regions = commands.flat_map(|command| &command.line.course.regions);
+    files.extend(regions.map(|region| sources.file(region.file).path.clone()));
     let tests = modules.iter().flat_map(|id| inputs.tests.involving(*id));
     files.extend(tests.map(|test| sources.file(test.document.file).path.clone()));
     let dependents = inputs.units.dependencies.iter().filter(|read| modules.contains(&read.module));

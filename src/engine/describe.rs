@@ -58,9 +58,8 @@ fn describe(loaded: &Loaded, file: FileId, offset: usize) -> Option<Description>
         id.map(|id| program.run(&Run::whole(id, bindings, working_dir(id)))).unwrap_or_default()
     };
     let open = evaluate(&Bindings::default());
-    let usual = id
-        .and_then(|id| usual_bindings(program, loaded.inputs, id, true).ok())
-        .map(|it| evaluate(&it));
+    let usual =
+        id.and_then(|id| usual_bindings(program, loaded.inputs, id)).map(|it| evaluate(&it));
 
     let declared =
         id.and_then(|id| project.module(id).decls.iter().find(|it| it.span.contains(place)));

@@ -30,6 +30,7 @@ pub use describe::Description;
 #[cfg(fuzzing)]
 pub use fix::MAX_ROUNDS;
 pub use fix::{Aligner, Change};
+pub use inspect::{Answer, Outcome, Query, Source, SourceKind};
 pub use needs::Need;
 pub use report::Report;
 pub use suppress::silencer;

@@ -1,9 +1,13 @@
 //! Blocks with the values of their arguments. There can be too many to keep, so each instance is
 //! handed to an [`Observer`] and then dropped.
 
+use std::collections::BTreeMap;
+
 use super::{Context, Evaluator, Program, Reach};
+use crate::providers::BlockSchema;
+use crate::source::Name;
 use crate::syntax::{Attribute, Block};
-use crate::value::Value;
+use crate::value::{Marks, Type, Value};
 
 /// One instance of a declaration that is a block.
 pub struct Instance<'a> {
@@ -45,6 +49,34 @@ impl<'a> Argument<'a> {
 impl<'a> EvaluatedBlock<'a> {
     pub fn argument(&self, name: &str) -> Option<&Argument<'a>> {
         self.arguments.iter().rfind(|argument| argument.attribute.name() == name)
+    }
+
+    /// What is written in it: the value of each argument, and a list of objects for each type of block.
+    pub fn members(
+        &self,
+        program: &Program<'a>,
+        schema: Option<&BlockSchema>,
+    ) -> Vec<(Name, Value)> {
+        let hide = |name: &str, value: Value| {
+            let is_secret =
+                program.is_secret(&value) || schema.is_some_and(|schema| schema.is_secret(name));
+            (Name::from(name), value.marked(if is_secret { Marks::HIDDEN } else { Marks::empty() }))
+        };
+        let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+        self.blocks.iter().for_each(|block| by_kind.entry(block.kind).or_default().push(block));
+        let list = |(kind, blocks): (&str, Vec<&Self>)| {
+            let inner = schema.and_then(|schema| schema.of_block(kind));
+            let objects = blocks.iter().map(|block| {
+                Value::object(block.members(program, inner.as_ref()).into_iter().collect())
+            });
+            let is_sure = blocks.iter().all(|block| block.reach == Reach::Always);
+            hide(kind, if is_sure { Value::tuple(objects) } else { Value::some(Type::Sequence) })
+        };
+        let arguments = self
+            .arguments
+            .iter()
+            .map(|argument| hide(argument.attribute.name(), argument.value(program)));
+        arguments.chain(by_kind.into_iter().map(list)).collect()
     }
 
     /// Whether it is sure to be there, and all that it holds is known.

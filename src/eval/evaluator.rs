@@ -95,6 +95,7 @@ pub struct Evaluator<'a, 'r> {
     /// The `depends_on` of a call that puts off the data sources in it until apply.
     pub(super) deferral: Option<Span>,
     pub(super) enters_calls: bool,
+    pub(super) reads_arguments: bool,
     pub(super) template_calls: Vec<&'a Expr>,
     /// Where Terraform runs, if that is known.
     pub(super) working_dir: Option<&'r Path>,
@@ -137,6 +138,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             presence: Some(Reach::Always),
             last_calls: FxHashMap::default(),
             enters_calls: false,
+            reads_arguments: false,
             template_calls: Vec::new(),
             working_dir: None,
             workspace: None,

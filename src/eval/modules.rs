@@ -78,9 +78,7 @@ impl<'a> Program<'a> {
         assertions: impl Iterator<Item = &'a Attribute>,
     ) -> Evaluation<'a> {
         let mut evaluator = self.session(run);
-        let fields = evaluator.found.declarations.outputs(self.project.module(run.module));
-        evaluator
-            .bind("output", Value::unknown(Type::Mapping, Facts { fields, ..Facts::never_null() }));
+        evaluator.bind_outputs();
         for Attribute { key, value: expr } in assertions {
             let operand = Operand { expr, value: evaluator.evaluate(expr) };
             if key.name == "condition" {
@@ -97,6 +95,7 @@ impl<'a> Program<'a> {
         evaluator.working_dir = run.working_dir;
         evaluator.enters_calls = run.enters_calls;
         evaluator.lender = run.lender;
+        evaluator.reads_arguments = run.bindings.reads_arguments;
         evaluator.workspace.clone_from(&run.bindings.workspace);
         evaluator.assumed = &run.bindings.assumed;
         evaluator.frame.record = run.baseline.is_none().then(Record::default);
@@ -114,6 +113,13 @@ impl<'a> Program<'a> {
 }
 
 impl<'a> Evaluator<'a, '_> {
+    /// Lets `output.NAME` stand for an output of the module that has been run.
+    pub fn bind_outputs(&mut self) {
+        let fields =
+            self.module().map(|module| self.found.declarations.outputs(module)).unwrap_or_default();
+        self.bind("output", Value::unknown(Type::Mapping, Facts { fields, ..Facts::never_null() }));
+    }
+
     pub fn finish(self) -> Evaluation<'a> {
         let Self { frame: Frame { record, .. }, found, steps, .. } = self;
         let mut seen = FxHashSet::default();
@@ -238,7 +244,10 @@ impl<'a> Evaluator<'a, '_> {
                     this.find_import_target(decl);
                     let deferral =
                         (decl.kind() == DeclKind::Data).then(|| this.deferral_of(decl)).flatten();
-                    let lent = this.borrow_outputs(decl, &evaluated);
+                    let mut lent = this.borrow_outputs(decl, &evaluated);
+                    if this.reads_arguments {
+                        lent.extend(evaluated.members(this.program, schema.as_ref()));
+                    }
                     let value = resources::instance(
                         this.program,
                         decl,

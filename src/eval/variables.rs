@@ -17,6 +17,8 @@ pub struct Bindings {
     pub assumed: Vec<(DeclId, ExprId, Value)>,
     /// The declarations for which a baseline does not stand, whatever they read.
     pub stale: Vec<DeclId>,
+    /// Whether an attribute of a resource is taken to be what its argument says, which a provider may change.
+    pub reads_arguments: bool,
 }
 
 pub struct Variable<'a> {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::CommandLine;
 use crate::source::{Name, Span};
 use crate::syntax::Expr;
 use crate::value::Value;
@@ -163,4 +164,7 @@ pub(super) struct Invocation {
     pub arguments: Vec<Argument>,
     /// Whether all that happens before it is understood, and it is meant to succeed.
     pub is_modelled: bool,
+    /// `None` if the run is not in sight.
+    pub line: Option<CommandLine>,
+    pub job: Option<Name>,
 }

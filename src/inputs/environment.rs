@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Assignment;
 use super::{Argument, cli_args};
 use crate::model::ModuleId;
-use crate::source::{FileId, paths};
+use crate::source::{FileId, Name, paths};
 
 /// How sure it is that some values are meant for a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +42,8 @@ pub struct Environment<'a> {
     pub kind: Kind,
     /// The file that sets it apart from the module's other environments, if any.
     pub source: Option<PathBuf>,
+    /// The first job that runs it.
+    pub job: Option<Name>,
     /// Later ones replace earlier ones.
     pub assignments: Vec<Assignment<'a>>,
     pub tie: Tie,
@@ -90,6 +92,7 @@ impl<'a> Environment<'a> {
         Self {
             root,
             kind,
+            job: None,
             source,
             assignments,
             tie,
@@ -105,6 +108,12 @@ impl<'a> Environment<'a> {
             None if self.kind == Kind::Flags => "--var".to_owned(),
             None => "the environment".to_owned(),
         }
+    }
+
+    /// Its name, and that of its job.
+    pub fn title(&self, root: &Path) -> String {
+        let job = self.job.as_ref().map(|job| format!(", job {job}"));
+        self.name(root) + &job.unwrap_or_default()
     }
 
     /// The file of each of its assignments.

@@ -21,6 +21,8 @@ pub(super) struct Mentions {
     variables: FxHashSet<Name>,
     /// Each name that follows `local.` or `var.` in a script, as for `terraform console`.
     references: FxHashSet<Name>,
+    /// Each name that follows `$TF_VAR_`.
+    expanded: FxHashSet<Name>,
     /// Every word in test and terragrunt files.
     companion_words: FxHashSet<Name>,
     tests: Vec<FileId>,
@@ -65,6 +67,7 @@ impl Mentions {
         let text = &file.text;
         if text.contains("TF_VAR_") || text.contains("-var") {
             self.variables.extend(words_after(text, &["TF_VAR_", "-var ", "-var="]));
+            self.expanded.extend(words_after(text, &["$TF_VAR_", "${TF_VAR_", "$(TF_VAR_"]));
         }
         // Once the real file is there, its sample says nothing more.
         if kind::is_variables_sample(&file.path)
@@ -93,6 +96,12 @@ impl Inputs<'_> {
     /// Whether some script, job or stray variable file may set the variable `name` of some module.
     pub fn mentions(&self, name: &str) -> bool {
         self.scripts.mentions.variables.contains(name) || self.untied_names.contains(name)
+    }
+
+    /// Whether a terragrunt file or a script may read `TF_VAR_name` for itself.
+    pub fn may_read_from_environment(&self, name: &str) -> bool {
+        let Mentions { companion_words, expanded, .. } = &self.scripts.mentions;
+        companion_words.contains(&*format!("TF_VAR_{name}")) || expanded.contains(name)
     }
 
     /// Whether some script or job speaks of OpenTofu.

@@ -6,16 +6,19 @@
 mod assignment;
 mod atlantis;
 pub mod blanks;
+mod ci;
 mod cli_args;
+mod commands;
 mod compose;
 mod copies;
+mod course;
 mod dockerfile;
 mod dotenv;
 mod environment;
-mod github;
-mod gitlab;
+
 mod make;
 mod mentions;
+mod parsed;
 mod patterns;
 mod project;
 mod reader;
@@ -33,12 +36,14 @@ mod yaml;
 
 use assignment::{Argument, Invocation};
 pub use assignment::{Assignment, Channel, Content, Loss};
+pub use commands::{Command, CommandLine, Missing, Operand, PathRole};
+pub use course::Host;
 pub use environment::{Configured, Environment, Flag, Given, Kind, Tie};
 pub use patterns::FilePatterns;
 pub use project::Inputs;
 pub use receive::Refusal;
 pub use scripts::Scripts;
-pub use spelling::has_hole;
+pub use spelling::{has_hole, is_hole};
 pub use stacks::Stacks;
 pub use terragrunt::{Dependency, MissingPath, Mock, Units, generated};
 pub use test_files::{Subject, TestRun, Tests};

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::environment::Kind;
 use super::tfvars::VariableFiles;
 use super::tie::Builder;
-use super::{Assignment, Channel, Environment, Given, Scripts, Stacks, Tests, Tie, Units};
+use super::{Assignment, Channel, Command, Environment, Given, Scripts, Stacks, Tests, Tie, Units};
 use crate::diag::{Doubt, Unchecked, contain};
 use crate::eval::Program;
 use crate::model::{ModuleId, Project};
@@ -16,6 +16,7 @@ use crate::syntax::Document;
 
 pub struct Inputs<'a> {
     pub environments: Vec<Environment<'a>>,
+    pub commands: Vec<Command<'a>>,
     /// Every variable file, tied to a module or not.
     pub variable_files: Vec<&'a Document>,
     /// Those of them that set variables, but for no module that is known.
@@ -31,6 +32,7 @@ pub struct Inputs<'a> {
     /// that is not in sight.
     pub(super) untied_names: FxHashSet<Name>,
     by_root: FxHashMap<ModuleId, Vec<usize>>,
+    commands_by_root: FxHashMap<ModuleId, Vec<usize>>,
     files: VariableFiles<'a>,
     inherited: Vec<Assignment<'static>>,
 }
@@ -66,6 +68,7 @@ impl<'a> Inputs<'a> {
 
         let mut inputs = Self {
             environments: tied.environments,
+            commands: tied.commands,
             variable_files: tied.variable_files,
             strays: tied.strays,
             tests: Tests::read(project, paths),
@@ -77,6 +80,7 @@ impl<'a> Inputs<'a> {
             loaded: tied.loaded,
             untied_names: tied.shared_names,
             by_root: FxHashMap::default(),
+            commands_by_root: FxHashMap::default(),
             files,
             inherited,
         };
@@ -85,6 +89,12 @@ impl<'a> Inputs<'a> {
     }
 
     fn index(&mut self, project: &Project) {
+        for (at, command) in self.commands.iter().enumerate() {
+            let likely = command.environments.iter().map(|environment| environment.root);
+            for root in command.root.into_iter().chain(likely).collect::<FxHashSet<_>>() {
+                self.commands_by_root.entry(root).or_default().push(at);
+            }
+        }
         let mut fed = FxHashSet::default();
         for (at, environment) in self.environments.iter().enumerate() {
             self.by_root.entry(environment.root).or_default().push(at);
@@ -109,6 +119,11 @@ impl<'a> Inputs<'a> {
 
     pub fn of(&self, root: ModuleId) -> impl Iterator<Item = &Environment<'a>> + Clone {
         self.by_root.get(&root).into_iter().flatten().map(|&at| &self.environments[at])
+    }
+
+    /// The commands that are known to run in `root`.
+    pub fn commands_in(&self, root: ModuleId) -> impl Iterator<Item = &Command<'a>> + Clone {
+        self.commands_by_root.get(&root).into_iter().flatten().map(|&at| &self.commands[at])
     }
 
     /// The environments of `root` that are known to be for it.

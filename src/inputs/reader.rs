@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::Invocation;
+use super::parsed::Parsed;
+use super::yaml::Yaml;
 use crate::diag::Reason;
 use crate::limits::Limit;
-use crate::source::{FileId, SourceFile, Tracked, kind};
+use crate::source::{FileId, SourceFile, Tracked, kind, paths};
 
 /// Follows one file, and those that it loads.
 pub(super) struct Reader<'r> {
     pub root: &'r Path,
     pub files: Tracked<'r, 'r>,
+    pub parsed: &'r Parsed,
     pub found: Found,
 }
 
@@ -24,6 +27,8 @@ pub(super) struct Found {
     pub dotenv_files: Vec<FileId>,
     /// Why parts of the file were not followed.
     pub unchecked: Vec<Reason>,
+    /// How many steps of a pipeline have been followed.
+    pub steps: usize,
 }
 
 impl<'r> Reader<'r> {
@@ -40,6 +45,12 @@ impl<'r> Reader<'r> {
         let file = bases.iter().find_map(|base| self.open(&base.join(path)))?;
         self.found.loaded.insert(file.path.clone());
         Some(file)
+    }
+
+    /// Opens a part of a pipeline.
+    pub fn open_yaml(&mut self, path: &Path) -> Option<(&'r SourceFile, Yaml)> {
+        let file = self.open(&paths::normalize(path))?;
+        Some((file, self.parsed.yaml(file).ok()?))
     }
 
     pub fn skip(&mut self, why: impl Into<Reason>) {

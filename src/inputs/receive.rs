@@ -1,5 +1,9 @@
 //! What a variable makes of the value that an assignment gives it.
 
+use std::sync::LazyLock;
+
+use regex_lite::{Captures, Regex};
+
 use super::spelling::{has_hole, is_hole};
 use super::{Assignment, Content};
 use crate::eval::{Evaluator, Program};
@@ -71,6 +75,24 @@ fn open_holes(value: &Value) -> Value {
 }
 
 impl<'a> Assignment<'a> {
+    /// Starts each string that [`Self::with_bare_holes`] makes.
+    pub const BARE: char = '\u{E000}';
+
+    /// A map or list as it would be with quotes around each word that has a hole and none.
+    pub fn with_bare_holes(&self, program: &Program<'a>) -> Option<&'a Expr> {
+        static WORDS: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#""(\\.|[^"\\])*"|[^\s",=:\[\]{}]+"#).expect("the pattern is valid")
+        });
+        let text = self
+            .as_text()
+            .filter(|text| has_hole(text) && text.trim_start().starts_with(['[', '{']))?;
+        let quoted = WORDS.replace_all(text, |found: &Captures| match &found[0] {
+            word if has_hole(word) && !word.starts_with('"') => format!("\"{}{word}\"", Self::BARE),
+            word => word.to_owned(),
+        });
+        let expr = parse_expression(Text::derived(&quoted, self.value_span?)).ok()?;
+        Some(program.project.documents.keep_expression(expr))
+    }
     /// The value as it would be if the variable at `site` had a type for which it is parsed.
     pub fn parsed(&self, program: &Program<'a>, site: Site) -> Result<Value, Refusal> {
         match (&self.content, self.as_text()) {

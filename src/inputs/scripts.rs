@@ -6,10 +6,9 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::mentions::Mentions;
+use super::parsed::Parsed;
 use super::reader::{Found, Reader};
-use super::{
-    Invocation, atlantis, compose, copies, dockerfile, dotenv, github, gitlab, make, shell,
-};
+use super::{Invocation, atlantis, ci, compose, copies, dockerfile, dotenv, make, shell};
 use crate::diag::{Reason, Unchecked, contain};
 use crate::source::kind::Runner;
 use crate::source::{FileId, FileKind, ReadError, Reads, SourceFile, Sources, Tracked, kind};
@@ -25,12 +24,32 @@ pub struct Scripts {
 }
 
 /// A cheap test that spares parsing most files.
-fn may_matter(text: &str) -> bool {
+fn may_matter(runner: Runner, text: &str) -> bool {
     const SETTERS: [&str; 7] =
         ["TF_VAR", "TF_var", "tf_var", "TF_Var", "TFVAR_", "-var", "TF_CLI_ARGS"];
     const LOADERS: [&str; 5] = [".env", "env_file", "source ", "\n. ", "include "];
+    const FLAGS: [&str; 5] = ["-chdir", "-backend-config", "-target", "-replace", " output "];
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    has(&SETTERS) || (has(&["terraform", "tofu"]) && (has(&LOADERS) || text.starts_with(". ")))
+    let names_tool = || has(&["terraform", "tofu"]);
+    has(&SETTERS)
+        || match runner {
+            Runner::Atlantis | Runner::Azure => true,
+            Runner::Github => {
+                names_tool()
+                    || has(&[
+                        "Terraform",
+                        "tf-via-pr",
+                        "terragrunt",
+                        "uses: ./",
+                        "uses: \"./",
+                        "uses: './",
+                        ".sh",
+                    ])
+            }
+            Runner::Gitlab => names_tool() || has(&["include:", ".sh"]),
+            Runner::Opaque => false,
+            _ => names_tool() && (has(&LOADERS) || has(&FLAGS) || text.starts_with(". ")),
+        }
 }
 
 fn follow(mut reader: Reader, runner: Runner, file: &SourceFile) -> Found {
@@ -38,8 +57,9 @@ fn follow(mut reader: Reader, runner: Runner, file: &SourceFile) -> Found {
         Runner::Shell | Runner::Envrc => shell::read(&mut reader, file),
         Runner::Program => shell::read_if_script(&mut reader, file),
         Runner::Make => make::read(&mut reader, file),
-        Runner::Github => github::read(&mut reader, file),
-        Runner::Gitlab => gitlab::read(&mut reader, file),
+        Runner::Github => ci::github::read(&mut reader, file),
+        Runner::Gitlab => ci::gitlab::read(&mut reader, file),
+        Runner::Azure => ci::azure::read(&mut reader, file),
         Runner::Atlantis => atlantis::read(&mut reader, file),
         Runner::Compose => compose::read(&mut reader, file),
         Runner::Dockerfile => {
@@ -63,10 +83,11 @@ impl Scripts {
     pub fn read(root: &Path, sources: &Sources, paths: &[PathBuf]) -> Self {
         let mut scripts = Self::default();
         let mut runners = scripts.open(root, sources, paths);
-        runners.retain(|(_, runner, file)| *runner == Runner::Atlantis || may_matter(&file.text));
+        runners.retain(|(_, runner, file)| may_matter(*runner, &file.text));
+        let parsed = &Parsed::default();
         let follow = |&(path, runner, file): &(&Path, Runner, &SourceFile)| {
             let files = Tracked { sources, reads: &scripts.reads, reader: &file.path };
-            let reader = Reader { root, files, found: Found::default() };
+            let reader = Reader { root, files, parsed, found: Found::default() };
             let found = contain(path, || follow(reader, runner, file));
             found.unwrap_or_else(|bug| Found { unchecked: vec![bug.why], ..Found::default() })
         };
@@ -128,7 +149,8 @@ impl Scripts {
                     root,
                     file,
                 ));
-                runners.push((&**path, runner, file));
+                let is_azure = runner == Runner::Opaque && ci::azure::is_pipeline(file);
+                runners.push((&**path, if is_azure { Runner::Azure } else { runner }, file));
             }
         }
         runners

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::commands::{Command, missing_paths};
 use super::spelling::{Filling, has_hole, is_hole};
 use super::tfvars::{VariableFile, VariableFiles};
 use super::{
-    Argument, Assignment, Channel, Configured, Environment, Flag, Given, Invocation, Kind, Tie,
+    Argument, Assignment, Channel, CommandLine, Configured, Environment, Flag, Given, Invocation,
+    Kind, Tie,
 };
 use crate::diag::{Reason, Unchecked};
 use crate::limits::Limit;
@@ -33,10 +35,12 @@ pub(super) struct Builder<'b, 'a> {
     seen: FxHashSet<(ModuleId, Vec<Fingerprint>)>,
     /// How many candidates the commands have had so far.
     guesses: usize,
+    commands: Vec<Command<'a>>,
     pub unchecked: Vec<Unchecked>,
 }
 
 pub(super) struct Tied<'a> {
+    pub commands: Vec<Command<'a>>,
     pub environments: Vec<Environment<'a>>,
     pub variable_files: Vec<&'a Document>,
     pub strays: Vec<PathBuf>,
@@ -61,6 +65,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             shared_names: FxHashSet::default(),
             seen: FxHashSet::default(),
             guesses: 0,
+            commands: Vec::new(),
             unchecked: Vec::new(),
         }
     }
@@ -71,11 +76,16 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     /// The same after `copies` have been put into the module's directory.
-    pub fn add_with_copies(
+    pub fn add_with_copies(&mut self, environment: Environment<'a>, copies: Vec<VariableFile<'a>>) {
+        let environment = self.with_automatic_files(environment, copies);
+        self.keep(environment);
+    }
+
+    fn with_automatic_files(
         &mut self,
         mut environment: Environment<'a>,
         copies: Vec<VariableFile<'a>>,
-    ) {
+    ) -> Environment<'a> {
         let own = self.files.automatic(environment.root).iter().cloned();
         let by_turn = |file: VariableFile<'a>| {
             ((FileKind::of(&file.path).turn(), paths::file_name(&file.path).to_owned()), file)
@@ -91,6 +101,11 @@ impl<'b, 'a> Builder<'b, 'a> {
         let at = environment.assignments.iter().take_while(is_weaker).count();
         environment.assignments.splice(at..at, files.iter().flat_map(|it| it.assignments(true)));
         environment.is_open_ended |= files.iter().any(|it| !it.document.errors.is_empty());
+        environment
+    }
+
+    /// Adds an environment, unless there is one with the same values.
+    fn keep(&mut self, environment: Environment<'a>) {
         let identity = environment
             .assignments
             .iter()
@@ -102,24 +117,62 @@ impl<'b, 'a> Builder<'b, 'a> {
         }
     }
 
-    pub fn add_invocation(&mut self, invocation: &Invocation) {
-        if invocation.environment.is_empty()
-            && invocation
-                .arguments
-                .iter()
-                .all(|it| matches!(it, Argument::Unknown | Argument::Unseen))
-        {
+    pub fn add_invocation(&mut self, invocation: &'a Invocation) {
+        let is_plain =
+            |argument: &Argument| matches!(argument, Argument::Unknown | Argument::Unseen);
+        let has_values = invocation.line.as_ref().is_none_or(CommandLine::takes_variables)
+            && !(invocation.environment.is_empty() && invocation.arguments.iter().all(is_plain));
+        if !has_values && invocation.line.is_none() {
             return;
         }
-        let (places, tie) = self.places(invocation);
-        let tie = if invocation.is_modelled { tie } else { tie.min(Tie::Likely) };
+        let (places, placed) = self.places(invocation, has_values);
+        let tie = if invocation.is_modelled { placed } else { placed.min(Tie::Likely) };
+        let root = places.first().map(|(root, _)| *root).filter(|_| placed == Tie::Sure);
+        let is_of_job = invocation.job.is_some()
+            && invocation.line.as_ref().is_some_and(CommandLine::needs_variables);
+        let mut environments = Vec::new();
+        if has_values || (is_of_job && root.is_some()) {
+            for environment in self.environments_of(invocation, places, tie) {
+                if is_of_job && environment.tie > Tie::Candidate {
+                    environments.push(environment.clone());
+                }
+                if has_values {
+                    self.keep(environment);
+                }
+            }
+        }
+        if let Some(line) = &invocation.line {
+            if let Some(root) = root {
+                self.note_reading(root, invocation);
+            }
+            let missing = missing_paths(self.project, invocation, line, root);
+            let is_fixed =
+                root.is_some() || invocation.dir.as_deref().is_some_and(|dir| !has_hole(dir));
+            let tie = if is_fixed && invocation.is_modelled { Tie::Sure } else { Tie::Likely };
+            self.commands.push(Command { line, root, tie, environments, missing });
+        }
+    }
+
+    fn note_reading(&self, root: ModuleId, invocation: &Invocation) {
+        let files = self.project.resolver.files(&self.project.folder(root).dir);
+        files.depend_on(&invocation.source, Extent::Itself);
+    }
+
+    fn environments_of(
+        &mut self,
+        invocation: &Invocation,
+        places: Vec<(ModuleId, Filling)>,
+        tie: Tie,
+    ) -> Vec<Environment<'a>> {
+        let mut environments = Vec::new();
         self.guesses += if tie == Tie::Candidate { places.len() } else { 0 };
         if let (Tie::Candidate, Err(limit)) = (tie, Limit::Guesses.admit(self.guesses)) {
-            return self.unchecked.push(Reason::from(limit).at(&*invocation.source));
+            self.unchecked.push(Reason::from(limit).at(&*invocation.source));
+            return environments;
         }
         for (root, filling) in places {
             let dir = &self.project.folder(root).dir;
-            self.project.resolver.files(dir).depend_on(&invocation.source, Extent::Itself);
+            self.note_reading(root, invocation);
             // Each way to fill the holes in the names of variable files is an environment.
             let mut layers = vec![(filling, Vec::new())];
             for argument in &invocation.arguments {
@@ -133,9 +186,10 @@ impl<'b, 'a> Builder<'b, 'a> {
                 }
             }
             for (_, files) in layers {
-                self.add_layers(invocation, root, tie, &files);
+                environments.push(self.layered(invocation, root, tie, &files));
             }
         }
+        environments
     }
 
     /// The paths that `pattern` can mean in an invocation.
@@ -152,8 +206,13 @@ impl<'b, 'a> Builder<'b, 'a> {
         })
     }
 
-    /// The modules that an invocation may run in.
-    fn places(&mut self, invocation: &Invocation) -> (Vec<(ModuleId, Filling)>, Tie) {
+    /// The modules that an invocation may run in. Only one that `has_values` is worth a guess.
+    fn places(
+        &mut self,
+        invocation: &Invocation,
+        has_values: bool,
+    ) -> (Vec<(ModuleId, Filling)>, Tie) {
+        let among = |roots: &[ModuleId]| if has_values { among(roots) } else { among(&[]) };
         let project = self.project;
         let Some(written) = invocation.dir.as_ref().filter(|dir| !dir.starts_with(is_hole)) else {
             return among(&self.roots);
@@ -207,13 +266,13 @@ impl<'b, 'a> Builder<'b, 'a> {
         matches.into_iter().map(|(path, filling)| (filling, with(&path))).collect()
     }
 
-    fn add_layers(
+    fn layered(
         &mut self,
         invocation: &Invocation,
         root: ModuleId,
         tie: Tie,
         files: &[Option<VariableFile<'a>>],
-    ) {
+    ) -> Environment<'a> {
         let last = files.iter().flatten().next_back();
         let dir = &self.project.folder(root).dir;
         // A file inside a candidate shows that the command is run there too.
@@ -229,6 +288,7 @@ impl<'b, 'a> Builder<'b, 'a> {
         let source = Some(last.map_or(&invocation.source, |it| &it.path).clone());
         let mut environment = Environment {
             is_deployment: last.is_some(),
+            job: invocation.job.clone(),
             ..Environment::new(root, Kind::Command, source, invocation.environment.clone(), tie)
         };
         let mut files = files.iter();
@@ -245,7 +305,7 @@ impl<'b, 'a> Builder<'b, 'a> {
                 _ => (environment.is_open_ended, environment.may_be_overridden) = (true, true),
             }
         }
-        self.add(environment);
+        self.with_automatic_files(environment, Vec::new())
     }
 
     /// Adds the environments that no command spells out, and returns all, with all variable files.
@@ -283,6 +343,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             variable_files: all.filter(|document| seen.insert(document.file)).collect(),
             strays,
             environments: self.environments,
+            commands: self.commands,
             loaded: self.loaded,
             shared_names: self.shared_names,
             unchecked: self.unchecked,

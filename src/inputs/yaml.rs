@@ -1,31 +1,43 @@
 //! YAML with the place of every scalar, for compose files and CI definitions.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::shell::{Script, Variables};
 use super::spelling::hole;
 use crate::diag::Reason;
 use crate::limits::Limit;
-use crate::source::SourceFile;
+use crate::source::{FileId, SourceFile, Span};
 use crate::yaml::{self, Node};
 
 #[derive(Clone)]
 pub(super) enum Yaml {
-    Scalar(Rc<Scalar>),
-    Sequence(Rc<[Yaml]>),
-    Mapping(Rc<[(Rc<Scalar>, Yaml)]>),
-    /// A collection with a tag, such as `!reference`, which may stand for anything.
+    Scalar(Arc<Scalar>),
+    Sequence(Arc<[Yaml]>),
+    Mapping(Arc<[(Arc<Scalar>, Yaml)]>),
+    /// GitLab's `!reference`, with the keys that lead to what it stands for.
+    Reference(Arc<[Yaml]>),
+    /// A collection with another tag, which may stand for anything.
     Tagged,
 }
 
+#[derive(Clone)]
 pub(super) struct Scalar {
     pub text: String,
+    pub file: FileId,
     pub range: Range<usize>,
-    is_plain: bool,
+    pub is_plain: bool,
 }
 
 impl Scalar {
+    pub fn span(&self) -> Span {
+        Span::new(self.file, self.range.clone())
+    }
+
+    /// Its text, or a hole if that is not sure.
+    pub fn spelling(&self) -> String {
+        if self.may_be_respelt() { hole(&self.text) } else { self.text.clone() }
+    }
     pub fn script<'f>(&self, file: &'f SourceFile, expand: impl Fn(&str) -> String) -> Script<'f> {
         Script::embedded(file, self.range.clone(), &expand(&self.text))
     }
@@ -55,11 +67,20 @@ impl Yaml {
         // Each tree comes with its size, which aliases could make as large as they like.
         let build = |node: Node<(Self, usize)>, tag: Option<&str>| {
             let (tree, sizes): (_, Vec<_>) = match node {
+                Node::Sequence(keys) if tag == Some("!reference") => {
+                    let (keys, sizes): (Vec<_>, _) = keys.into_iter().unzip();
+                    (Self::Reference(keys.into()), sizes)
+                }
                 Node::Sequence(_) | Node::Mapping(_) if tag.is_some() => (Self::Tagged, Vec::new()),
                 Node::Scalar(yaml::Scalar { text, range, is_plain, .. }) => {
                     let range = start + range.start..start + range.end;
                     (
-                        Self::Scalar(Rc::new(Scalar { text: text.to_owned(), range, is_plain })),
+                        Self::Scalar(Arc::new(Scalar {
+                            text: text.to_owned(),
+                            range,
+                            file: file.id,
+                            is_plain,
+                        })),
                         Vec::new(),
                     )
                 }
@@ -96,7 +117,7 @@ impl Yaml {
         Self::Mapping(merged.chain(own).collect())
     }
 
-    pub fn entries(&self) -> &[(Rc<Scalar>, Self)] {
+    pub fn entries(&self) -> &[(Arc<Scalar>, Self)] {
         if let Self::Mapping(entries) = self { entries } else { &[] }
     }
 
@@ -114,7 +135,39 @@ impl Yaml {
             Self::Scalar(_) => false,
             Self::Sequence(items) => items.iter().any(Self::has_tag),
             Self::Mapping(entries) => entries.iter().any(|(_, value)| value.has_tag()),
-            Self::Tagged => true,
+            Self::Reference(_) | Self::Tagged => true,
+        }
+    }
+
+    /// From its first scalar to its last, as far as those are written in order.
+    pub fn extent(&self) -> Option<Span> {
+        let (first, last) = match self {
+            Self::Scalar(scalar) => return Some(scalar.span()),
+            Self::Sequence(items) => (items.first()?.extent()?, items.last()?.extent()),
+            Self::Mapping(entries) => (entries.first()?.0.span(), entries.last()?.1.extent()),
+            Self::Reference(_) | Self::Tagged => return None,
+        };
+        let last = last.filter(|last| last.file == first.file && last.end() >= first.end());
+        Some(last.map_or(first, |last| first.to(last)))
+    }
+
+    /// The items under `key`, if there are any.
+    pub fn list(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::items)
+    }
+
+    /// The entries under `key`, if there are any.
+    pub fn table(&self, key: &str) -> &[(Arc<Scalar>, Self)] {
+        self.get(key).map_or(&[], Self::entries)
+    }
+
+    /// The text of all of its scalars but the keys.
+    pub fn texts(&self) -> Vec<&str> {
+        match self {
+            Self::Scalar(scalar) => vec![&scalar.text],
+            Self::Sequence(items) => items.iter().flat_map(Self::texts).collect(),
+            Self::Mapping(entries) => entries.iter().flat_map(|(_, value)| value.texts()).collect(),
+            Self::Reference(_) | Self::Tagged => Vec::new(),
         }
     }
 
@@ -161,12 +214,7 @@ impl Yaml {
             } else {
                 expand(&value.text, &outer)
             };
-            variables.inherit(
-                &name.text,
-                text,
-                file,
-                (file.span(name.range.clone()), file.span(value.range.clone())),
-            );
+            variables.inherit(&name.text, text, file, (name.span(), value.span()));
         }
     }
 }

@@ -368,6 +368,11 @@ impl<'a> Project<'a> {
         *self.slots[id.0].has_backend.get_or_init(|| self.backends(id).next().is_some())
     }
 
+    /// Whether a remote workspace runs it, and adds its own variables.
+    pub fn runs_remotely(&self, id: ModuleId) -> bool {
+        self.backends(id).any(|block| block.kind() == "cloud" || block.label(0) == Some("remote"))
+    }
+
     /// Whether it is a part of a library or of a root with a backend, and no example calls it.
     pub fn is_internal(&self, id: ModuleId) -> bool {
         let is_local =

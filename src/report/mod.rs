@@ -1,5 +1,6 @@
 //! The output formats.
 
+mod answer;
 mod compact;
 mod excerpt;
 mod github;
@@ -15,6 +16,7 @@ mod xml;
 use std::io::{self, Write};
 use std::path::Path;
 
+pub use answer::{print_answer, print_answer_as_json};
 pub use patch::patch;
 use rustc_hash::FxHashMap;
 pub use summary::statistics;

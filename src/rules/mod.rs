@@ -41,6 +41,7 @@ mod cloud;
 mod collections;
 mod comments;
 mod conventions;
+mod copies;
 mod files;
 mod inputs;
 mod instances;

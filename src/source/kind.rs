@@ -56,6 +56,8 @@ pub enum Runner {
     Make,
     Github,
     Gitlab,
+    /// Only its text tells it from other YAML.
+    Azure,
     Atlantis,
     Compose,
     Dockerfile,

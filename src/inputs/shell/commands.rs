@@ -8,8 +8,8 @@ use super::statements::{Interpreter, children, fields};
 use super::{Script, join};
 use crate::inputs::spelling::{has_hole, hole};
 use crate::limits::Limit;
-use crate::source::FileKind;
 use crate::source::kind::Runner;
+use crate::source::{FileKind, SourceFile};
 
 /// An argument of a command, after expansion.
 pub(super) struct Word {
@@ -159,13 +159,15 @@ impl<'i> Interpreter<'i, '_, '_> {
         let Some((&name, arguments)) = texts.split_first() else { return };
         let operand = arguments.iter().copied().find(|it| !it.starts_with('-'));
         // Only what `echo` adds to the environment of later steps is followed.
-        self.shell.is_modelled &=
-            !self.shell.writes_github_env || matches!(name, "echo" | "printf");
+        if self.shell.writes_github_env && !matches!(name, "echo" | "printf") {
+            (self.shell.is_modelled, self.shell.course.may_have_supplied) = (false, true);
+        }
         match (name, operand) {
             ("exit", _) => (self.shell.has_exited, self.shell.is_modelled) = (true, false),
             ("cd" | "pushd", Some(path)) => self.shell.dir = join(&self.shell.dir, path),
             ("cd" | "popd", _) => self.shell.dir = hole("PWD"),
             ("set", _) => self.set_options(arguments),
+            ("shift", _) => self.parameters = None,
             ("source" | "." | "source_env" | "source_env_if_exists", Some(path)) => {
                 self.load(path, self.shell.exports_all);
             }
@@ -195,9 +197,41 @@ impl<'i> Interpreter<'i, '_, '_> {
                     self.statement(body);
                     self.parameters = outer;
                 }
-                None => self.start_program(words),
+                None => {
+                    if !self.start_script(&texts) {
+                        self.start_program(words);
+                    }
+                }
             },
         }
+    }
+
+    /// Follows a script of the project that a job starts, and says whether `words` are that.
+    fn start_script(&mut self, words: &[&str]) -> bool {
+        let is_passed = matches!(words, ["bash" | "sh", ..]);
+        let Some((path, arguments)) = words[usize::from(is_passed)..].split_first() else {
+            return false;
+        };
+        if self.shell.course.job.is_none() || !(is_passed || path.contains('/')) || has_hole(path) {
+            return false;
+        }
+        let path = join(&self.shell.dir, path);
+        let path = self.shell.bases.first().map(|base| base.join(path));
+        let opened = path.and_then(|path| self.shell.reader.open(&path));
+        let Some(file) = opened.filter(|file| is_passed || super::has_shebang(file)) else {
+            return false;
+        };
+        self.shell.variables.start_program();
+        let mut inherited = self.shell.variables.of_child();
+        self.subshell(|this| {
+            let settings = (this.shell.exports_all, this.shell.must_succeed);
+            std::mem::swap(&mut this.shell.variables, &mut inherited);
+            this.shell.arguments = Some(arguments.iter().map(|word| (*word).to_owned()).collect());
+            this.run_file(file, false);
+            this.shell.variables = inherited;
+            (this.shell.exports_all, this.shell.must_succeed) = settings;
+        });
+        true
     }
 
     fn set_options(&mut self, arguments: &[&str]) {
@@ -220,6 +254,10 @@ impl<'i> Interpreter<'i, '_, '_> {
         let Some(file) = self.shell.reader.load(&path, &self.shell.bases.clone()) else {
             return self.shell.variables.note_unseen();
         };
+        self.run_file(file, exports_all);
+    }
+
+    fn run_file(&mut self, file: &SourceFile, exports_all: bool) {
         let outer = std::mem::replace(&mut self.shell.exports_all, exports_all);
         let first = std::mem::replace(
             &mut self.shell.first_invocation,
@@ -237,6 +275,9 @@ impl<'i> Interpreter<'i, '_, '_> {
         else {
             return;
         };
+        let first = word.text.split(['=', '<']).next().unwrap_or_default();
+        self.shell.course.may_have_supplied |=
+            has_hole(first) || word.text.contains("\\n") || word.text.contains("%s=");
         if let Some((name, value)) =
             word.text.split_once('=').or_else(|| word.text.split_once("<<"))
         {

@@ -8,11 +8,21 @@ const PROGRAMS: [&str; 32] = [
     "tail", "test", "tfenv", "tflint", "tfsift", "tr", "true", "type", "wc", "which",
 ];
 
+/// Programs that name every file which they write.
+const PLAIN_WRITERS: [&str; 22] = [
+    "apk", "apt", "apt-get", "aws", "az", "base64", "brew", "cp", "curl", "envsubst", "gcloud",
+    "gsutil", "helm", "kubectl", "ln", "mv", "pip", "rm", "sed", "tee", "touch", "wget",
+];
+
 /// What may stand before `terraform` in a command, beside assignments.
 const WRAPPERS: [&str; 4] = ["env", "time", "exec", "command"];
 
 pub(super) fn is_program(name: &str) -> bool {
     PROGRAMS.contains(&name)
+}
+
+pub(super) fn names_what_it_writes(name: &str) -> bool {
+    PLAIN_WRITERS.contains(&name)
 }
 
 pub(super) fn is_wrapper(word: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Follows shell scripts, whole files and those inside other files alike.
 
 mod commands;
+mod flags;
 mod harmless;
 mod script;
 mod statements;
@@ -11,11 +12,12 @@ mod words;
 use std::path::PathBuf;
 
 pub(super) use script::Script;
-use tree_sitter::Parser;
+
 pub(super) use variables::Variables;
 
+use super::course::Course;
 use super::reader::Reader;
-use super::{Argument, Assignment, Invocation, Loss};
+use super::{Argument, Assignment, CommandLine, Invocation, Loss};
 use crate::diag::Reason;
 use crate::limits::Limit;
 use crate::source::kind::Runner;
@@ -34,6 +36,7 @@ pub(super) struct Shell<'s, 'r> {
     pub persisted: Variables,
     /// Assignments that earlier shells made in vain.
     pub lost: Vec<Assignment<'static>>,
+    pub course: Course,
     pub has_run_terraform: bool,
     /// False once something has happened that is not understood, and may bear on Terraform.
     pub is_modelled: bool,
@@ -48,6 +51,8 @@ pub(super) struct Shell<'s, 'r> {
     first_invocation: usize,
     statements: usize,
     depth: usize,
+    /// The arguments of the script, if they are known.
+    arguments: Option<Vec<String>>,
 }
 
 pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason> {
@@ -66,7 +71,7 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason>
             })
             .collect();
         shell.bases.truncate(1);
-        shell.invoke(Some(shell.dir.clone()), environment, vec![Argument::Unseen]);
+        shell.invoke(Some(shell.dir.clone()), environment, vec![Argument::Unseen], None);
     } else if !shell.has_run_terraform {
         // A script that only sets variables is there to be loaded, one way or another.
         shell.is_modelled &= !shell.has_prepared;
@@ -78,10 +83,14 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason>
 }
 
 pub(super) fn read_if_script(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason> {
+    if has_shebang(file) { read(reader, file) } else { Ok(()) }
+}
+
+/// Whether its first line names a shell.
+fn has_shebang(file: &SourceFile) -> bool {
     let first = file.text[file.content_start()..].lines().next().unwrap_or_default();
-    let is_shell = first.starts_with("#!")
-        && first.split(['/', ' ']).any(|it| matches!(it, "sh" | "bash" | "zsh" | "dash"));
-    if is_shell { read(reader, file) } else { Ok(()) }
+    first.starts_with("#!")
+        && first.split(['/', ' ']).any(|it| matches!(it, "sh" | "bash" | "zsh" | "dash"))
 }
 
 impl<'s, 'r> Shell<'s, 'r> {
@@ -100,6 +109,7 @@ impl<'s, 'r> Shell<'s, 'r> {
             dir: ".".to_owned(),
             persisted: Variables::default(),
             lost: Vec::new(),
+            course: Course::within(source.span(0..source.text.len())),
             has_run_terraform: false,
             is_modelled: true,
             must_succeed: true,
@@ -109,15 +119,16 @@ impl<'s, 'r> Shell<'s, 'r> {
             writes_github_env: false,
             statements: 0,
             depth: 0,
+            arguments: None,
         }
     }
 
     pub fn run(&mut self, script: &Script) -> Result<(), Reason> {
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).map_err(Reason::unread)?;
-        let tree = parser.parse(&script.text, None).filter(|tree| !tree.root_node().has_error());
+        let tree = self.reader.parsed.shell(&script.text);
         let tree = tree.ok_or_else(|| Reason::unread("it does not parse as a shell script"))?;
+        self.course.regions.push(script.region());
         statements::Interpreter::new(self, script).program(tree.root_node());
+        self.course.regions.pop();
         Limit::ScriptStatements.admit(self.statements)?;
         // A variable that the script reads, or exports later on, has some other purpose.
         for invocation in &mut self.reader.found.invocations[self.first_invocation..] {
@@ -133,6 +144,8 @@ impl<'s, 'r> Shell<'s, 'r> {
     pub fn run_step(&mut self, script: &Script) {
         if let Err(reason) = self.run(script) {
             self.is_modelled = false;
+            self.course.may_have_written = true;
+            self.course.note_writing(&script.text);
             self.reader.found.invocations.truncate(self.first_invocation);
             self.reader.skip(match reason {
                 Reason::Unread(why) => Reason::UnreadCommand(why),
@@ -154,7 +167,7 @@ impl<'s, 'r> Shell<'s, 'r> {
             .filter(|it| matches!(it.loss, None | Some(Loss::Prefix)))
             .collect();
         if !environment.is_empty() {
-            self.invoke(dir, environment, vec![Argument::Unseen]);
+            self.invoke(dir, environment, vec![Argument::Unseen], None);
         }
     }
 
@@ -163,6 +176,7 @@ impl<'s, 'r> Shell<'s, 'r> {
         dir: Option<String>,
         environment: Vec<Assignment<'static>>,
         arguments: Vec<Argument>,
+        line: Option<CommandLine>,
     ) {
         let (source, bases) = (self.source.clone(), self.bases.clone());
         let is_modelled = self.is_modelled && self.must_succeed && !self.variables.has_unseen();
@@ -173,6 +187,8 @@ impl<'s, 'r> Shell<'s, 'r> {
             environment,
             arguments,
             is_modelled,
+            line,
+            job: self.course.job.as_ref().map(|job| job.name.clone()),
         });
     }
 

@@ -23,6 +23,10 @@ impl<'f> Script<'f> {
         Self { text: text.replace("\r\n", "\n") + "\n", file, written }
     }
 
+    pub fn region(&self) -> Span {
+        self.file.span(self.written.clone())
+    }
+
     /// The text that gives a program exactly these words.
     pub fn command_line(words: impl Iterator<Item = String>) -> String {
         words.map(|word| format!("'{}'", word.replace('\'', r"'\''"))).collect::<Vec<_>>().join(" ")

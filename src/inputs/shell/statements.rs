@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use tree_sitter::Node;
 
 use super::{Script, Shell, harmless};
-use crate::inputs::spelling::{has_hole, hole};
+use crate::inputs::spelling::{has_hole, hole, is_hole};
 use crate::inputs::{Assignment, Loss};
 use crate::limits::Limit;
 
@@ -27,7 +27,7 @@ pub(super) fn fields<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
 
 impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
     pub fn new(shell: &'i mut Shell<'s, 'r>, script: &'i Script<'i>) -> Self {
-        Self { shell, script, functions: FxHashMap::default(), parameters: None }
+        Self { parameters: shell.arguments.take(), shell, script, functions: FxHashMap::default() }
     }
 
     pub fn text(&self, node: Node) -> &'i str {
@@ -78,9 +78,7 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
                 let outer = std::mem::replace(&mut self.shell.writes_github_env, appends);
                 fields(node, "body").into_iter().for_each(|body| self.statement(body));
                 self.shell.writes_github_env = outer;
-                self.shell.is_modelled &= fields(node, "redirect")
-                    .iter()
-                    .all(|redirect| harmless::is_redirection(self.text(*redirect)));
+                fields(node, "redirect").into_iter().for_each(|redirect| self.redirect(redirect));
             }
             "if_statement" | "case_statement" => {
                 let (arms, first): (Vec<_>, Vec<_>) = children(node).into_iter().partition(|it| {
@@ -99,6 +97,22 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
             _ => drop(self.word(node)),
         }
         self.shell.depth -= 1;
+    }
+
+    fn redirect(&mut self, redirect: Node<'i>) {
+        let written = self.text(redirect);
+        if redirect.kind() == "heredoc_redirect" {
+            self.shell.course.may_have_supplied |= written.contains("GITHUB_ENV");
+            self.shell.course.note_writing(written.lines().next().unwrap_or_default());
+        }
+        if !harmless::is_redirection(written) {
+            self.shell.is_modelled = false;
+            for target in fields(redirect, "destination") {
+                let path = self.word(target);
+                self.shell.course.may_have_written |= path.ends_with(is_hole);
+                self.shell.course.note_writing(&path);
+            }
+        }
     }
 
     pub fn may_descend(&mut self) -> bool {
@@ -135,7 +149,9 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
 
     fn branch(&mut self, body: impl FnOnce(&mut Self)) {
         let (variables, dir) = (self.shell.variables.clone(), self.shell.dir.clone());
+        let is_conditional = std::mem::replace(&mut self.shell.course.is_conditional, true);
         body(self);
+        self.shell.course.is_conditional = is_conditional;
         self.shell.has_exited = false;
         self.shell.variables.merge(variables);
         if self.shell.variables.has_lost_alternatives {

@@ -1,10 +1,11 @@
 //! Recognises a run of Terraform among the words of a command.
 
 use super::commands::Word;
+use super::flags::Flags;
 use super::statements::Interpreter;
 use super::{harmless, join};
 use crate::inputs::spelling::{has_hole, is_hole};
-use crate::inputs::{Argument, Assignment, Channel, cli_args};
+use crate::inputs::{Argument, Assignment, CommandLine, cli_args};
 
 const SUBCOMMANDS: [&str; 7] = ["plan", "apply", "destroy", "refresh", "import", "console", "test"];
 
@@ -39,16 +40,19 @@ impl Interpreter<'_, '_, '_> {
             None => false,
         };
         let Some(at) = (0..words.len()).find(|&at| runs(at)) else {
-            let program = words.first().map_or("", |word| &word.text);
-            // A script that runs Terraform for something else is not there to be loaded.
-            self.shell.has_prepared |= is_terraform(program);
-            self.shell.is_modelled &= is_terraform(program) || harmless::is_program(program);
-            return;
+            return self.start_other(words);
         };
         let (wrapper, rest) = (&words[..at], &words[at + 1..]);
-        let is_saved_plan = matches!(rest, [command, .., last] if command.text == "apply" && last.text.contains("plan") && !last.text.contains(['=', '-']) && !last.text.contains("tfvars"));
-        if is_saved_plan || wrapper.iter().any(|it| matches!(&*it.text, "ssh" | "kubectl")) {
+        let flags = self.flags(rest);
+        if wrapper.iter().any(|it| matches!(&*it.text, "ssh" | "kubectl")) {
             self.shell.has_run_terraform = true;
+            return;
+        }
+        if flags.has_saved_plan() {
+            self.shell.has_run_terraform = true;
+            if at == 0 && is_terraform(&words[0].text) {
+                self.start_other(words);
+            }
             return;
         }
         self.shell.is_modelled &= is_terraform(&words[at].text)
@@ -57,13 +61,7 @@ impl Interpreter<'_, '_, '_> {
             .iter()
             .any(|it| matches!(it.text.as_str(), "docker" | "podman" | "docker-compose"));
         let is_elsewhere = is_container || words[at].text.ends_with("terragrunt");
-        let dir = match rest.iter().find_map(|word| word.text.strip_prefix("-chdir=")) {
-            Some(path) if !is_elsewhere || super::is_absolute(path) => {
-                Some(join(&self.shell.dir, path))
-            }
-            _ if is_elsewhere => None,
-            _ => Some(self.shell.dir.clone()),
-        };
+        let dir = self.directory(rest, is_elsewhere);
         let mut environment: Vec<_> = self
             .shell
             .variables
@@ -85,10 +83,69 @@ impl Interpreter<'_, '_, '_> {
         environment.extend(lost);
         let mut arguments =
             self.implied_arguments(subcommand(at).unwrap_or_default(), is_container);
-        arguments.extend(self.arguments(rest));
+        let is_in_sight = !is_elsewhere && wrapper.iter().all(|word| word.text != "echo");
+        let line = self.line(&flags).filter(|_| is_in_sight);
+        arguments.extend(flags.arguments);
         arguments.extend(self.shell.variables.has_unseen().then_some(Argument::Unseen));
         self.shell.has_run_terraform = true;
-        self.shell.invoke(dir, environment, arguments);
+        self.shell.invoke(dir, environment, arguments, line);
+    }
+
+    /// Any other program, or Terraform for something that takes no variables.
+    fn start_other(&mut self, words: &[Word]) {
+        let Some((program, rest)) = words.split_first() else { return };
+        let name = program.text.as_str();
+        if is_terraform(name) {
+            // A script that runs Terraform for something else is not there to be loaded.
+            self.shell.has_prepared = true;
+            let flags = self.flags(rest);
+            let line = self.line(&flags).filter(|line| !line.takes_variables());
+            if line.is_some() && !name.ends_with("terragrunt") {
+                self.shell.invoke(self.directory(rest, false), Vec::new(), flags.arguments, line);
+            }
+            return;
+        }
+        let course = &mut self.shell.course;
+        if harmless::is_program(name) {
+            let paths = rest.iter().filter(|_| matches!(name, "mkdir" | "test" | "[" | "ls"));
+            paths.for_each(|word| course.note_naming(&word.text));
+        } else {
+            self.shell.is_modelled = false;
+            course.may_have_written |= !harmless::names_what_it_writes(name);
+            words.iter().for_each(|word| course.note_writing(&word.text));
+        }
+    }
+
+    fn directory(&self, words: &[Word], is_elsewhere: bool) -> Option<String> {
+        match words.iter().find_map(|word| {
+            word.text.strip_prefix("-chdir=").or(word.text.strip_prefix("--chdir="))
+        }) {
+            Some(path) if !is_elsewhere || super::is_absolute(path) => {
+                Some(join(&self.shell.dir, path))
+            }
+            _ if is_elsewhere => None,
+            _ => Some(self.shell.dir.clone()),
+        }
+    }
+
+    /// Its words may be printed, so there is none for a command that draws on a secret.
+    fn line(&self, flags: &Flags) -> Option<CommandLine> {
+        let Flags { operands, plain, .. } = flags;
+        let subcommand = plain.first().filter(|_| !self.shell.variables.draws_on_secret())?;
+        let mut course = self.shell.course.clone();
+        // Before 0.14 the directory came last.
+        course.is_displaced |= plain.len() > 1
+            && matches!(&*subcommand.text, "init" | "plan" | "destroy")
+            && !has_hole(&plain[1].text);
+
+        let (span, _) = self.script.locate(subcommand.range.clone(), subcommand.range.end);
+        Some(CommandLine {
+            span,
+            subcommand: subcommand.text.clone(),
+            operands: operands.clone(),
+            has_saved_plan: flags.has_saved_plan(),
+            course,
+        })
     }
 
     fn implied_arguments(&self, subcommand: &str, is_container: bool) -> Vec<Argument> {
@@ -105,51 +162,11 @@ impl Interpreter<'_, '_, '_> {
         cli_args::names(subcommand).iter().filter(|name| variables.has(name)).flat_map(of).collect()
     }
 
-    fn with_secrecy(&self, assignment: Assignment<'static>) -> Assignment<'static> {
+    pub fn with_secrecy(&self, assignment: Assignment<'static>) -> Assignment<'static> {
         Assignment {
             is_secret: self.shell.variables.draws_on_secret(),
             parts: self.shell.variables.drawn_on(),
             ..assignment
         }
-    }
-
-    fn arguments(&self, words: &[Word]) -> Vec<Argument> {
-        let (mut arguments, mut words) = (Vec::new(), words.iter());
-        while let Some(word) = words.next() {
-            let (flag, joined) = word
-                .text
-                .split_once('=')
-                .map_or((&*word.text, None), |(flag, value)| (flag, Some(value)));
-            let mut operand = || {
-                joined
-                    .map(|value| (value, word))
-                    .or_else(|| words.next().map(|next| (&*next.text, next)))
-            };
-            arguments.extend(match flag {
-                "-var-file" | "--var-file" => {
-                    operand().map(|(path, _)| Argument::VarFile(path.to_owned()))
-                }
-                "-var" | "--var" => {
-                    operand().map(|(setting, word)| match setting.split_once('=') {
-                        Some((name, value))
-                            if !has_hole(name)
-                                && (!self.shell.variables.draws_on_secret()
-                                    || self.script.text.contains(&format!("{name}="))) =>
-                        {
-                            let spans = self.locate(name, word.range.clone());
-                            Argument::Var(self.with_secrecy(Assignment::text(
-                                name,
-                                Channel::Flag,
-                                spans,
-                                value.to_owned(),
-                            )))
-                        }
-                        _ => Argument::Unknown,
-                    })
-                }
-                _ => flag.starts_with(is_hole).then_some(Argument::Unknown),
-            });
-        }
-        arguments
     }
 }

@@ -136,6 +136,13 @@ impl Variables {
         *self = before;
     }
 
+    /// What a script gets that is started with these.
+    pub fn of_child(&self) -> Self {
+        let mut child = self.clone();
+        child.all.retain(|_, variable| variable.traits.contains(Traits::EXPORTED));
+        child
+    }
+
     pub fn unset(&mut self, name: &str) {
         self.all.remove(name);
     }

@@ -52,6 +52,14 @@ impl<'i> Interpreter<'i, '_, '_> {
                 self.expansion(node, written.trim_start_matches("${").trim_end_matches('}'))
             }
             "command_substitution" => self.substitution(node),
+            // A test for a file, such as `-f x`.
+            "unary_expression" => {
+                for operand in children(node) {
+                    let path = self.word(operand);
+                    self.shell.course.note_naming(&path);
+                }
+                hole(written)
+            }
             _ => {
                 children(node).into_iter().for_each(|child| drop(self.word(child)));
                 hole(written)

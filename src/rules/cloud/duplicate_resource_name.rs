@@ -1,6 +1,7 @@
 use crate::diag::Doubt;
 use crate::eval::{Sighting, SightingKind};
 use crate::rules::{Ctx, evidence};
+use crate::syntax::Block;
 
 rule!("duplicate-resource-name", Suspicious, Warning, [Sighting(check)]);
 
@@ -15,6 +16,7 @@ fn check(cx: &Ctx, Sighting { kind, expr, context, .. }: &Sighting) {
             "give each its own name, or keep one and refer to that"
         };
     cx.report(expr.span, format!("`{own}` and `{other}` are both named {}", cx.show(name)))
+        .explains(cx.block_at(expr.span).map_or(expr.span, Block::header))
         .label(call.unwrap_or(first.span), format!("`{other}` has that name already"))
         .labels(evidence::origin(name).filter(|origin| !expr.span.contains(origin.span)))
         .doubt_if(

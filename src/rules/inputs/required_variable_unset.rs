@@ -1,14 +1,86 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::inputs::{Environment, Tie};
+use rustc_hash::FxHashSet;
+
+use crate::diag::Doubt;
+use crate::diag::wording::related;
+use crate::inputs::{Assignment, Command, Environment, Tie};
 use crate::language::DeclKind;
 use crate::model::Decl;
 use crate::rules::Ctx;
 use crate::source::paths;
 
-rule!("required-variable-unset", Suspicious, Warning, [Module(check)]);
+rule!("required-variable-unset", Suspicious, Error, [Module(check)]);
+
+/// The variables that have been reported, each with the file that lacks it.
+type Reported<'a> = FxHashSet<(&'a str, Option<PathBuf>)>;
 
 fn check(cx: &Ctx) {
+    let reported = check_files(cx);
+    let mut jobs = FxHashSet::default();
+    for command in cx.inputs.commands_in(cx.id) {
+        let Some(job) = &command.line.course.job else { continue };
+        for environment in
+            command.environments.iter().filter(|it| it.root == cx.id && !it.is_open_ended)
+        {
+            let is_new = |decl: &&Decl| {
+                // Another rule tells of a value that does not arrive.
+                environment.assignments.iter().all(|assignment| assignment.name != decl.name())
+                    && !reported.contains(&(decl.name(), environment.source.clone()))
+                    && jobs.insert((job.span, decl.id, environment.source.clone()))
+            };
+            for decl in
+                cx.module.all(DeclKind::Variable).filter(|decl| decl.is_required()).filter(is_new)
+            {
+                report_job(cx, command, environment, decl);
+            }
+        }
+    }
+}
+
+fn report_job(cx: &Ctx, command: &Command, environment: &Environment, decl: &Decl) {
+    let (course, name) = (&command.line.course, decl.name());
+    let Some(job) = &course.job else { return };
+    let elsewhere = cx
+        .inputs
+        .of(cx.id)
+        .filter(|other| other.job.is_some())
+        .find_map(|other| other.effective(name));
+    let is_stray = |other: &&Assignment| {
+        cx.module.variable(&other.name).is_none() && related(&other.name, [name]).is_some()
+    };
+    let has_other_source = job.host.may_set(name)
+        || cx.project.runs_remotely(cx.id)
+        || cx.inputs.is_run_by_terragrunt(cx.id);
+    let may_be_unseen = has_other_source || course.may_have_written;
+    // A job that spells out other values is unlikely to leave this one to a program.
+    let has_evidence = elsewhere.is_some()
+        || (!has_other_source && environment.assignments.iter().any(Assignment::is_text));
+    let mut finding = cx
+        .report(command.line.span, format!("the job does not set `{name}`, which has no default"));
+    finding
+        .about(name)
+        .label(job.span, "this job")
+        .label(decl.span, "required")
+        .label(elsewhere.and_then(|assignment| assignment.span), "another job sets it here")
+        .doubt(command.doubt())
+        .doubt(cx.completeness().doubt_of_names())
+        .doubt_if(course.may_have_supplied, Doubt::SetEarlier)
+        .doubt_if(
+            may_be_unseen || environment.tie < Tie::Sure || command.environments.len() > 1,
+            Doubt::InputsNotSure,
+        )
+        .doubt_if(may_be_unseen && !has_evidence, Doubt::SetUnseen)
+        .help(format!("set `TF_VAR_{name}` in the job, or give the variable a default"));
+    if let Some(stray) =
+        environment.assignments.iter().find(is_stray).and_then(|assignment| assignment.span)
+    {
+        finding.caused_by(stray);
+    }
+}
+
+fn check_files<'a>(cx: &Ctx<'_, 'a>) -> Reported<'a> {
+    let mut reported = Reported::default();
     let deployments: Vec<_> =
         cx.inputs.of(cx.id).filter(|it| it.is_deployment && it.tie > Tie::Candidate).collect();
     let required: Vec<_> = cx
@@ -52,11 +124,14 @@ fn check(cx: &Ctx) {
                 format!("{source} does not set `{}`, which has no default", decl.name()),
             )
             .about_each([decl.name(), &source])
+            .doubt([Doubt::InputsNotSure])
             .label(decl.span, "required")
             .label(elsewhere.span, "another environment sets it here")
             .help(format!("set `{}` here too, or give it a default", decl.name()));
+            reported.insert((decl.name(), environment.source.clone()));
         }
     }
+    reported
 }
 
 fn stem<'e>(environment: &'e Environment) -> Option<(&'e Path, &'e str)> {

@@ -1,4 +1,4 @@
-use crate::diag::wording::{nearest, slip_for};
+use crate::diag::wording::{nearest, related, slip_for};
 use crate::diag::{Doubt, Fix};
 use crate::inputs::{Assignment, Channel, Environment, Loss, Tie};
 use crate::language::DeclKind;
@@ -55,7 +55,27 @@ fn check_name(cx: &Reporter, assignment: &Assignment, span: Span, environments: 
     let mut tied = environments.iter().filter(is_tied);
     let is_fatal = is_flag && tied.clone().next().is_some();
     let child = tied.find_map(|environment| declared_in_child(cx, environment.root, name));
-    if meant.is_none() && child.is_none() && !is_fatal {
+    let is_of_job =
+        environments.iter().filter(is_tied).any(|environment| environment.job.is_some());
+    let is_leftover = meant.is_none() && child.is_none() && !is_fatal;
+    if is_leftover && (!is_of_job || is_read(cx, span) || cx.inputs.may_read_from_environment(name))
+    {
+        return;
+    }
+    if let Some(meant) = meant.filter(|meant| {
+        cx.written(span).contains(meant.name()) && meant.name().eq_ignore_ascii_case(name)
+    }) {
+        cx.report(
+            span,
+            format!("Azure Pipelines passes this on as `TF_VAR_{name}`, which matches no variable"),
+        )
+        .explains(span)
+        .doubt([Doubt::Accepted])
+        .label(meant.span, "this one stays unset")
+        .help(format!(
+            "add `TF_VAR_{0}: $(TF_VAR_{0})` to the `env` of the step, which keeps its case",
+            meant.name()
+        ));
         return;
     }
 
@@ -69,6 +89,8 @@ fn check_name(cx: &Reporter, assignment: &Assignment, span: Span, environments: 
             && !all_roots().any(|id| declares(id) || doubt_of(id).is_some())
     };
     finding
+        .explains(span)
+        .doubt_if(is_leftover, Doubt::Leftover)
         .doubt(recipients().find_map(doubt_of))
         .doubt_if(!is_fatal, Doubt::Accepted)
         .doubt_if(is_fatal && !is_sure(), Doubt::InputsNotSure);
@@ -94,17 +116,25 @@ fn unset_namesake<'a>(
     name: &str,
 ) -> Option<&'a Decl<'a>> {
     let module = cx.project.module(environment.root);
-    let is_unset =
-        |other: &&str| environment.effective(other).is_none() && !cx.inputs.mentions(other);
-    module.variable(nearest(name, module.names(DeclKind::Variable).filter(is_unset))?)
+    let names =
+        module.names(DeclKind::Variable).filter(|other| environment.effective(other).is_none());
+    // What one job sets does not reach another.
+    if environment.job.is_some() && environment.tie > Tie::Candidate {
+        return module.variable(related(name, names)?);
+    }
+    module.variable(nearest(name, names.filter(|other| !cx.inputs.mentions(other)))?)
 }
 
-/// Renames the assignment at `span`, unless its file also reads the variable by the old name.
+/// Whether the file of the assignment at `span` also reads the variable by that name.
+fn is_read(cx: &Reporter, span: Span) -> bool {
+    let file = cx.written(span).whole_file();
+    cx.copy(span).is_none_or(|written| {
+        ["$", "${", "$(", "env."].iter().any(|lead| file.contains(&format!("{lead}{written}")))
+    })
+}
+
 fn rename(cx: &Reporter, span: Span, old: &str, new: &str) -> Option<Fix> {
-    let (written, file) = (cx.copy(span)?, cx.written(span).whole_file());
-    let is_read =
-        ["$", "${", "$(", "env."].iter().any(|lead| file.contains(&format!("{lead}{written}")));
-    if is_read { None } else { cx.rename(span, old, new) }
+    if is_read(cx, span) { None } else { cx.rename(span, old, new) }
 }
 
 /// A call that leaves the child's variable `name` unset, and that variable.
