@@ -52,7 +52,8 @@ def step_around(text: str, at: int) -> str:
 def slips_in(path: Path, declared: dict[str, bool]) -> Iterator[Slip]:
     """`declared` says of each variable of the repository whether it is required everywhere."""
     text = re.sub(r"(?m)^\s*#.*", lambda line: re.sub(r".", " ", line[0]), path.read_text())
-    if not RUNS.search(text):
+    is_started = "runs-on:" not in text or path.parent.name == "workflows"
+    if not (RUNS.search(text) and is_started):
         return
 
     def reaches_a_run(at: int) -> bool:

@@ -48,7 +48,7 @@ impl<'a> Search<'_, 'a> {
             (Some(word), ..) => self.found.words.push((word.into(), expr.span)),
             (_, _, Some(local)) => self.expression(module, local),
             (_, Some(decl), _) if decl.kind() == DeclKind::Variable && !decl.is_secret() => {
-                self.variable(module, decl)
+                self.variable(module, decl);
             }
             _ => self.found.has_unknown = true,
         }

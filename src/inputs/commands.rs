@@ -43,6 +43,7 @@ pub struct Missing {
     pub role: PathRole,
     /// Up to the first part that does not exist.
     pub path: PathBuf,
+    pub whole: PathBuf,
     /// What its directory holds.
     pub neighbours: Vec<String>,
     /// Whether an unknown part of the path may lead elsewhere.
@@ -132,8 +133,13 @@ pub(super) fn missing_paths(
                     && bases.len() == 1
                     && dir.starts_with(&project.root);
                 let neighbours = names_in(&files, &dir);
-                let empty =
-                    Missing { role: PathRole::Module, path: dir, neighbours, is_guessed: false };
+                let empty = Missing {
+                    role: PathRole::Module,
+                    whole: dir.join("main.tf"),
+                    path: dir,
+                    neighbours,
+                    is_guessed: false,
+                };
                 return Vec::from_iter(is_in_vain.then_some(empty));
             }
             dir
@@ -177,7 +183,17 @@ fn first_missing(
             // A hole at the start of a name may hold further directories.
             let is_open = part.to_string_lossy().starts_with(is_hole);
             let neighbours = reached.iter().flat_map(|dir| names_in(files, dir)).collect();
-            return (!is_open).then_some(Missing { role, path: pattern, neighbours, is_guessed });
+            return (!is_open).then_some(Missing {
+                role,
+                whole: if role == PathRole::Directory {
+                    path.join("main.tf")
+                } else {
+                    path.clone()
+                },
+                path: pattern,
+                neighbours,
+                is_guessed,
+            });
         }
         reached = matches.into_iter().map(|(path, _)| path).collect();
     }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::spelling::is_hole;
-use crate::source::{Name, Span};
+use crate::source::{Name, Span, is_configuration};
 
 /// Past this many words, the earlier commands count as having written anything.
 const MAX_WORDS: usize = 512;
 
 #[derive(Clone, Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each holds or not whatever the others do")]
 pub struct Course {
     pub job: Option<Job>,
     /// The step, the job and the files in which its words may be written, outermost first.
@@ -22,6 +23,8 @@ pub struct Course {
     pub may_have_written: bool,
     /// Whether something has run that seems to be there to set variables.
     pub may_have_supplied: bool,
+    /// Whether something has run that names a configuration file, and so may have written it.
+    pub may_have_configured: bool,
     /// The words that may name a file which has been written, or tested for.
     named: Arc<BTreeSet<String>>,
 }
@@ -60,9 +63,10 @@ impl Course {
 
     /// Notes that the files which `text` names may have been written.
     pub(super) fn note_writing(&mut self, text: &str) {
-        self.may_have_supplied |=
-            ["tfvars", "TF_VAR", "TF_CLI_ARGS"].iter().any(|word| text.contains(word))
-                || text.split_whitespace().any(|word| word.ends_with(".tf"));
+        self.may_have_configured |=
+            text.split_whitespace().any(|word| is_configuration(word.as_ref()));
+        self.may_have_supplied |= self.may_have_configured
+            || ["tfvars", "TF_VAR", "TF_CLI_ARGS"].iter().any(|word| text.contains(word));
         self.note_naming(text);
     }
 

@@ -9,6 +9,7 @@ use regex_lite::Regex;
 use rustc_hash::FxHashSet;
 
 use super::Loss;
+use super::course::Course;
 use super::reader::Reader;
 use super::shell::{Script, Shell, Variables};
 use super::spelling::{has_hole, hole};
@@ -266,7 +267,14 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason>
     let mut makefile = Makefile::default();
     makefile.parse(reader, reader.files.sources.file(file.id), &bases, 0);
     let (mut has_run_terraform, mut understood) = (false, FxHashSet::default());
+    // Any target may be a file, which a prerequisite makes.
+    let mut start = Course::within(file.span(0..file.text.len()));
+    makefile
+        .rules
+        .iter()
+        .for_each(|rule| start.note_writing(&makefile.expand(&rule.targets, "", 0)));
     for rule @ Rule { targets, file: written_in, recipe: lines, .. } in &makefile.rules {
+        let mut course = start.clone();
         let ignores_failure = |line: &Range<usize>| {
             written_in.text[line.clone()].trim_start_matches(['\t', ' ', '@', '+']).starts_with('-')
         };
@@ -296,8 +304,10 @@ pub(super) fn read(reader: &mut Reader, file: &SourceFile) -> Result<(), Reason>
         for script in scripts {
             let mut shell = Shell::new(reader, file, bases.clone(), variables.clone());
             (shell.lost, shell.is_modelled) = (lost, is_modelled);
+            shell.course = course;
             shell.run_step(&script);
             is_modelled = shell.is_modelled;
+            course = shell.course.clone();
             has_run_terraform |= shell.has_run_terraform;
             lost = shell.into_lost(Loss::EarlierLine);
             lost.retain(|it| variables.for_terraform().all(|own| own.span != it.span));

@@ -91,7 +91,7 @@ fn settings(text: &str) -> Vec<String> {
         match line.split_once('=').map(|(name, _)| name.trim_end()) {
             _ if depth > 0 || line.is_empty() || line.starts_with('#') => {}
             Some(name) if is_identifier(name) && !line.contains("<<") => {
-                flags.push(format!("-var={name}={}", hole(name)))
+                flags.push(format!("-var={name}={}", hole(name)));
             }
             _ => return vec![hole(text)],
         }

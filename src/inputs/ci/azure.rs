@@ -70,7 +70,7 @@ pub(in crate::inputs) fn read(reader: &mut Reader, file: &SourceFile) -> Result<
 
 /// The items of a list, each with whether it may be left out.
 fn members(items: &[Yaml]) -> Vec<(&Yaml, bool)> {
-    fn flatten<'y>(item: &'y Yaml) -> Vec<(&'y Yaml, bool)> {
+    fn flatten(item: &Yaml) -> Vec<(&Yaml, bool)> {
         match item.entries() {
             [(key, body)] if directive(&key.text).is_some() => {
                 members(body.items()).into_iter().map(|(item, _)| (item, true)).collect()
@@ -96,7 +96,7 @@ impl<'y> Level<'y> {
             match (item.get("name").and_then(Yaml::scalar), item.get("value")) {
                 (Some(name), Some(value)) => set(name, value),
                 _ if item.get("group").or(item.get("template")).is_some() => {
-                    self.has_unseen_macros = true
+                    self.has_unseen_macros = true;
                 }
                 _ => {
                     let (nested, plain): (Vec<_>, Vec<_>) =
@@ -252,7 +252,7 @@ fn run_step(run: &mut Steps, step: &Yaml, level: &Level, may_lack: bool, is_wind
     let mut scripts = Vec::new();
     match (script.and_then(Yaml::scalar), actions::run_of(&task, top, &input)) {
         (Some(script), _) => {
-            scripts.push(script.script(run.reader.files.sources.file(script.file), expand))
+            scripts.push(script.script(run.reader.files.sources.file(script.file), expand));
         }
         (_, Some(command)) => {
             dir = Some(command.dir);

@@ -132,7 +132,7 @@ impl Expander<'_, '_> {
             let lists = ["steps", "jobs", "stages", "variables"];
             match self.template(&item, file)? {
                 Some(template) => {
-                    expanded.extend(lists.iter().flat_map(|key| template.list(key)).cloned())
+                    expanded.extend(lists.iter().flat_map(|key| template.list(key)).cloned());
                 }
                 None => expanded.extend(item.items().iter().cloned()),
             }
@@ -179,7 +179,7 @@ impl Expander<'_, '_> {
             // What may be inserted may replace any default.
             if directive(&name.text).is_some() {
                 value.entries().iter().for_each(|(name, _)| {
-                    _ = scope.remove(&format!("parameters.{}", name.text).to_lowercase())
+                    _ = scope.remove(&format!("parameters.{}", name.text).to_lowercase());
                 });
             } else {
                 scope.insert(format!("parameters.{}", name.text).to_lowercase(), value.clone());

@@ -239,12 +239,10 @@ impl Frame<'_> {
         if steps.iter().any(is_replaced) {
             let speaks_of_it =
                 job.texts().iter().any(|text| text.contains("terraform") || text.contains("tofu"));
-            return speaks_of_it
-                .then(|| {
-                    reader
-                        .skip(Reason::UnreadCommand("its job checks out another repository".into()))
-                })
-                .unwrap_or_default();
+            if speaks_of_it {
+                reader.skip(Reason::UnreadCommand("its job checks out another repository".into()));
+            }
+            return;
         }
         let is_moved = |step: &Yaml| checkout_input(step, "path").is_some_and(|path| path != ".");
         let is_in_place = |step: &Yaml| action(step) == Some("actions/checkout") && !is_moved(step);
@@ -295,7 +293,7 @@ impl Frame<'_> {
         let mut scripts = Vec::new();
         match (step.get("run").and_then(Yaml::scalar), action(step)) {
             (Some(script), _) if is_posix => {
-                scripts.push(script.script(self.file, |text| expand(text, &variables)))
+                scripts.push(script.script(self.file, |text| expand(text, &variables)));
             }
             (None, Some(path))
                 if path.starts_with("./")

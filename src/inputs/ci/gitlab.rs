@@ -84,7 +84,7 @@ pub(in crate::inputs) fn read(reader: &mut Reader, file: &SourceFile) -> Result<
         for values in parallel(&resolved.job)? {
             reader.found.steps += 1;
             Limit::PipelineSteps.admit(reader.found.steps)?;
-            run(reader, file, &pipeline, &resolved, values, course.clone())?;
+            run(reader, file, &pipeline, &resolved, values.as_ref(), course.clone())?;
         }
     }
     if jobs.is_empty() {
@@ -143,7 +143,7 @@ fn run(
     file: &SourceFile,
     pipeline: &Pipeline,
     resolved: &Resolved,
-    values: Option<Yaml>,
+    values: Option<&Yaml>,
     mut course: Course,
 ) -> Result<(), Limit> {
     let (top, Resolved { name, job, is_whole, layers }) = (&pipeline.tree, resolved);
@@ -153,7 +153,7 @@ fn run(
             .is_none_or(|choice| choice.scalar().is_some_and(|word| word.text == "true"))
     };
     let setters: Vec<_> =
-        inherits("variables").then_some(top).into_iter().chain([job]).chain(&values).collect();
+        inherits("variables").then_some(top).into_iter().chain([job]).chain(values).collect();
     let mut variables = variables(&setters, file, reader.root);
     let rules = || {
         job.list("rules")

@@ -50,10 +50,10 @@ fn report(cx: &Reporter, command: &Command, missing: &Missing) {
         .or_else(|| locate(stem))
         .filter(|_| path != ".");
     let job = line.course.job.as_ref();
-    let is_ignored = cx.project.is_outside_checkout(&missing.path)
-        || cx.project.is_ignored(&missing.path.join("main.tf"));
+    let is_ignored =
+        cx.project.is_outside_checkout(&missing.path) || cx.project.is_ignored(&missing.whole);
     let is_generated = missing.role == PathRole::Module
-        && neighbours().any(|other| other.contains(".tf") || other.ends_with(".hcl"));
+        && neighbours().any(|other| other.contains(".tf") || other.contains(".hcl"));
     // A slip for what is here shows that this checkout is meant.
     let is_slip = slip_for(name, meant).is_some();
     let mut finding = cx.report(place.unwrap_or(line.span), message);

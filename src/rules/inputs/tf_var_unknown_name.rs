@@ -122,7 +122,10 @@ fn unset_namesake<'a>(
     if environment.job.is_some() && environment.tie > Tie::Candidate {
         return module.variable(related(name, names)?);
     }
-    module.variable(nearest(name, names.filter(|other| !cx.inputs.mentions(other)))?)
+    module.variable(nearest(
+        name,
+        names.filter(|other| environment.job.is_some() || !cx.inputs.mentions(other)),
+    )?)
 }
 
 /// Whether the file of the assignment at `span` also reads the variable by that name.

@@ -2,7 +2,7 @@ use crate::diag::Doubt;
 use crate::diag::wording::{did_you_mean, related};
 use crate::inputs::{Command, Operand, has_hole};
 use crate::language::DeclKind;
-use crate::model::{Address, ModuleId, Named};
+use crate::model::{Address, Decl, ModuleId, Named, Site};
 use crate::rules::Ctx;
 
 rule!("unknown-command-address", Suspicious, Warning, [Module(check)]);
@@ -37,8 +37,7 @@ fn check_address(cx: &Ctx, command: &Command, flag: &str, text: &str) {
             );
             return report(cx, command, module, address, message);
         };
-        let Some(callee) = cx.project.exact_callee(crate::model::Site { module, decl: decl.id })
-        else {
+        let Some(callee) = cx.project.exact_callee(Site { module, decl: decl.id }) else {
             return;
         };
         (module, rest) = (callee, &rest[length..]);
@@ -51,13 +50,14 @@ fn report(cx: &Ctx, command: &Command, module: ModuleId, address: Address, messa
         .module(module)
         .all(address.kind)
         .filter(|decl| decl.address.type_name == address.type_name);
-    let meant = related(address.name, alike.map(|decl| decl.name()));
+    let meant = related(address.name, alike.map(Decl::name));
     let may_start_elsewhere = command.line.course.job.is_none()
         && cx.path_of(command.line.span).parent() != Some(&cx.module.dir);
     let place = command.line.locate(cx.project, address.name);
     cx.report(place.unwrap_or(command.line.span), message)
         .about(address.name)
         .doubt(command.doubt())
+        .doubt_if(command.line.course.may_have_configured, Doubt::MayBeAddedTo)
         .doubt_if(may_start_elsewhere && meant.is_none(), Doubt::StartedAnywhere)
         .doubt(cx.doubts_of_absence(module, address))
         // The state may still hold what the code has lost.
