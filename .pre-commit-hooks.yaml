@@ -19,3 +19,24 @@
   types: []
   types_or: [file, symlink]
   stages: [pre-commit, manual]
+
+- id: tfsift-prebuilt
+  name: tfsift
+  description: The hook tfsift, with the released binary instead of a build.
+  entry: scripts/release/hook check --affected --changed-since HEAD
+  language: script
+  require_serial: true
+  always_run: true
+  types: []
+  types_or: [file, symlink]
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+
+- id: tfsift-prebuilt-fix
+  name: tfsift --fix
+  description: The hook tfsift-fix, with the released binary instead of a build.
+  entry: scripts/release/hook check --affected --changed-since HEAD --fix
+  language: script
+  require_serial: true
+  types: []
+  types_or: [file, symlink]
+  stages: [pre-commit, manual]
