@@ -92,7 +92,13 @@ fn with_files(
         workspace.set_text(&dir.join(name), Some(text.to_vec()));
     }
     if let Some(report) = work(workspace, settings, std::slice::from_ref(dir)) {
-        let printer = Printer { documents: workspace.documents(), base: dir, has_colour: false };
+        let printer = Printer {
+            documents: workspace.documents(),
+            base: dir,
+            has_colour: false,
+            is_whole: true,
+            named: &[],
+        };
         for format in
             ["pretty", "json", "gitlab"].map(|it| Format::from_str(it, true).expect("a format"))
         {

@@ -33,6 +33,8 @@ mod review;
 
 mod rules;
 
+mod custom;
+
 mod config;
 
 mod engine;

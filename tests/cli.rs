@@ -243,3 +243,47 @@ fn eval_shows_each_environment_and_where_its_values_come_from() {
     );
     insta::assert_snapshot!(pages.join("\n"));
 }
+
+#[test]
+fn errors_come_last_and_many_notices_fold() {
+    let spare = (0..9).map(|at| format!("  spare{at} = 1\n")).collect::<Vec<_>>().concat();
+    let text = format!("output \"a\" {{\n  value = upper([])\n}}\nlocals {{\n{spare}}}\n");
+    let project = Project::new(&[("main.tf", &text)]);
+    let shown = project.run(&["check"]).stdout;
+    assert!(shown.starts_with("notice[unused-declaration]\n  main.tf:5:3: "), "{shown}");
+    assert!(
+        shown.contains("and 7 more; see them with --show-all")
+            && shown.contains("1 error, 9 notices")
+    );
+    for flags in
+        [&["--show-all"][..], &["--select", "unused-declaration"], &["--format", "compact"]]
+    {
+        assert!(project.run(&[&["check"], flags].concat()).stdout.contains("spare8"));
+    }
+}
+
+#[test]
+fn one_cause_gives_one_finding_and_a_baseline_keeps_each_place() {
+    let each = |piece: &dyn Fn(usize) -> String| (0..4).map(piece).collect::<Vec<_>>().concat();
+    let calls = each(&|at| format!("module \"m{at}\" {{\n  source = \"../m\"\n}}\n"));
+    let reads =
+        each(&|at| format!("output \"o{at}\" {{\n  value = {{ prod = {at} }}[var.env]\n}}\n"));
+    let strays = each(&|at| format!("output \"o{at}\" {{\n  value = var.v{at}\n}}\n"));
+    let project = Project::new(&[
+        ("calls/main.tf", &calls),
+        ("m/main.tf", "variable \"new\" {}\noutput \"o\" {\n  value = var.new\n}\n"),
+        ("typo/main.tf", &format!("variable \"env\" {{\n  type = string\n}}\n{reads}")),
+        ("typo/terraform.tfvars", "env = \"prdo\"\n"),
+        ("modules/main.tf", &strays),
+    ]);
+    assert_eq!(project.findings(&[]).len(), 12);
+    let folded = project.run(&["check", "--format", "json"]).findings();
+    assert_eq!(folded.len(), 3);
+    assert!(
+        folded
+            .iter()
+            .all(|finding| finding.message.ends_with("the same cause shows in 3 more places"))
+    );
+    project.run(&["check", "--write-baseline"]);
+    assert!(project.findings(&["--baseline", "tfsift-baseline.json"]).is_empty());
+}

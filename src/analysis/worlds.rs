@@ -5,7 +5,9 @@ use rustc_hash::FxHashSet;
 
 use super::{Analysis, Observer, Settings};
 use crate::diag::{Doubt, Reason, Unchecked};
-use crate::eval::{Baseline, Evaluation, Fault, FaultKind, Program, Reach, Run, Sighting};
+use crate::eval::{
+    Baseline, Bindings, Evaluation, Fault, FaultKind, Program, Reach, Run, Sighting,
+};
 use crate::inputs::{Assignment, Environment, Inputs, Tie};
 use crate::language::DeclKind;
 use crate::limits::Limit;
@@ -55,6 +57,12 @@ pub struct Setup {
     pub(super) has_unseen_values: bool,
     pub(super) settings: Settings,
     pub(super) flips: Vec<Flip>,
+}
+
+impl Setup {
+    pub fn bindings(&self) -> Bindings {
+        self.settings.bindings()
+    }
 }
 
 pub struct World<'a> {

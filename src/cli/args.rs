@@ -61,6 +61,12 @@ pub enum Command {
     },
     /// List the rules
     Rules,
+    /// Run the examples in the project's own rules
+    TestRules {
+        /// Use this file, instead of the nearest tfsift.toml
+        #[arg(long, value_name = "FILE")]
+        config: Option<PathBuf>,
+    },
     /// Print a rule's page
     Explain { rule: String },
     /// Print the JSON Schema of tfsift.toml
@@ -173,6 +179,9 @@ pub struct Output {
     /// Count the findings of each rule, instead of showing them
     #[arg(long)]
     pub statistics: bool,
+    /// Show each finding in full, and those with one cause apart
+    #[arg(long)]
+    pub show_all: bool,
     /// Also name each place that was left unchecked, and say why
     #[arg(long, short)]
     pub verbose: bool,

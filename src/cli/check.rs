@@ -61,7 +61,10 @@ impl<'s> Session<'s> {
             Some(revision) => Scope::Changed(revision.files.keys().cloned().collect()),
             None => Scope::Named,
         };
-        let workspace = Workspace::new()?;
+        let mut workspace = Workspace::new()?;
+        if settings.choice.names_custom_rule() {
+            workspace.learn_rules(&settings, &paths)?;
+        }
         settings.choice.check(workspace.rules())?;
         Ok(Self { args, settings, workspace, paths })
     }
@@ -84,7 +87,12 @@ impl<'s> Session<'s> {
     }
 
     pub fn fix_or_check(&mut self) -> Result<Report, Error> {
-        if self.args.fixes.fix { self.fix() } else { self.check() }
+        let report = if self.args.fixes.fix { self.fix() } else { self.check() };
+        let mut report = report?;
+        if !self.args.output.show_all {
+            report.fold();
+        }
+        Ok(report)
     }
 
     pub fn show(&self, report: &Report) -> Result<Outcome, Error> {
@@ -104,6 +112,8 @@ impl<'s> Session<'s> {
             documents: self.workspace.documents(),
             base: &self.settings.working_dir,
             has_colour,
+            is_whole: self.args.output.show_all,
+            named: &self.args.findings.select,
         }
     }
 

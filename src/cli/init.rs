@@ -34,8 +34,12 @@ pub(super) fn init(dir: &Path) -> Result<(), Error> {
     draft.roots.extend(proposed.iter().cloned());
     let outer = dir.ancestors().skip(1).map(|it| it.join(SETTINGS_FILE)).find(|it| it.exists());
     write::write(&path, draft.text().as_bytes()).map_err(|source| Error::Write { path, source })?;
+    let addition = (!origin.is_empty()).then(|| addition(dir)).flatten();
     print(|out| {
         writeln!(out, "Wrote {SETTINGS_FILE}{origin}.")?;
+        if let Some(addition) = addition {
+            writeln!(out, "{addition}")?;
+        }
         if let Some(outer) = outer {
             writeln!(out, "Here it takes the place of {}.", paths::relative(&outer, dir))?;
         }
@@ -54,6 +58,23 @@ pub(super) fn init(dir: &Path) -> Result<(), Error> {
             out,
             "Next, `tfsift check --statistics` counts the findings, and `tfsift check --write-baseline` accepts them."
         )
+    })
+}
+
+/// What the rules that were carried over add to the findings, and how to undo that.
+fn addition(dir: &Path) -> Option<String> {
+    let mut settings = Settings::new(dir.to_owned());
+    settings.find_cache();
+    let mut report = Workspace::new().ok()?.check(&settings, &[dir.to_owned()]).ok()?;
+    report.fold();
+    let is_default =
+        |name: &str| report.rules.find(name).is_some_and(|rule| rule.group.is_default());
+    let (all, usual) = (
+        report.findings.len(),
+        report.findings.iter().filter(|finding| is_default(&finding.rule)).count(),
+    );
+    (all > usual).then(|| {
+        format!("TFLint's conventions take the findings from {usual} to {all}. To do without them, set `select = [\"default\"]`.")
     })
 }
 

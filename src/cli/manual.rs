@@ -1,27 +1,74 @@
 //! The commands that describe tfsift itself.
 
-use std::io::{self, Write};
+use std::fs;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
+use anstream::{AutoStream, ColorChoice};
 use clap::CommandFactory;
 use clap_mangen::Man;
+use regex_lite::Regex;
+use termimad::{Alignment, MadSkin};
 
 use super::args::Args;
-use super::{Error, print};
+use super::{Error, print, working_dir};
+use crate::config::Settings;
+use crate::custom;
+use crate::engine::Workspace;
+use crate::report::printable;
 use crate::rules::RuleSet;
 
-pub(super) fn list_rules(out: &mut dyn Write) -> io::Result<()> {
-    let rules = RuleSet::builtin();
+/// With those of the configuration for the working directory.
+pub(super) fn known_rules() -> Result<RuleSet, Error> {
+    let mut workspace = Workspace::new()?;
+    workspace.nearest_chain(&Settings::new(working_dir()?))?;
+    Ok(workspace.rules().clone())
+}
+
+pub(super) fn list_rules(rules: &RuleSet, out: &mut dyn Write) -> io::Result<()> {
     let width = rules.iter().map(|rule| rule.name.len()).max().unwrap_or(0);
     rules.iter().try_for_each(|rule| {
         let (group, severity) = (rule.group.name(), rule.severity.name());
-        writeln!(out, "{:width$}  {group:11}  {severity:7}  {}", rule.name, rule.summary())
+        writeln!(
+            out,
+            "{:width$}  {group:11}  {severity:7}  {}",
+            rule.name,
+            printable(rule.summary())
+        )
     })
 }
 
 pub(super) fn explain(name: &str) -> Result<(), Error> {
-    let rules = RuleSet::builtin();
+    let rules = if name.starts_with(custom::PREFIX) { known_rules()? } else { RuleSet::builtin() };
     let pages: Vec<_> = rules.named(name)?.into_iter().map(|rule| &*rule.page).collect();
-    print(|out| out.write_all(pages.join("\n").as_bytes()))
+    let page = pages.join("\n");
+    let text = if io::stdout().is_terminal() { rendered(&page) } else { printable(&page) };
+    print(|out| out.write_all(text.as_bytes()))
+}
+
+fn rendered(page: &str) -> String {
+    let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+    let mut skin = if has_colour { MadSkin::default() } else { MadSkin::no_style() };
+    for style in &mut skin.headers {
+        style.align = Alignment::Left;
+    }
+    skin.code_block.left_margin = 4;
+    // A link leads to a file that is not there beside the binary.
+    let link = Regex::new(r"\[([^\]\n]+)\]\([^)\s]+\)").expect("the pattern is valid");
+    skin.text(&printable(&link.replace_all(page, "$1")), None).to_string()
+}
+
+/// Puts each rule's page into `dir`, where an editor can open it.
+pub(super) fn write_pages(rules: &RuleSet, dir: &Path) -> io::Result<()> {
+    fs::create_dir_all(dir)?;
+    rules.iter().try_for_each(|rule| {
+        let path = dir.join(format!("{}.md", rule.name));
+        if fs::read_to_string(&path).is_ok_and(|text| text == rule.page) {
+            Ok(())
+        } else {
+            fs::write(path, &*rule.page)
+        }
+    })
 }
 
 pub(super) fn completions(shell: clap_complete::Shell, out: &mut dyn Write) -> io::Result<()> {

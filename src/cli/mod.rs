@@ -6,6 +6,7 @@ mod args;
 mod baseline;
 mod check;
 mod eval;
+mod examples;
 mod fetch;
 mod fetch_modules;
 mod fix;
@@ -103,7 +104,11 @@ fn execute(command: Command) -> Result<Outcome, Error> {
         Command::PackValues { output, input } => pack::pack_values(&output, &input)?,
         Command::Server { .. } => return serve(),
         Command::Init => init::init(&working_dir()?)?,
-        Command::Rules => print(manual::list_rules)?,
+        Command::Rules => {
+            let rules = manual::known_rules()?;
+            print(|out| manual::list_rules(&rules, out))?;
+        }
+        Command::TestRules { config } => return examples::test_rules(config),
         Command::Explain { rule } => manual::explain(&rule)?,
         Command::Schema => print(|out| out.write_all(config::schema().as_bytes()))?,
         Command::Completions { shell } => print(|out| manual::completions(shell, out))?,
@@ -115,6 +120,9 @@ fn execute(command: Command) -> Result<Outcome, Error> {
 impl Error {
     fn tell(&self) -> Outcome {
         tell("error", &self.to_string());
+        if let Self::Engine(engine::Error::Config(error)) = self {
+            _ = write!(io::stderr(), "{}", crate::report::labelled_line(error));
+        }
         Outcome::CouldNotRun
     }
 }
@@ -169,8 +177,11 @@ fn serve() -> Result<Outcome, Error> {
     let mut settings = Settings::default();
     settings.find_cache();
     settings.read_environment();
+    let workspace = Workspace::new()?;
+    let pages = settings.cache.as_ref().map(|cache| cache.join("rules"));
+    let pages = pages.filter(|dir| manual::write_pages(workspace.rules(), dir).is_ok());
     // The protocol asks for 1 if the editor leaves without a shutdown.
-    Ok(if crate::lsp::serve(Workspace::new()?, settings) {
+    Ok(if crate::lsp::serve(workspace, settings, pages) {
         Outcome::Clean
     } else {
         Outcome::Findings

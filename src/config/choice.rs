@@ -27,6 +27,11 @@ impl Choice {
         Ok(Self { select, extend: Vec::new(), ignore: parse(ignore) })
     }
 
+    pub fn names_custom_rule(&self) -> bool {
+        let mut selectors = self.select.iter().flatten().chain(&self.ignore);
+        selectors.any(|selector| matches!(selector, Selector::Name(name) if name.starts_with(crate::custom::PREFIX)))
+    }
+
     /// Fails if it has a name that none of `rules` goes by.
     pub fn check(&self, rules: &RuleSet) -> Result<(), UnknownRule> {
         let mut selectors = self.select.iter().flatten().chain(&self.extend).chain(&self.ignore);
@@ -47,7 +52,7 @@ impl Choice {
 pub(super) fn rules<'r>(
     known: &'r RuleSet,
     flags: &Choice,
-    file: &Choice,
+    files: &[&Choice],
     overrides: &[&Choice],
 ) -> Vec<&'r Rule> {
     let runs = |rule: &Rule| {
@@ -55,7 +60,9 @@ pub(super) fn rules<'r>(
         let (mut is_selected, mut is_ignored) = (rule.group.is_default(), false);
         // An override cannot widen what `--select` asks for.
         let overrides = overrides.iter().map(|it| (*it, flags.select.is_none()));
-        for (layer, may_select) in [(file, true), (flags, true)].into_iter().chain(overrides) {
+        for (layer, may_select) in
+            files.iter().chain([&flags]).map(|layer| (*layer, true)).chain(overrides)
+        {
             if may_select {
                 is_selected =
                     layer.select.as_deref().map_or(is_selected, has) || has(&layer.extend);

@@ -33,7 +33,7 @@ impl Draft {
                 .collect(),
         );
         let ignore = list(self.ignore.iter().map(Name::as_str).collect());
-        let fail_on = if self.never_fails { "never" } else { "notice" };
+        let fail_on = if self.never_fails { "never" } else { "warning" };
         let mut text = format!(
             "# `tfsift rules` lists the rules and their groups.\n\
              select = {select}\n\

@@ -17,7 +17,7 @@ use super::{Choice, schema, vocabulary};
 use crate::diag::Severity;
 use crate::language::Dialect;
 use crate::rules::{Rule, RuleSet, Selector};
-use crate::source::{Name, Position, ReadError, SourceFile, paths};
+use crate::source::{Name, Position, ReadError, SourceFile, Span, paths};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{shown_path}:{}:{}: {message}", position.line, position.column)]
@@ -26,6 +26,8 @@ pub struct ConfigError {
     shown_path: String,
     pub position: Position,
     pub message: String,
+    /// The line, and the part of it that is meant.
+    pub excerpt: Option<Box<(String, Range<usize>)>>,
 }
 
 /// A message about a range of the file.
@@ -61,6 +63,12 @@ type RuleTables = BTreeMap<Spanned<String>, BTreeMap<Spanned<String>, toml::Valu
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "tfsift.toml")]
 pub(super) struct Written {
+    /// Another configuration, to which this one adds.
+    #[schemars(with = "Option<String>")]
+    pub extend: Option<Spanned<String>>,
+    /// The files with the project's own rules, as globs.
+    #[schemars(with = "Vec<String>")]
+    pub custom_rules: Words,
     /// The rules and groups to run, instead of `default`.
     #[schemars(with = "Option<Vec<String>>")]
     select: Option<Words>,
@@ -70,7 +78,7 @@ pub(super) struct Written {
     /// Files that get no findings and no fixes, in the patterns of `.gitignore`.
     #[schemars(with = "Vec<String>")]
     exclude: Words,
-    fail_on: FailOn,
+    fail_on: Option<FailOn>,
     /// The one tool that runs the code. Without it, what either accepts is accepted.
     dialect: Option<Dialect>,
     /// A file of findings that are known, and so are not shown.
@@ -143,7 +151,7 @@ pub(super) struct Config {
     pub dir: PathBuf,
     pub top: Layer,
     pub exclude: Gitignore,
-    pub fail_on: FailOn,
+    pub fail_on: Option<FailOn>,
     pub dialect: Option<Dialect>,
     pub baseline: Option<PathBuf>,
     pub overrides: Vec<(Gitignore, Layer)>,
@@ -157,23 +165,52 @@ impl ConfigError {
             shown_path: paths::relative(path, working_dir),
             position: Position { line: 1, column: 1 },
             message: format!("cannot read it: {error}"),
+            excerpt: None,
         }
     }
     pub(super) fn new(file: &SourceFile, (range, message): Mistake, working_dir: &Path) -> Self {
-        let position = file.position(file.content_start() + range.start);
-        let shown_path = paths::relative(&file.path, working_dir);
-        Self { path: file.path.clone(), shown_path, position, message }
+        let start = file.content_start();
+        Self {
+            excerpt: None,
+            ..Self::at(
+                file,
+                file.span(start + range.start..start + range.end),
+                message,
+                working_dir,
+            )
+        }
+    }
+
+    pub(super) fn at(file: &SourceFile, span: Span, message: String, working_dir: &Path) -> Self {
+        let (position, shown_path) =
+            (file.position(span.start()), paths::relative(&file.path, working_dir));
+        let excerpt = file.line_range(position.line - 1).map(|line| {
+            let within = |offset: usize| offset.clamp(line.start, line.end) - line.start;
+            (file.text[line.clone()].to_owned(), within(span.start())..within(span.end()))
+        });
+        Self {
+            path: file.path.clone(),
+            shown_path,
+            position,
+            message,
+            excerpt: excerpt.map(Box::new),
+        }
+    }
+}
+
+impl Written {
+    pub fn read(file: &SourceFile) -> Result<Self, Mistake> {
+        let text = &file.text[file.content_start()..];
+        toml::from_str(text).map_err(|error| {
+            let as_told =
+                || (error.span().unwrap_or_default(), error.message().trim_end().to_owned());
+            vocabulary::unknown_word(text).unwrap_or_else(as_told)
+        })
     }
 }
 
 impl Config {
-    pub fn read(file: &SourceFile, dir: &Path, known: &RuleSet) -> Result<Self, Mistake> {
-        let text = &file.text[file.content_start()..];
-        let written: Written = toml::from_str(text).map_err(|error| {
-            let as_told =
-                || (error.span().unwrap_or_default(), error.message().trim_end().to_owned());
-            vocabulary::unknown_word(text).unwrap_or_else(as_told)
-        })?;
+    pub fn new(written: Written, dir: PathBuf, known: &RuleSet) -> Result<Self, Mistake> {
         let overrides = written.overrides.iter().map(|it| {
             let layer = layer(known, it.select.as_ref(), &it.extend_select, &it.ignore, &it.rules)?;
             Ok((patterns(&it.paths)?, layer))
@@ -183,7 +220,6 @@ impl Config {
             Ok(Root { dirs: globs(&it.paths)?, place, var_files: it.var_files.clone() })
         };
         Ok(Self {
-            dir: dir.to_owned(),
             top: layer(
                 known,
                 written.select.as_ref(),
@@ -197,6 +233,7 @@ impl Config {
             baseline: written.baseline.map(|it| dir.join(it)),
             overrides: overrides.collect::<Result<_, _>>()?,
             roots: written.roots.iter().map(root).collect::<Result<_, _>>()?,
+            dir,
         })
     }
 }

@@ -8,13 +8,15 @@ use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashMap;
 
 use super::file::{Config, Layer, Mistake, Root, RuleSettings};
-use super::{BaselineChoice, ConfigError, FailOn, Settings, choice};
+use super::{BaselineChoice, Chain, ChainReader, ConfigError, FailOn, Settings, choice};
+use crate::custom::Definition;
 use crate::diag::Severity;
 use crate::inputs::{Configured, FilePatterns};
 use crate::language::Dialect;
 use crate::model::{ModuleId, Project};
-use crate::rules::{Options, Rule, RuleSet};
-use crate::source::{FileId, FileSystem, Name, SETTINGS_FILE, SourceFile, Sources, paths};
+use crate::rules::{Group, Options, Rule, RuleSet};
+use crate::source::{FileId, FileSystem, Name, SETTINGS_FILE, Sources, paths};
+use crate::syntax::Documents;
 
 pub struct Policy<'p> {
     /// Sorted by name.
@@ -50,73 +52,66 @@ pub struct Policies<'p> {
     pub known: &'p RuleSet,
     sources: &'p Sources,
     /// Outer ones first.
-    configs: Vec<(&'p SourceFile, Config)>,
+    chains: &'p [Chain],
     made: Mutex<FxHashMap<Key, Arc<Policy<'p>>>>,
     by_file: FrozenMap<FileId, Arc<Policy<'p>>>,
 }
 
+/// Reads the one file that the flags name, or else the nearest above `root` and those `inside`, outer ones
+/// first. One that is broken is an error only if it `matters`.
+pub fn read_chains(
+    settings: &Settings,
+    builtin: &RuleSet,
+    documents: &Documents,
+    root: &Path,
+    inside: &[PathBuf],
+    matters: impl Fn(&Path) -> bool,
+) -> Result<Vec<Chain>, ConfigError> {
+    let sources = &documents.sources;
+    let above =
+        root.ancestors().map(|dir| dir.join(SETTINGS_FILE)).find(|path| sources.fs().exists(path));
+    let mut files: Vec<_> = match &settings.config {
+        Some(path) => vec![sources.fs().resolve(&settings.working_dir.join(path))],
+        None => above.into_iter().chain(inside.iter().cloned()).collect(),
+    };
+    files.sort_by_key(|it| (it.components().count(), it.clone()));
+    files.dedup();
+    let (mut chains, mut reader) = (Vec::new(), ChainReader::new(settings, documents, builtin));
+    for path in &files {
+        if Policies::new(settings, builtin, sources, &chains).excludes(path) {
+            continue;
+        }
+        match reader.read(path) {
+            Ok(chain) => chains.push(chain),
+            Err(_) if settings.is_lenient || (settings.config.is_none() && !matters(path)) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(chains)
+}
+
 impl<'p> Policies<'p> {
-    /// Reads the one file that the flags name, or else the nearest above `root` and those `inside`.
-    /// One that is broken is an error only if it `matters`.
-    pub fn read(
+    pub fn new(
         settings: &'p Settings,
         known: &'p RuleSet,
         sources: &'p Sources,
-        root: &Path,
-        inside: &[PathBuf],
-        matters: impl Fn(&Path) -> bool,
-    ) -> Result<Self, ConfigError> {
-        let above = root
-            .ancestors()
-            .map(|dir| dir.join(SETTINGS_FILE))
-            .find(|path| sources.fs().exists(path));
-        let mut files: Vec<_> = match &settings.config {
-            Some(path) => vec![sources.fs().resolve(&settings.working_dir.join(path))],
-            None => above.into_iter().chain(inside.iter().cloned()).collect(),
-        };
-        files.sort_by_key(|it| (it.components().count(), it.clone()));
-        files.dedup();
-        let mut policies = Self {
-            settings,
-            known,
-            sources,
-            configs: Vec::new(),
-            made: Mutex::default(),
-            by_file: FrozenMap::new(),
-        };
-        for path in &files {
-            if policies.excludes(path) {
-                continue;
-            }
-            let error =
-                |file: &SourceFile, mistake| ConfigError::new(file, mistake, &settings.working_dir);
-            let unreadable = |reason| ConfigError::unreadable(path, &reason, &settings.working_dir);
-            let read = sources.open(path).map_err(unreadable).and_then(|file| {
-                Ok((
-                    file,
-                    Config::read(file, paths::parent(path), known).map_err(|it| error(file, it))?,
-                ))
-            });
-            match read {
-                Ok(config) => policies.configs.push(config),
-                Err(_) if settings.is_lenient || (settings.config.is_none() && !matters(path)) => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(policies)
+        chains: &'p [Chain],
+    ) -> Self {
+        Self { settings, known, sources, chains, made: Mutex::default(), by_file: FrozenMap::new() }
     }
 
-    /// `path` as the patterns of `config` see it, if that has a say there.
-    fn relative<'r>(&self, config: &Config, path: &'r Path) -> Option<&'r Path> {
+    /// `path` as the patterns of one part of `chain` see it, if that has a say there.
+    fn relative<'r>(&self, chain: &Chain, config: &Config, path: &'r Path) -> Option<&'r Path> {
         let from_here = || path.strip_prefix(&self.settings.working_dir).unwrap_or(Path::new(""));
-        path.strip_prefix(&config.dir)
+        let own = path
+            .strip_prefix(&chain.own().dir)
             .ok()
-            .or_else(|| self.settings.config.is_some().then(from_here))
+            .or_else(|| self.settings.config.is_some().then(from_here))?;
+        Some(path.strip_prefix(&config.dir).unwrap_or(own))
     }
 
-    fn nearest<'r>(&self, path: &'r Path) -> Option<(usize, &Config, &'r Path)> {
-        let mut configs = self.configs.iter().map(|it| &it.1).enumerate().rev();
-        configs.find_map(|(at, config)| Some((at, config, self.relative(config, path)?)))
+    fn nearest(&self, path: &Path) -> Option<usize> {
+        self.chains.iter().rposition(|chain| self.relative(chain, chain.own(), path).is_some())
     }
 
     /// An outer file's `exclude` holds even where an inner one has taken over.
@@ -129,28 +124,42 @@ impl<'p> Policies<'p> {
     }
 
     fn leaves_out(&self, path: &Path, is_dir: bool) -> bool {
-        let mut configs = self.configs.iter().map(|it| &it.1).filter(|it| !it.exclude.is_empty());
-        configs.any(|config| {
-            self.relative(config, path).is_some_and(|it| matches(&config.exclude, it, is_dir))
+        self.chains.iter().any(|chain| {
+            let mut configs = chain.configs().filter(|config| !config.exclude.is_empty());
+            configs.any(|config| {
+                self.relative(chain, config, path)
+                    .is_some_and(|inside| matches(&config.exclude, inside, is_dir))
+            })
         })
     }
 
     /// The configuration files that were read.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        self.configs.iter().map(|it| it.1.dir.join(SETTINGS_FILE))
+        self.chains.iter().map(|chain| chain.own().dir.join(SETTINGS_FILE))
     }
 
-    /// Whether `path` is the configuration file that the flags name, or a baseline.
+    /// Whether `path` is the configuration file that the flags name, one that is extended, a file of rules or a baseline.
     pub fn rest_on(&self, path: &Path) -> bool {
         let named =
             if let BaselineChoice::File(it) = &self.settings.baseline { Some(it) } else { None };
-        let configured = self.configs.iter().filter_map(|it| it.1.baseline.as_ref());
+        let baselines = self
+            .chains
+            .iter()
+            .flat_map(Chain::configs)
+            .filter_map(|config| config.baseline.as_ref());
+        let drawn_on = self.chains.iter().flat_map(|chain| {
+            chain
+                .files()
+                .map(|file| &self.sources.file(file).path)
+                .filter(|file| **file != chain.path)
+        });
+        let configured = baselines.chain(drawn_on);
         let mut files = configured.chain(named).chain(&self.settings.config);
         files.any(|it| paths::normalize(&self.settings.working_dir.join(it)) == path)
     }
 
     pub fn dialect(&self, dir: &Path) -> Option<Dialect> {
-        self.nearest(dir)?.1.dialect
+        self.chains[self.nearest(dir)?].configs().rev().find_map(|config| config.dialect)
     }
 
     pub fn of_file(&self, file: FileId) -> &Policy<'p> {
@@ -160,22 +169,45 @@ impl<'p> Policies<'p> {
     }
 
     pub fn of(&self, path: &Path) -> Arc<Policy<'p>> {
-        let key = self.nearest(path).map_or((None, Vec::new()), |(at, config, relative)| {
-            let overrides = config.overrides.iter().enumerate();
-            let holding = overrides.filter(|(_, (paths, _))| matches(paths, relative, false));
-            (Some(at), holding.map(|(position, _)| position).collect())
+        let key = self.nearest(path).map_or((None, Vec::new()), |at| {
+            let chain = &self.chains[at];
+            let holds = |(config, paths)| {
+                self.relative(chain, config, path)
+                    .is_some_and(|inside| matches(paths, inside, false))
+            };
+            let overrides = chain
+                .configs()
+                .flat_map(|config| config.overrides.iter().map(move |(paths, _)| (config, paths)));
+            (
+                Some(at),
+                overrides
+                    .enumerate()
+                    .filter(|(_, place)| holds(*place))
+                    .map(|(position, _)| position)
+                    .collect(),
+            )
         });
         let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(made.entry(key).or_insert_with_key(|key| Arc::new(self.make(key))))
     }
 
     fn make(&self, (at, overrides): &Key) -> Policy<'p> {
-        let (config, none) = (at.map(|at| &self.configs[at].1), Layer::default());
-        let top = config.map_or(&none, |it| &it.top);
-        let overrides: Vec<_> =
-            overrides.iter().filter_map(|at| Some(&config?.overrides[*at].1)).collect();
-        let mut merged = FxHashMap::<_, RuleSettings>::default();
-        for (rule, own) in [top].iter().chain(&overrides).flat_map(|it| &it.rules) {
+        let chain = at.map(|at| &self.chains[at]);
+        let configs = || chain.into_iter().flat_map(Chain::configs);
+        let definitions = chain.map_or(&[][..], |chain| &chain.definitions);
+        let tops: Vec<_> = configs().map(|config| &config.top).collect();
+        let all: Vec<&Layer> =
+            configs().flat_map(|config| &config.overrides).map(|(_, layer)| layer).collect();
+        let overrides: Vec<_> = overrides.iter().map(|at| all[*at]).collect();
+        // A team's rule has the severity that it states, whatever is in doubt.
+        let stated = |definition: &Arc<Definition>| {
+            (
+                definition.name.clone(),
+                RuleSettings { severity: Some(definition.severity), ..RuleSettings::default() },
+            )
+        };
+        let mut merged: FxHashMap<_, _> = definitions.iter().map(stated).collect();
+        for (rule, own) in tops.iter().chain(&overrides).flat_map(|it| &it.rules) {
             let all = merged.entry(rule.clone()).or_default();
             all.severity = own.severity.or(all.severity);
             all.fix = own.fix.or(all.fix);
@@ -186,14 +218,30 @@ impl<'p> Policies<'p> {
                 .known
                 .find(&name)
                 .and_then(|rule| (rule.options.as_ref()?.read)(all.options.clone()).ok());
-            (name, (all, options))
+            let origin = definitions
+                .iter()
+                .find(|definition| definition.name == name)
+                .map(|definition| Arc::new(definition.file) as Options);
+            (name, (all, options.or(origin)))
         });
-        let choices: Vec<_> = overrides.iter().map(|it| &it.choice).collect();
+        let [tops, overrides] = [&tops, &overrides]
+            .map(|layers| layers.iter().map(|layer| &layer.choice).collect::<Vec<_>>());
+        let mut rules = choice::rules(self.known, &self.settings.choice, &tops, &overrides);
+        rules.retain(|rule| {
+            rule.group != Group::Custom
+                || definitions.iter().any(|definition| definition.name == rule.name)
+        });
         Policy {
-            rules: choice::rules(self.known, &self.settings.choice, &top.choice, &choices),
-            fail_on: self.settings.fail_on.or(config.map(|it| it.fail_on)).unwrap_or_default(),
+            rules,
+            fail_on: self
+                .settings
+                .fail_on
+                .or(configs().rev().find_map(|config| config.fail_on))
+                .unwrap_or_default(),
             baseline: match &self.settings.baseline {
-                BaselineChoice::Configured => config.and_then(|it| it.baseline.clone()),
+                BaselineChoice::Configured => chain.and_then(|chain| {
+                    chain.local().rev().find_map(|(_, config)| config.baseline.clone())
+                }),
                 BaselineChoice::File(path) => Some(self.settings.working_dir.join(path)),
                 BaselineChoice::None => None,
             },
@@ -203,9 +251,11 @@ impl<'p> Policies<'p> {
 
     /// Every rule that runs on some file, and perhaps others.
     pub fn possible_rules(&self) -> Vec<&'p Rule> {
-        let keys = self.configs.iter().enumerate().flat_map(|(at, it)| {
-            let each = (0..it.1.overrides.len()).map(move |one| (Some(at), vec![one]));
-            each.chain([(Some(at), Vec::new()), (Some(at), (0..it.1.overrides.len()).collect())])
+        let keys = self.chains.iter().enumerate().flat_map(|(at, chain)| {
+            let count = chain.configs().map(|config| config.overrides.len()).sum();
+            (0..count)
+                .map(move |one| (Some(at), vec![one]))
+                .chain([(Some(at), Vec::new()), (Some(at), (0..count).collect())])
         });
         let policies: Vec<_> = keys.chain([(None, Vec::new())]).map(|it| self.make(&it)).collect();
         self.known
@@ -216,16 +266,20 @@ impl<'p> Policies<'p> {
 
     pub fn environments(&self, project: &Project) -> Result<Vec<Configured>, ConfigError> {
         let mut environments = Vec::new();
-        for (file, config) in &self.configs {
+        for (chain, (file, config)) in
+            self.chains.iter().flat_map(|chain| chain.local().map(move |part| (chain, part)))
+        {
+            let (file, is_own) = (self.sources.file(*file), std::ptr::eq(config, chain.own()));
             for root in &config.roots {
                 let is_meant = |id: &ModuleId| {
-                    let relative = self.relative(config, &project.folder(*id).dir);
+                    let relative = self.relative(chain, config, &project.folder(*id).dir);
                     relative.is_some_and(|dir| {
                         root.dirs.is_match(if dir == "" { Path::new(".") } else { dir })
                     })
                 };
                 let meant: Vec<_> = project.module_ids().filter(is_meant).collect();
                 if let Some(mistake) = self.mistake_in(project, root, &meant)
+                    && is_own
                     && !self.settings.is_lenient
                 {
                     return Err(ConfigError::new(file, mistake, &self.settings.working_dir));

@@ -5,7 +5,7 @@ use super::Fix;
 use crate::source::{Name, Span};
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -42,6 +42,13 @@ pub struct Subject {
     pub failure: Option<u64>,
 }
 
+/// The one mistake that several findings may go back to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Root {
+    pub span: Span,
+    pub name: Name,
+}
+
 /// A finding that has passed the gate. Its rule, its primary place and its subject identify it.
 #[derive(Clone, Debug)]
 pub struct Diagnostic {
@@ -62,6 +69,9 @@ pub struct Diagnostic {
     /// The remedy.
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    pub root: Option<Root>,
+    /// How many of the last `related` labels stand for other findings with the same root.
+    pub folded: usize,
 }
 
 impl Diagnostic {

@@ -127,9 +127,7 @@ pub enum Doubt {
     #[error("terragrunt's functions differ from Terraform's")]
     OtherTool,
 
-    #[error("the job may run in another checkout than this one")]
-    OtherCheckout,
-    #[error("the command may be run in another directory")]
+    #[error("the command may be run in another directory or checkout")]
     StartedAnywhere,
     #[error("an earlier step may make it")]
     MadeEarlier,
@@ -141,6 +139,8 @@ pub enum Doubt {
     MayHoldQuotes,
     #[error("some value of the variable is not known")]
     UnseenValue,
+    #[error("it reads a value that is not known")]
+    Undecided,
     #[error("its instances differ without that")]
     DifferAnyway,
     #[error("one environment may well use what another has")]
@@ -254,13 +254,13 @@ impl Doubt {
             | Self::UnusedWorkspace
             | Self::OwnCallersOnly
             | Self::HoldsNothing
-            | Self::OtherCheckout
             | Self::StartedAnywhere
             | Self::MadeEarlier
             | Self::SetEarlier
             | Self::SetUnseen
             | Self::MayHoldQuotes
             | Self::UnseenValue
+            | Self::Undecided
             | Self::DifferAnyway
             | Self::MayBeShared
             | Self::NamedByInput => Weight::Unchecked,

@@ -94,6 +94,37 @@ fn joined(mut items: Vec<String>, conjunction: &str) -> String {
     }
 }
 
+/// Code with a comma wherever only a line break parts two items of an object, and without its lines of comment.
+pub fn with_commas(code: &str) -> String {
+    let lines = code
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"));
+    let is_item = |line: &str| {
+        let key = line
+            .split_once('=')
+            .filter(|(_, value)| !value.starts_with(['=', '>']))
+            .map(|(key, _)| key.trim_end());
+        key.is_some_and(|key| {
+            !key.is_empty()
+                && key.chars().all(|letter| letter.is_alphanumeric() || "_-\"".contains(letter))
+        })
+    };
+    lines.take(MAX_NAME_BYTES).fold(String::new(), |text, line| {
+        let lacks_comma = is_item(line)
+            && !text.is_empty()
+            && !text.ends_with(['{', '(', '[', ','])
+            && !code.starts_with("<<");
+        let gap = if lacks_comma { "," } else { "" };
+        format!(
+            "{text}{gap}\n{}",
+            line.split_once('=')
+                .filter(|_| is_item(line))
+                .map_or(line.to_owned(), |(key, value)| format!("{} ={value}", key.trim_end()))
+        )
+    })
+}
+
 /// `text` on one line of at most `width` characters.
 pub fn abridge(text: &str, width: usize) -> String {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());

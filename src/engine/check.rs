@@ -20,11 +20,7 @@ use crate::source::{FileId, Span};
 
 impl Workspace {
     pub fn check(&mut self, settings: &Settings, paths: &[PathBuf]) -> Result<Report, Error> {
-        let mut report = Report {
-            rules: self.rules().clone(),
-            keeps_unused: settings.keeps_unused,
-            ..Report::default()
-        };
+        let mut report = Report { keeps_unused: settings.keeps_unused, ..Report::default() };
         let projects = self.by_project(settings, paths)?;
         self.run(|this| {
             projects.iter().try_for_each(|(root, named)| {
@@ -205,6 +201,7 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
     fn summarize(&self, report: &mut Report) {
         let Loaded { project, policies, listing, .. } = *self.loaded;
         report.roots.push(project.root.clone());
+        report.rules.add_all(policies.known);
         report.redactions.extend(self.program.redactions.spans());
 
         for Unlisted { path, error } in &listing.unlisted {
@@ -236,8 +233,7 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
             unchecked.extend(review.unchecked);
         }
 
-        let is_chosen =
-            |finding: &Finding| policies.of_file(finding.primary.span.file).runs(&finding.rule);
+        let is_chosen = |finding: &Finding| policies.of_file(finding.governed).runs(&finding.rule);
         findings.retain(is_chosen);
         let (mut findings, doubted) = merge::merge(project, findings);
         let unchecked =

@@ -35,13 +35,12 @@ impl Workspace {
         targets: &[PathBuf],
         work: impl for<'a> FnOnce(&Loaded<'_, 'a>) -> T,
     ) -> Result<T, Error> {
-        // List.
-        self.survey(root, targets);
+        // List and configure.
+        self.configure(settings, root, targets)?;
         let (documents, survey, reads) = (self.documents(), self.surveyed(root), Reads::default());
         let (listing, sources) = (&survey.listing, &documents.sources);
 
-        // Configure.
-        let policies = self.policies(settings, root, targets)?;
+        let policies = self.policies(settings, root);
 
         // Gather.
         let named = settings.variable("TF_DATA_DIR").map(Path::new);

@@ -7,6 +7,7 @@ mod check;
 mod describe;
 mod earlier;
 mod fix;
+mod fold;
 mod folders;
 mod inspect;
 mod proposal;

@@ -61,7 +61,7 @@ impl<'s> Suppressor<'s> {
         is_silenced
     }
 
-    /// tfsift's own comments in `files`, each with its names that have silenced nothing although
+    /// The comments in `files`, each with its names that have silenced nothing although
     /// all of their rules ran.
     pub fn review(
         &self,
@@ -80,14 +80,14 @@ impl<'s> Suppressor<'s> {
                         .filter(counts)
                         .all(|rule| has_run(ignore.comment.file, rule))
             };
-            let names = ignore.names.iter().filter(|_| ignore.directive != Directive::Unknown);
+            let names = ignore
+                .names
+                .iter()
+                .filter(|_| !matches!(ignore.directive, Directive::Unknown | Directive::Tflint));
             let unused = names.filter(|it| !self.used.contains(&it.span));
             unused.filter(|it| is_judged(Selector::of(&it.name))).map(|it| it.span).collect()
         };
-        ignores
-            .filter(|it| it.directive != Directive::Tflint)
-            .map(|it| (it, with_unused(it)))
-            .collect()
+        ignores.map(|it| (it, with_unused(it))).collect()
     }
 }
 

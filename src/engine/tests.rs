@@ -151,6 +151,8 @@ fn a_rule_that_is_made_at_run_time_is_selected_silenced_and_printed() {
     let report = trial.check(".");
 
     let printer = Printer {
+        is_whole: true,
+        named: &[],
         documents: trial.workspace.documents(),
         base: &trial.settings.working_dir,
         has_colour: false,

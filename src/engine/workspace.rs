@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::Error;
 use super::walk::{Listing, project_root};
-use crate::config::{Policies, Scope, Settings};
+use crate::config::{Chain, Policies, Scope, Settings, read_chains, rules_with};
 use crate::diag::contain;
 use crate::inputs::{Flag, Scripts};
 use crate::model::Repository;
@@ -27,11 +27,14 @@ pub(super) struct Survey {
     /// The paths for which ignored directories were entered.
     targets: Vec<PathBuf>,
     pub listing: Listing,
+    pub chains: Vec<Chain>,
     pub scripts: OnceLock<Scripts>,
 }
 
 pub struct Workspace {
     documents: Documents,
+    builtin: RuleSet,
+    /// With those of the projects that have been configured.
     rules: RuleSet,
     /// By the root of each project.
     surveys: BTreeMap<PathBuf, Survey>,
@@ -49,6 +52,7 @@ impl Workspace {
         let workers = Arc::new(ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?);
         Ok(Self {
             documents: Documents::of(Sources::over(files)),
+            builtin: rules.clone(),
             rules,
             surveys: BTreeMap::new(),
             snapshots: BTreeMap::new(),
@@ -58,6 +62,18 @@ impl Workspace {
 
     pub fn rules(&self) -> &RuleSet {
         &self.rules
+    }
+
+    /// Where a team's own rule is written.
+    pub fn file_of_rule(&self, name: &str) -> Option<&Path> {
+        let mut definitions = self
+            .surveys
+            .values()
+            .flat_map(|survey| &survey.chains)
+            .flat_map(|chain| &chain.definitions);
+        Some(
+            &self.sources().file(definitions.find(|definition| definition.name == name)?.file).path,
+        )
     }
 
     pub fn documents(&self) -> &Documents {
@@ -179,7 +195,8 @@ impl Workspace {
                 |files: Vec<PathBuf>| scope.spawn(move |_| files.iter().for_each(read));
             Listing::of(sources.fs(), &repository, &targets, &read_ahead)
         });
-        let survey = Survey { repository, targets, listing, scripts: OnceLock::new() };
+        let survey =
+            Survey { repository, targets, listing, chains: Vec::new(), scripts: OnceLock::new() };
         self.surveys.insert(root.to_owned(), survey);
     }
 
@@ -187,19 +204,62 @@ impl Workspace {
         &self.surveys[root]
     }
 
-    /// The configuration of a project that has been listed.
-    pub(super) fn policies<'p>(
-        &'p self,
-        settings: &'p Settings,
+    /// Reads the configuration of a project, with its rules.
+    pub(super) fn configure(
+        &mut self,
+        settings: &Settings,
         root: &Path,
         targets: &[PathBuf],
-    ) -> Result<Policies<'p>, Error> {
+    ) -> Result<(), Error> {
+        self.survey(root, targets);
         // A mistake in a file that has no say at the targets is no reason to stop.
         let has_say = |file: &Path| {
             let dir = paths::parent(file);
             targets.iter().any(|it| it.starts_with(dir) || dir.starts_with(it))
         };
-        let inside = self.surveys.get(root).map_or(&[][..], |it| &it.listing.settings);
-        Ok(Policies::read(settings, &self.rules, self.sources(), root, inside, has_say)?)
+        let chains = read_chains(
+            settings,
+            &self.builtin,
+            &self.documents,
+            root,
+            &self.surveys[root].listing.settings,
+            has_say,
+        )?;
+        self.surveys.entry(root.to_owned()).and_modify(|survey| survey.chains = chains);
+        let chains = self.surveys.values().flat_map(|survey| &survey.chains);
+        self.rules = rules_with(&self.builtin, chains.flat_map(|chain| &chain.definitions));
+        Ok(())
+    }
+
+    /// What holds for the files of a project that has been configured.
+    pub(super) fn policies<'p>(&'p self, settings: &'p Settings, root: &Path) -> Policies<'p> {
+        let chains = self.surveys.get(root).map_or(&[][..], |survey| &survey.chains);
+        Policies::new(settings, &self.rules, self.sources(), chains)
+    }
+
+    /// Learns the rules of the projects at `paths`.
+    pub fn learn_rules(&mut self, settings: &Settings, paths: &[PathBuf]) -> Result<(), Error> {
+        let projects = self.by_project(settings, paths)?;
+        self.run(|this| {
+            projects.iter().try_for_each(|(root, targets)| this.configure(settings, root, targets))
+        })
+    }
+
+    /// The configuration for the working directory, whose rules it learns.
+    pub fn nearest_chain(&mut self, settings: &Settings) -> Result<Option<Chain>, Error> {
+        self.run(|this| {
+            let chain = read_chains(
+                settings,
+                &this.builtin,
+                &this.documents,
+                &settings.working_dir,
+                &[],
+                |_| true,
+            )?
+            .pop();
+            this.rules =
+                rules_with(&this.builtin, chain.iter().flat_map(|chain| &chain.definitions));
+            Ok(chain)
+        })
     }
 }

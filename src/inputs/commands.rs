@@ -97,7 +97,7 @@ impl Command<'_> {
     /// Why Terraform may never run as the command says.
     pub fn doubt(&self) -> Option<Doubt> {
         match self.tie {
-            _ if self.line.course.is_displaced => Some(Doubt::OtherCheckout),
+            _ if self.line.course.is_displaced => Some(Doubt::StartedAnywhere),
             Tie::Sure if self.line.course.is_conditional => Some(Doubt::BehindCondition),
             Tie::Sure => None,
             _ => Some(Doubt::InputsNotSure),

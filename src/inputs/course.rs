@@ -17,7 +17,7 @@ pub struct Course {
     pub regions: Vec<Span>,
     /// Whether a condition may keep it from running with these words.
     pub is_conditional: bool,
-    /// Whether it may start elsewhere than in a checkout of this project.
+    /// Whether it may start in another directory than it seems to, or in another checkout.
     pub is_displaced: bool,
     /// Whether a program has run that may write files which its words do not name.
     pub may_have_written: bool,

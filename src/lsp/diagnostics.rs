@@ -252,9 +252,16 @@ impl Server {
             let location = self.editor.location(sources, label.span)?;
             Some(DiagnosticRelatedInformation { location, message: label.message.clone() })
         };
+        let page = match self.workspace.file_of_rule(&finding.rule) {
+            Some(file) => Some(file.to_owned()),
+            None => self.editor.pages.as_ref().map(|dir| dir.join(format!("{}.md", finding.rule))),
+        };
         let message = crate::report::printable(&format!("{}{help}", finding.message));
         Diagnostic {
             code: Some(finding.rule.to_string().into()),
+            code_description: page
+                .and_then(|page| self.editor.uris(&page).pop())
+                .map(|(href, _)| gen_lsp_types::CodeDescription { href }),
             tags: self
                 .workspace
                 .rules()

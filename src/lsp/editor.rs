@@ -50,6 +50,7 @@ impl Abilities {
 #[derive(Default)]
 pub(super) struct Editor {
     pub abilities: Abilities,
+    pub pages: Option<PathBuf>,
     /// By URI, as the editor spells it.
     pub buffers: BTreeMap<String, Buffer>,
     /// Each workspace folder with its links resolved, and as the editor has it.

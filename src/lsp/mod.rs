@@ -32,12 +32,14 @@ enum Event {
 }
 
 /// Serves until the editor leaves, and says whether it asked for a shutdown first.
-pub fn serve(workspace: Workspace, settings: Settings) -> bool {
+/// `pages` is the directory with a file for each rule.
+pub fn serve(workspace: Workspace, settings: Settings, pages: Option<PathBuf>) -> bool {
     let (sender, events) = mpsc::channel();
     let (disk, progress) = (sender.clone(), Arc::clone(&settings.progress));
     let watcher = Watcher::new(move |paths| _ = disk.send(Event::Disk(paths)));
     std::thread::spawn(move || read_messages(&sender, &progress));
     let mut server = Server::new(workspace, settings, watcher.ok());
+    server.editor.pages = pages;
     loop {
         let event = match server.due {
             Some(due) => events.recv_timeout(due.saturating_duration_since(Instant::now())),

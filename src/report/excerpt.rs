@@ -12,6 +12,8 @@ use super::text::{is_unsafe, one_line};
 use crate::diag::{Diagnostic, Label};
 use crate::source::{Redactions, SourceFile};
 
+/// How many of the other places of one cause are shown.
+const MAX_FOLDED: usize = 2;
 const MAX_LINE_BYTES: usize = 200;
 /// Bytes that a cropped line keeps before its first label.
 const LEAD_BYTES: usize = 60;
@@ -36,8 +38,9 @@ struct Line {
 
 impl Excerpts {
     pub fn of(printer: &Printer, redactions: &Redactions, finding: &Diagnostic) -> Self {
+        let shown = finding.related.len() - finding.folded.saturating_sub(MAX_FOLDED);
         let mut labels: Vec<_> =
-            std::iter::once(&finding.primary).chain(&finding.related).collect();
+            std::iter::once(&finding.primary).chain(&finding.related[..shown]).collect();
         // A bare underline beneath other labels only adds clutter.
         if finding.primary.message.is_empty()
             && finding.related.iter().any(|it| finding.primary.span.contains(it.span))

@@ -18,6 +18,7 @@ use std::path::Path;
 
 pub use answer::{print_answer, print_answer_as_json};
 pub use patch::patch;
+pub use pretty::labelled_line;
 use rustc_hash::FxHashMap;
 pub use summary::statistics;
 pub use text::printable;
@@ -54,6 +55,9 @@ pub struct Printer<'p> {
     /// Paths are shown relative to this.
     pub base: &'p Path,
     pub has_colour: bool,
+    /// Whether many notices of one rule are shown in full, as they are for the rules that are `named`.
+    pub is_whole: bool,
+    pub named: &'p [String],
 }
 
 impl<'p> Printer<'p> {

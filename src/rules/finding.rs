@@ -2,9 +2,11 @@
 
 use super::Rule;
 use crate::analysis::Basis;
-use crate::diag::{Diagnostic, Doubt, Fix, Label, Remedy, Severity, Subject, Verdict, wording};
+use crate::diag::{
+    Diagnostic, Doubt, Fix, Label, Remedy, Root, Severity, Subject, Verdict, wording,
+};
 use crate::model::{ModuleId, Site};
-use crate::source::{Name, Span};
+use crate::source::{FileId, Name, Span};
 
 /// How many further environments of a finding get a label.
 const MAX_LABELLED: usize = 5;
@@ -24,6 +26,8 @@ pub struct Finding {
     help: Option<String>,
     pub fix: Option<Fix>,
 
+    root: Option<Root>,
+
     /// The expression that fails.
     pub cause: Option<Span>,
     /// The code whose inputs bring it about, if that is not where it shows.
@@ -32,6 +36,10 @@ pub struct Finding {
     pub explains: Vec<Span>,
     /// Whether the mistake is that of the module where it shows, whoever calls that.
     pub(super) ignores_callers: bool,
+    /// Whether it stays where it is written, and only names the call that brings it about.
+    pub(super) stays_in_place: bool,
+    /// The file whose configuration says whether it is wanted.
+    pub governed: FileId,
     /// The module that found it, unless it holds for all that share the file.
     pub module: Option<ModuleId>,
     pub occasion: Occasion,
@@ -128,6 +136,20 @@ impl Finding {
         self
     }
 
+    pub fn staying_in_place(&mut self) -> &mut Self {
+        self.stays_in_place = true;
+        self
+    }
+
+    /// Says that the values at hand do not tell whether it holds.
+    pub fn undecided(&mut self) -> &mut Self {
+        self.ignoring_callers().doubt([Doubt::Undecided])
+    }
+
+    pub(super) fn is_undecided(&self) -> bool {
+        self.doubts.contains(&Doubt::Undecided)
+    }
+
     /// Adds to the message when it holds.
     pub fn qualify(&mut self, words: &str) -> &mut Self {
         self.message = format!("{} {words}", self.message);
@@ -157,6 +179,12 @@ impl Finding {
         self
     }
 
+    /// Lets it be shown as one with the rule's other findings that go back to `name` at `span`.
+    pub fn rooted_in(&mut self, span: Span, name: impl Into<Name>) -> &mut Self {
+        self.root.get_or_insert(Root { span, name: name.into() });
+        self
+    }
+
     pub fn speaks_for_all_modules(&mut self) -> &mut Self {
         self.module = None;
         self
@@ -176,10 +204,13 @@ impl Finding {
             related: Vec::new(),
             help: None,
             fix: None,
+            root: None,
             cause: None,
             source: None,
             explains: Vec::new(),
             ignores_callers: false,
+            stays_in_place: false,
+            governed: span.file,
             module,
             occasion: Occasion::default(),
             further_environments: Vec::new(),
@@ -202,6 +233,7 @@ impl Finding {
         let known = self.related.iter().position(|label| label.span == span);
         let label =
             known.map_or(Label { span, message: String::new() }, |at| self.related.remove(at));
+        self.governed = span.file;
         let mut former = std::mem::replace(&mut self.primary, label);
         if former.message.is_empty() {
             note.clone_into(&mut former.message);
@@ -266,6 +298,8 @@ impl Finding {
             related: self.related,
             help: self.help,
             fix: self.fix,
+            root: self.root,
+            folded: 0,
         })
     }
 }

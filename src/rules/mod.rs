@@ -54,9 +54,10 @@ mod syntax;
 mod tests;
 mod values;
 
-use context::{Ctx, OptionsType, Written, edit, evidence};
-pub use context::{Options, Reporter};
+pub use context::{Ctx, Options, Reporter};
+use context::{OptionsType, Written, edit, evidence};
 pub use dispatch::Checker;
+pub use evidence::origin;
 pub use finding::{Finding, Occasion};
 pub use rule::{Group, Hook, Rule};
 pub use selector::Selector;

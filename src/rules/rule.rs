@@ -14,6 +14,8 @@ use crate::value::Value;
 pub enum Group {
     Correctness,
     Suspicious,
+    /// A team's own.
+    Custom,
     Simplify,
     Hygiene,
     Style,
@@ -22,9 +24,10 @@ pub enum Group {
 }
 
 impl Group {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Correctness,
         Self::Suspicious,
+        Self::Custom,
         Self::Simplify,
         Self::Hygiene,
         Self::Style,
@@ -35,6 +38,7 @@ impl Group {
         match self {
             Self::Correctness => "correctness",
             Self::Suspicious => "suspicious",
+            Self::Custom => "custom",
             Self::Simplify => "simplify",
             Self::Hygiene => "hygiene",
             Self::Style => "style",
@@ -51,10 +55,14 @@ type CheckCall = for<'a> fn(&Ctx<'_, 'a>, &Sighting<'a>, &[Value]);
 
 type CheckInstance = Box<dyn for<'a> Fn(&Reporter<'_, 'a>, &Instance<'a>) + Send + Sync>;
 
+type CheckDeclarations = Box<dyn for<'a> Fn(&Ctx<'_, 'a>) + Send + Sync>;
+
 /// When a rule is asked.
 pub enum Hook {
     /// Once for each module.
     Module(for<'a> fn(&Ctx<'_, 'a>)),
+    /// The same for a rule that is made at run time.
+    Declarations(CheckDeclarations),
     Block(for<'a> fn(&Ctx<'_, 'a>, BlockScope<'_, 'a>)),
     /// For each block that the language's tables describe, in tests too.
     Body(for<'a> fn(&Ctx<'_, 'a>, Enclosing<'a>)),

@@ -46,6 +46,13 @@ impl RuleSet {
         self
     }
 
+    /// Adds those of `other` whose names it does not have.
+    pub fn add_all(&mut self, other: &Self) {
+        self.0.extend(other.0.iter().cloned());
+        self.0.sort_by(|a, b| a.name.cmp(&b.name));
+        self.0.dedup_by(|a, b| a.name == b.name);
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Rule> + Clone {
         self.0.iter().map(|rule| &**rule)
     }

@@ -26,6 +26,7 @@ pub struct Ignore {
     pub keyword: Span,
     pub comment: Span,
     pub names: Vec<Ident>,
+    pub has_reason: bool,
     /// It silences the findings that start in here.
     covers: Span,
 }
@@ -113,7 +114,8 @@ fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
         (false, "tflint-ignore-file") if rest.starts_with(':') => (Directive::Tflint, whole),
         _ => return None,
     };
-    let list = rest.split(['#', '/', '*', '"', '\n']).next()?.split("--").next()?;
+    // The name of a team's own rule has a slash in it.
+    let list = rest.split(['#', '*', '"', '\n']).next()?.split("//").next()?.split("--").next()?;
     let list = if directive == Directive::Tflint { before_prose(list) } else { list };
     let mut at = rest_start;
     let names = list.split_inclusive([',', ' ', '\t', ':', '\r']).filter_map(|piece| {
@@ -126,6 +128,7 @@ fn read(file: &SourceFile, comments: &[Range<usize>]) -> Option<Ignore> {
         directive,
         keyword: file.span(comment.start + start..rest_start),
         names: names.collect(),
+        has_reason: rest[list.len()..].contains(char::is_alphanumeric),
         comment: file.span(comment),
         covers: file.span(covers),
     })

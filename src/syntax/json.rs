@@ -58,12 +58,39 @@ pub(super) fn parse(file: &SourceFile, kind: Option<&BlockType>) -> Document {
                 ParseErrorKind::NestingDepthExceeded => Problem::Limit(Limit::Nesting),
                 kind => Problem::Json(kind.to_string().to_lowercase()),
             };
-            Some((reader.span(&error.range()), problem))
+            let is_open = matches!(
+                error.kind(),
+                ParseErrorKind::UnterminatedObject | ParseErrorKind::UnterminatedArray
+            );
+            let opener =
+                is_open.then(|| unclosed(text)).flatten().map(|at| file.content_start() + at);
+            Some((
+                opener.map_or_else(|| reader.span(&error.range()), |at| file.span(at..at + 1)),
+                problem,
+            ))
         }
     };
     let lost_blocks = failure.is_some();
     reader.errors.extend(failure.map(|(span, problem)| SyntaxError { span, problem }));
     Document { file: file.id, body, errors: reader.errors, lost_blocks }
+}
+
+/// The first bracket that ends a line, and that by the indentation nothing closes.
+fn unclosed(text: &str) -> Option<usize> {
+    let (mut open, mut start) = (Vec::<(usize, usize)>::new(), 0);
+    for line in text.split_inclusive('\n') {
+        let (content, indent) = (line.trim(), line.len() - line.trim_start().len());
+        if let Some((depth, at)) = open.pop_if(|(depth, _)| !content.is_empty() && indent <= *depth)
+            && (indent < depth || !content.starts_with(['}', ']']))
+        {
+            return Some(at);
+        }
+        open.extend(
+            content.ends_with(['{', '[']).then(|| (indent, start + indent + content.len() - 1)),
+        );
+        start += line.len();
+    }
+    open.pop().map(|(_, at)| at)
 }
 
 /// An array of objects may stand wherever one object may.

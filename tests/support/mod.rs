@@ -120,8 +120,9 @@ impl Project {
         Run::of(&mut self.command(args))
     }
 
+    /// One for each place, whatever their causes.
     pub fn findings(&self, args: &[&str]) -> Vec<Finding> {
-        self.run(&[&["check", "--format", "json"], args].concat()).findings()
+        self.run(&[&["check", "--format", "json", "--show-all"], args].concat()).findings()
     }
 
     /// Each finding as `path:line rule`.

@@ -28,8 +28,8 @@ impl Workspace {
         report: &Report,
         named: Option<&Path>,
     ) -> Result<Vec<Recording>, Error> {
-        let read_policies = |root: &PathBuf| self.policies(settings, root, &report.checked);
-        let policies: Vec<_> = report.roots.iter().map(read_policies).collect::<Result<_, _>>()?;
+        let policies: Vec<_> =
+            report.roots.iter().map(|root| self.policies(settings, root)).collect();
         let policy = |path: &Path| {
             let project = report.roots.iter().rposition(|root| path.starts_with(root));
             Some(policies.get(project.unwrap_or(0))?.of(path))

@@ -58,9 +58,22 @@ const HARMLESS_ACTIONS: [&str; 13] = [
     "step-security/harden-runner",
     "terraform-linters/setup-tflint",
 ];
-/// An action with one of these in its name seems to be there to set variables.
-const SUPPLYING_WORDS: [&str; 10] =
-    ["secret", "vault", "env", "var", "ssm", "param", "password", "doppler", "infisical", "sops"];
+/// An action with a word in its name that starts with one of these seems to be there to set variables.
+const SUPPLYING_WORDS: [&str; 13] = [
+    "dotenv",
+    "keyvault",
+    "tfvars",
+    "secret",
+    "vault",
+    "env",
+    "var",
+    "ssm",
+    "param",
+    "password",
+    "doppler",
+    "infisical",
+    "sops",
+];
 
 /// A workflow or a composite action, with what it has been given.
 #[derive(Clone)]
@@ -375,7 +388,9 @@ fn pass_over(run: &mut Steps, step: &Yaml, name: &str, words: impl Iterator<Item
         checkout_input(step, "path").into_iter().for_each(|path| run.course.note_naming(path));
     } else {
         let own_name = name.split_once('/').map_or(&*name, |(_, rest)| rest);
-        run.course.may_have_supplied |= SUPPLYING_WORDS.iter().any(|word| own_name.contains(word));
+        run.course.may_have_supplied |= own_name
+            .split(['-', '_', '/'])
+            .any(|part| SUPPLYING_WORDS.iter().any(|word| part.starts_with(word)));
         run.pass_over(words);
     }
 }

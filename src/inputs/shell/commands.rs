@@ -222,6 +222,8 @@ impl<'i> Interpreter<'i, '_, '_> {
             return false;
         };
         self.shell.variables.start_program();
+        let was_modelled = std::mem::replace(&mut self.shell.is_modelled, true);
+        let first = self.shell.reader.found.invocations.len();
         let mut inherited = self.shell.variables.of_child();
         self.subshell(|this| {
             let settings = (this.shell.exports_all, this.shell.must_succeed);
@@ -231,6 +233,14 @@ impl<'i> Interpreter<'i, '_, '_> {
             this.shell.variables = inherited;
             (this.shell.exports_all, this.shell.must_succeed) = settings;
         });
+        // What it does that is not understood, it may do to the files that it is given.
+        if !self.shell.is_modelled {
+            arguments.iter().for_each(|word| self.shell.course.note_writing(word));
+        }
+        self.shell.is_modelled &= was_modelled;
+        self.shell.reader.found.invocations[first..]
+            .iter_mut()
+            .for_each(|run| run.is_modelled &= was_modelled);
         true
     }
 

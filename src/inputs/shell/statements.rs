@@ -39,10 +39,12 @@ impl<'i, 's, 'r> Interpreter<'i, 's, 'r> {
         // A function that is not called here is called by whoever loads the file.
         let mut idle: Vec<_> = self.functions.values().filter(|it| !it.1).map(|it| it.0).collect();
         idle.sort_by_key(Node::start_byte);
+        let is_displaced = std::mem::replace(&mut self.shell.course.is_displaced, true);
         for body in idle {
             (self.shell.has_exited, self.shell.is_modelled) = (false, false);
             self.branch(|this| this.statement(body));
         }
+        self.shell.course.is_displaced = is_displaced;
     }
 
     pub fn statement(&mut self, node: Node<'i>) {

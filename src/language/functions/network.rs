@@ -72,7 +72,18 @@ fn new_bits(args: &Args, at: usize, range: IpNet) -> Folded<u8> {
         return Err(Rejection::Unmodelled);
     }
     let fitting = u8::try_from(bits).ok().filter(|&bits| bits <= host_bits(range));
-    fitting.ok_or_else(|| Rejection::value(at, "the range has fewer host bits left than that"))
+    fitting.ok_or_else(|| {
+        let reason =
+            format!("a /{} has only {} host bits left", range.prefix_len(), host_bits(range));
+        Rejection::value(
+            at,
+            if args[0].is_hidden() {
+                "the range has fewer host bits left than that"
+            } else {
+                &reason
+            },
+        )
+    })
 }
 
 fn cidrhost(args: &Args) -> Folded {
@@ -111,8 +122,18 @@ fn cidrsubnet(args: &Args) -> Folded {
         return Err(Rejection::Unmodelled);
     }
     let number = u128::try_from(number).ok().filter(|&it| it <= highest(bits));
-    let number = number
-        .ok_or_else(|| Rejection::value(2, "the new bits are too few for that subnet number"))?;
+    let number = number.ok_or_else(|| {
+        let reason =
+            format!("with {bits} new bits, the subnets are numbered 0 to {}", highest(bits));
+        Rejection::value(
+            2,
+            if args[1].is_hidden() {
+                "the new bits are too few for that subnet number"
+            } else {
+                &reason
+            },
+        )
+    })?;
     let first = offset(range, number.checked_shl((host_bits(range) - bits).into()).unwrap_or(0));
     Ok(Value::string(format!("{first}/{}", range.prefix_len() + bits)))
 }

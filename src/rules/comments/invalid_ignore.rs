@@ -2,7 +2,14 @@ use crate::rules::{Reporter, Selector};
 use crate::source::Span;
 use crate::syntax::{Directive, Ident, Ignore};
 
-rule!("invalid-ignore", Suspicious, Warning, [Ignore(check)]);
+rule!("invalid-ignore", Suspicious, Warning, [Ignore(check)], options = Options);
+
+#[derive(Default, serde::Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "kebab-case")]
+struct Options {
+    /// Whether every ignore comment must give a reason.
+    require_reason: bool,
+}
 
 const FORM: &str = "write `tfsift:ignore RULE, RULE -- reason`, or `tfsift:ignore-file RULE`";
 
@@ -10,6 +17,14 @@ fn check(cx: &Reporter, ignore: &Ignore, _: &[Span]) {
     if ignore.directive == Directive::Unknown {
         let message = format!("`{}` means nothing to tfsift", cx.quote(ignore.keyword));
         cx.report(ignore.keyword, message).help(FORM);
+        return;
+    }
+    if !ignore.has_reason && cx.options::<Options>(ignore.keyword).require_reason {
+        cx.report(ignore.keyword, "this gives no reason, which the configuration requires")
+            .about("reason")
+            .help("add `-- REASON` after the rules");
+    }
+    if ignore.directive == Directive::Tflint {
         return;
     }
     if ignore.names.is_empty() {

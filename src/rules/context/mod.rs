@@ -2,19 +2,22 @@
 
 pub(super) mod edit;
 pub(super) mod evidence;
+pub(super) mod flattening;
 mod module;
 mod options;
 mod releases;
 mod vet;
+mod world;
 mod written;
 
 use std::cell::{Cell, RefCell};
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
-pub(super) use module::Ctx;
+pub use module::Ctx;
 pub use options::Options;
 pub(super) use options::{OptionsOf, OptionsType};
+pub(super) use world::{Providers, World};
 pub(super) use written::Written;
 
 use super::{Checker, Finding, Rule, RuleSet};
@@ -41,6 +44,10 @@ pub struct Reporter<'c, 'a> {
     /// The module that is being checked, and its analysis once that is done.
     host: Option<ModuleId>,
     analysis: Option<&'c Analysis<'a>>,
+    /// Set while an instance is looked at.
+    pub(super) world: Option<World<'c>>,
+    /// Whether the instance is to be looked at in the other worlds, even if it is the same there.
+    pub(super) needs_other_worlds: Cell<bool>,
     /// Which of the checker's rules is being asked.
     asked: Cell<usize>,
     findings: RefCell<Vec<Finding>>,
@@ -88,6 +95,8 @@ impl<'c, 'a> Reporter<'c, 'a> {
             checker,
             host,
             analysis,
+            world: None,
+            needs_other_worlds: Cell::new(false),
             asked: Cell::new(0),
             findings: RefCell::default(),
         }
@@ -162,7 +171,8 @@ impl<'a> Reporter<'_, 'a> {
 
     /// The text of `expr`, short enough for a message.
     pub fn code(&self, expr: &Expr) -> Masked {
-        self.quote(expr.span).reworded(|text| wording::abridge(text, CODE_WIDTH))
+        self.quote(expr.span)
+            .reworded(|text| wording::abridge(&wording::with_commas(text), CODE_WIDTH))
     }
 
     /// The same for the key of an object, without its quotes.

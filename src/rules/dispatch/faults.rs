@@ -4,8 +4,9 @@ use super::claims::rule_for;
 use super::{Checker, objections, occasion};
 use crate::analysis::Setup;
 use crate::diag::{Doubt, Verdict};
-use crate::eval::Ground;
 use crate::eval::{Fault, FaultKind, Reach};
+use crate::eval::{Ground, Guard};
+use crate::rules::context::flattening;
 use crate::rules::{Ctx, Finding, Hook, Reporter};
 use crate::value::OriginKind;
 
@@ -89,8 +90,17 @@ fn place(cx: &Reporter, finding: &mut Finding, setup: &Setup, fault: &Fault, dou
     if let (Some(guard), Reach::Maybe, None) =
         (fault.context.guards.first(), fault.reach, fault.caught_by)
     {
-        finding.label(guard.expr().span, "it fails whenever this lets it run");
+        let is_loop = matches!(guard, Guard::Repetition(_));
+        finding.label(
+            guard.expr().span,
+            if is_loop {
+                "it passes only while this gives nothing to repeat"
+            } else {
+                "it fails whenever this lets it run"
+            },
+        );
     }
+    finding.maybe_help(flattening::for_inner_read(cx, fault));
     occasion::identify_by(finding, fault.expr);
     let blame = occasion::add(cx, finding, setup, &fault.context, fault.expr.span);
     let is_refusal = matches!(&fault.kind, FaultKind::Objection(objection) if matches!(objection.ground, Ground::Refused(..)));

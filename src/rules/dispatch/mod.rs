@@ -3,17 +3,16 @@
 mod claims;
 mod faults;
 mod idle;
+mod instances;
 mod objections;
 mod occasion;
 mod walk;
 
-use std::sync::{Mutex, PoisonError};
-
 use super::context::OptionsOf;
 use super::{Ctx, Finding, Hook, Reporter, Rule, RuleSet};
-use crate::analysis::{Analysis, Basis, Setup, World};
-use crate::diag::{Doubt, Location, Unchecked};
-use crate::eval::{Instance, Program, SightingKind};
+use crate::analysis::{Setup, World};
+use crate::diag::{Location, Unchecked};
+use crate::eval::{Program, SightingKind};
 use crate::inputs::{Assignment, Channel, Environment, Inputs};
 use crate::review::Review;
 
@@ -154,6 +153,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         for (rule, hook) in self.hooks(|_| true) {
             cx.ask(rule, || match hook {
                 Hook::Module(check) => check(&cx),
+                Hook::Declarations(check) => check(&cx),
                 Hook::TestRun(check) => {
                     for run in self.inputs.tests.runs_of(id) {
                         cx.amend(|| check(&cx, run), |finding| _ = finding.doubt(run.file.doubt));
@@ -172,55 +172,6 @@ impl<'c, 'a> Checker<'c, 'a> {
         findings.extend(observed);
         idle::doubt(&cx, &mut findings);
         (findings, analysis.unchecked)
-    }
-
-    /// The analysis, and what the rules find in the instances that it comes across.
-    fn analyse(&self, id: ModuleId) -> (Analysis<'a>, Vec<Finding>) {
-        let hooks = self.hooks(|hook| matches!(hook, Hook::Instance(_)));
-        let observed = Mutex::new(Vec::new());
-        let observe = |setup: &Setup, instance: &Instance<'a>| {
-            let findings = self.check_instance(id, &hooks, setup, instance);
-            let has_any = !findings.is_empty();
-            if has_any {
-                observed
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .push((setup.number, findings));
-            }
-            has_any
-        };
-        let analysis = Analysis::of(self.program, self.inputs, id, &observe);
-
-        let mut observed = observed.into_inner().unwrap_or_else(PoisonError::into_inner);
-        observed.retain(|(number, _)| {
-            analysis.worlds.iter().any(|world| world.setup.number == *number)
-        });
-        observed.sort_by_key(|(number, _)| *number);
-        (analysis, observed.into_iter().flat_map(|(_, findings)| findings).collect())
-    }
-
-    fn check_instance(
-        &self,
-        id: ModuleId,
-        hooks: &Hooks,
-        setup: &Setup,
-        instance: &Instance<'a>,
-    ) -> Vec<Finding> {
-        let cx = Reporter::new(self, Some(id), None);
-        let place = |finding: &mut Finding| {
-            finding.doubt(occasion::doubts(setup, instance.block.reach));
-            let blame = occasion::add(&cx, finding, setup, &instance.context, finding.primary.span);
-            finding.doubt_if(
-                setup.basis == Basis::Defaults && blame.has_placeholder,
-                Doubt::BlankForRequired,
-            );
-        };
-        for (rule, hook) in hooks {
-            if let Hook::Instance(check) = hook {
-                cx.ask(*rule, || _ = cx.amend(|| check(&cx, instance), place));
-            }
-        }
-        cx.take_findings()
     }
 }
 

@@ -46,9 +46,20 @@ pub(super) fn add(
         finding.label(call.function.span, "the template is rendered here");
     }
     finding.labels(blame.labels.iter().cloned()).doubt(blame.doubt);
-    let call = blame.argument.zip(context.call_sites().next()).map(|(argument, call)| {
+    if let Some(setting) = blame.setting.filter(|_| setup.basis == Basis::Inputs) {
+        finding.rooted_in(setting, "");
+    }
+    let call = blame.argument.zip(context.call_sites().next()).and_then(|(argument, call)| {
+        let (address, path) =
+            (cx.project.decl(call).address.to_string(), cx.path_of(finding.primary.span));
+        let is_fetched =
+            cx.project.resolver.cache.holds(path) || path.iter().any(|part| part == ".terraform");
+        if finding.stays_in_place && !is_fetched {
+            finding.about(&*address).label(argument, "through this call");
+            return None;
+        }
         finding.relocate(argument, "it happens here");
-        cx.project.decl(call).address.to_string()
+        Some(address)
     });
     finding.occasion = Occasion {
         basis: setup.basis,

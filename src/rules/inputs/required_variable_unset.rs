@@ -8,7 +8,7 @@ use crate::inputs::{Assignment, Command, Environment, Tie};
 use crate::language::DeclKind;
 use crate::model::Decl;
 use crate::rules::Ctx;
-use crate::source::paths;
+use crate::source::{Span, paths};
 
 rule!("required-variable-unset", Suspicious, Error, [Module(check)]);
 
@@ -46,9 +46,7 @@ fn report_job(cx: &Ctx, command: &Command, environment: &Environment, decl: &Dec
         .of(cx.id)
         .filter(|other| other.job.is_some())
         .find_map(|other| other.effective(name));
-    let is_stray = |other: &&Assignment| {
-        cx.module.variable(&other.name).is_none() && related(&other.name, [name]).is_some()
-    };
+
     let has_other_source = job.host.may_set(name)
         || cx.project.runs_remotely(cx.id)
         || cx.inputs.is_run_by_terragrunt(cx.id);
@@ -60,6 +58,7 @@ fn report_job(cx: &Ctx, command: &Command, environment: &Environment, decl: &Dec
         .report(command.line.span, format!("the job does not set `{name}`, which has no default"));
     finding
         .about(name)
+        .rooted_in(decl.span, "")
         .label(job.span, "this job")
         .label(decl.span, "required")
         .label(elsewhere.and_then(|assignment| assignment.span), "another job sets it here")
@@ -72,11 +71,17 @@ fn report_job(cx: &Ctx, command: &Command, environment: &Environment, decl: &Dec
         )
         .doubt_if(may_be_unseen && !has_evidence, Doubt::SetUnseen)
         .help(format!("set `TF_VAR_{name}` in the job, or give the variable a default"));
-    if let Some(stray) =
-        environment.assignments.iter().find(is_stray).and_then(|assignment| assignment.span)
-    {
+    if let Some(stray) = stray_for(cx, environment, decl) {
         finding.caused_by(stray);
     }
+}
+
+/// The assignment that misspells the name of `decl`, and has a finding of its own.
+fn stray_for(cx: &Ctx, environment: &Environment, decl: &Decl) -> Option<Span> {
+    let is_stray = |other: &&Assignment| {
+        cx.module.variable(&other.name).is_none() && related(&other.name, [decl.name()]).is_some()
+    };
+    environment.assignments.iter().find(is_stray)?.span
 }
 
 fn check_files<'a>(cx: &Ctx<'_, 'a>) -> Reported<'a> {
@@ -119,15 +124,20 @@ fn check_files<'a>(cx: &Ctx<'_, 'a>) -> Reported<'a> {
         }
         for (decl, elsewhere) in missing {
             let source = environment.source.as_deref().map(|it| cx.path(it)).unwrap_or_default();
-            cx.report(
+            let mut finding = cx.report(
                 first,
                 format!("{source} does not set `{}`, which has no default", decl.name()),
-            )
-            .about_each([decl.name(), &source])
-            .doubt([Doubt::InputsNotSure])
-            .label(decl.span, "required")
-            .label(elsewhere.span, "another environment sets it here")
-            .help(format!("set `{}` here too, or give it a default", decl.name()));
+            );
+            finding
+                .about_each([decl.name(), &source])
+                .rooted_in(decl.span, "")
+                .doubt([Doubt::InputsNotSure])
+                .label(decl.span, "required")
+                .label(elsewhere.span, "another environment sets it here")
+                .help(format!("set `{}` here too, or give it a default", decl.name()));
+            if let Some(stray) = stray_for(cx, environment, decl) {
+                finding.caused_by(stray);
+            }
             reported.insert((decl.name(), environment.source.clone()));
         }
     }

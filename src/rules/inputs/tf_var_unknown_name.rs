@@ -97,7 +97,15 @@ fn check_name(cx: &Reporter, assignment: &Assignment, span: Span, environments: 
     match (meant, child) {
         (Some(meant), _) => finding
             .label(meant.span, "this one stays unset")
-            .help(format!("write `{}`; names are case-sensitive", meant.name()))
+            .help(format!(
+                "write `{}`{}",
+                meant.name(),
+                if meant.name().eq_ignore_ascii_case(name) {
+                    "; names are case-sensitive"
+                } else {
+                    ""
+                }
+            ))
             .fix(slip_for(name, [meant.name()]).and_then(|meant| rename(cx, span, name, meant))),
         (_, Some((call, variable))) => {
             finding.label(variable.span, "only a called module declares it").help(format!(

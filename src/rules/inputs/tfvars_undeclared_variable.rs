@@ -44,6 +44,8 @@ fn check(cx: &Reporter, assignment: &Assignment, environments: &[&Environment]) 
     )
     .doubt(recipients.find_map(|id| cx.project.completeness(id).doubt_of_names()))
     .doubt_if(respelling.is_none(), Doubt::Leftover)
+    .explains(span)
+    .rooted_in(cx.project.start_of(&module.dir), assignment.name.clone())
     .help("remove it, or declare the variable")
     .remedy(respelling);
 }

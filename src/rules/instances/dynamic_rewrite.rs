@@ -11,8 +11,11 @@ use crate::rules::edit::INDENT;
 use crate::source::Span;
 use crate::syntax::{Attribute, Block, Expr};
 
-/// Longer rows get a line for each attribute.
+/// With a longer row, the list is no table that can be read at a glance.
 const MAX_ROW_WIDTH: usize = 100;
+
+/// The lines that open and close the block, its list and its content.
+const FRAME_LINES: usize = 6;
 
 pub(super) struct Rewrite<'r, 'c, 'a> {
     cx: &'r Ctx<'c, 'a>,
@@ -61,16 +64,32 @@ impl<'r, 'c, 'a> Rewrite<'r, 'c, 'a> {
         })
     }
 
+    /// Whether it has one short line for each block, and parts no comment from its argument.
+    pub fn is_plain(&self) -> bool {
+        let indent = self.cx.indentation(self.rows[0].extent);
+        self.rows.iter().all(|row| {
+            let is_on_argument = |comment: &Span| {
+                row.block.span.contains(*comment)
+                    && self.cx.written(row.block.header().to(*comment)).line_breaks() > 0
+            };
+            indent.len() + 2 * INDENT.len() + self.one_line(row).len() <= MAX_ROW_WIDTH
+                && !row.comments.iter().any(is_on_argument)
+        })
+    }
+
+    /// Comments do not count, as both forms have them.
+    pub fn is_shorter(&self) -> bool {
+        let lines: usize =
+            self.rows.iter().map(|row| self.cx.written(row.block.span).line_breaks() + 1).sum();
+        self.rows.len() + self.rows[0].block.body.attributes.len() + FRAME_LINES < lines
+    }
+
     /// The new block, with `indent` before each line but the first.
     pub fn text(&self, indent: &str) -> String {
         let (first, iterator) = (self.rows[0].block, &self.iterator);
-        let is_short = |row: &Row| {
-            indent.len() + 2 * INDENT.len() + self.one_line(row).len() <= MAX_ROW_WIDTH
-                && row.comments.iter().all(|it| !row.block.span.contains(*it))
-        };
-        let are_short = self.rows.iter().all(is_short);
+
         let mut lines = vec![(1, "for_each = [".to_owned())];
-        self.rows.iter().for_each(|row| self.add_row(row, are_short, &mut lines));
+        self.rows.iter().for_each(|row| self.add_row(row, &mut lines));
         lines.push((1, "]".to_owned()));
         lines.extend((iterator != first.kind()).then(|| (1, format!("iterator = {iterator}"))));
         lines.push((1, "content {".to_owned()));
@@ -121,41 +140,21 @@ impl<'r, 'c, 'a> Rewrite<'r, 'c, 'a> {
         format!("{{ {} }},", fields.collect::<Vec<_>>().join(", "))
     }
 
-    /// Each comment stays with its argument, or else goes above the row.
-    fn add_row(&self, row: &Row<'r>, is_short: bool, lines: &mut Vec<(usize, String)>) {
-        let cx = self.cx;
-        let line_of = |comment: Span| cx.written(comment).first_line();
-        let mut comments = row.comments.clone();
-        let mut take = |is_wanted: &dyn Fn(Span) -> bool| -> Vec<_> {
-            comments
-                .extract_if(.., |it| is_wanted(*it))
-                .map(|comment| cx.quote(comment).to_string())
-                .collect()
-        };
-        let last = take(&|it| it.start() >= row.block.span.end());
-        let mut body = Vec::new();
-        let width = self.fields(row).map(|(key, _)| key.chars().count()).max().unwrap_or(0);
-        let own_lines = if is_short { Vec::new() } else { self.fields(row).collect() };
-        for (key, attribute) in own_lines {
-            let line = cx.written(attribute.value.span).last_line();
-            let earlier =
-                row.block.body.attributes.iter().take_while(|it| it.name() != attribute.name());
-            let previous = earlier.last().map_or(row.block.header(), |it| it.value.span);
-            let above = cx.written(previous).last_line() + 1..line;
-            body.extend(
-                take(&|comment| above.contains(&line_of(comment))).into_iter().map(|it| (3, it)),
-            );
-            let field = format!("{key:width$} = {}", cx.quote(attribute.value.span));
-            body.push((
-                3,
-                [vec![field], take(&|comment| line_of(comment) == line)].concat().join(" "),
-            ));
-        }
-        lines.extend(take(&|_| true).into_iter().map(|it| (2, it)));
-        lines.extend((!is_short).then(|| (2, "{".to_owned())));
-        lines.append(&mut body);
-        let end = if is_short { self.one_line(row) } else { "},".to_owned() };
-        lines.push((2, [vec![end], last].concat().join(" ")));
+    /// A comment after the block stays after its row, and the others go above it.
+    fn add_row(&self, row: &Row<'r>, lines: &mut Vec<(usize, String)>) {
+        let text = |comment: &Span| self.cx.quote(*comment).to_string();
+        let (above, after) = row.comments.split_at(
+            row.comments.partition_point(|comment| comment.start() < row.block.span.end()),
+        );
+        lines.extend(above.iter().map(|comment| (2, text(comment))));
+        lines.push((
+            2,
+            [self.one_line(row)]
+                .into_iter()
+                .chain(after.iter().map(text))
+                .collect::<Vec<_>>()
+                .join(" "),
+        ));
     }
 }
 

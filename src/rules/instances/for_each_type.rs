@@ -1,6 +1,7 @@
 use crate::diag::Fix;
 use crate::eval::{Fault, FaultKind, Operand, Usage};
 use crate::rules::Reporter;
+use crate::rules::context::flattening;
 use crate::value::{Nullable, OriginKind, Repetition, Type, Value};
 
 rule!("for-each-type", Correctness, Error, [Fault(check)]);
@@ -50,6 +51,11 @@ fn remedy(cx: &Reporter, fault: &Fault, operand: &Operand, holds_null: bool) -> 
         .and_then(|name| module?.meant_by(name))
         .map_or_else(|| cx.snippet(source).to_string(), |meant| meant.address.to_string());
     let element = operand.value.element().unwrap_or_else(|| Value::some(Type::String));
+    let nested = fault
+        .context
+        .site
+        .and_then(|site| flattening::for_list(cx, cx.project.decl(site), source, &element));
+    let or_nested = nested.as_ref().map(|help| format!("\n{help}")).unwrap_or_default();
     match element.ty() {
         _ if holds_null => format!("drop the nulls: `toset(compact({code}))`"),
         _ if *operand.value.ty() == Type::String => format!(
@@ -70,12 +76,8 @@ fn remedy(cx: &Reporter, fault: &Fault, operand: &Operand, holds_null: bool) -> 
             format!("write `for_each = toset([for x in {code} : tostring(x)])`")
         }
         ty if ty.is_keyed() => format!(
-            "give each object a key of its own: `for_each = {{ for x in {code} : {} => x }}`",
-            key(cx, &element)
-        ),
-        ty if ty.is_collection() => format!(
-            "give each element a key of its own: `for_each = {{ for x in {code} : join(\"/\", x) => x }}`"
-        ),
+            "give each object a key of its own: `for_each = {{ for x in {code} : {} => x }}`{or_nested}", key(cx, &element) ),
+        ty if ty.is_collection() => nested.unwrap_or_else(|| format!("give each element a key of its own: `for_each = {{ for x in {code} : join(\"/\", x) => x }}`")),
         _ => format!(
             "for strings write `toset({code})`; for objects, `{{ for x in {code} : x.name => x }}` with a key that differs for each"
         ),

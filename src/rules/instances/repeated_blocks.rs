@@ -76,7 +76,11 @@ fn has_shape_of(cx: &Ctx, block: &Block, first: &Block) -> bool {
 }
 
 fn report(cx: &Ctx, scope: BlockScope, blocks: &[&Block]) {
-    let Some(rewrite) = Rewrite::new(cx, scope, blocks) else { return };
+    // A team that lowers the threshold wants the loop whatever its length.
+    let is_wanted =
+        cx.options::<Options>(blocks[0].span).min_blocks < Options::default().min_blocks;
+    let is_better = |rewrite: &Rewrite| rewrite.is_plain() && (is_wanted || rewrite.is_shorter());
+    let Some(rewrite) = Rewrite::new(cx, scope, blocks).filter(is_better) else { return };
     let (first, last) = (blocks[0].header(), blocks[blocks.len() - 1].header());
     cx.report(
         first,

@@ -28,6 +28,7 @@ fn check_names(cx: &Ctx) {
                 argument.key.span,
                 format!("`{}` has no variable `{}`{revision}", call.address, argument.name()),
             )
+            .rooted_in(cx.project.start_of(&module.dir), argument.name())
             .doubt(doubt)
             .doubt(cx.project.completeness(callee.module).doubt_of_names())
             .help(if matches!(callee.origin, Origin::Path | Origin::Checkout) {
@@ -57,6 +58,7 @@ fn check_names(cx: &Ctx) {
                     names(missing.iter().map(|it| it.name()))
                 ),
             )
+            .rooted_in(missing[0].span, names(missing.iter().map(|variable| variable.name())))
             .about_each(missing.iter().map(|variable| variable.name()))
             .doubt(doubt)
             .labels(missing.iter().take(3).map(|it| Label {
@@ -81,6 +83,7 @@ fn check_value(cx: &Reporter, fault: &Fault) {
         fault.expr.span,
         format!("the value for `{}` does not fit the module's variable: {reason}", decl.name()),
     );
+    finding.rooted_in(decl.span, &*reason);
     match mismatch.as_ref().filter(|it| !it.path.is_empty()).and_then(|it| it.origin) {
         Some(origin) => finding.label(origin.span, "this part"),
         None => finding.labels(cx.evidence(argument)),

@@ -25,10 +25,10 @@ struct Options {
 #[derive(Default, PartialEq, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum PinStyle {
-    /// Anything but a default branch.
+    /// A commit, or a name that looks like a tag.
     #[default]
     Flexible,
-    /// Only a version.
+    /// Only a version, or a commit's full hash.
     Semver,
 }
 
@@ -46,7 +46,15 @@ fn check(cx: &Ctx) {
         };
         let problem = match checkout.revision() {
             None => "is not pinned".to_owned(),
-            Some(name) if is_default(name) => format!("follows the branch `{name}`"),
+            Some(name)
+                if matches!(name.len(), 40 | 64)
+                    && name.chars().all(|digit| digit.is_ascii_hexdigit()) =>
+            {
+                continue;
+            }
+            Some(name) if is_default(name) || seems_branch(name) => {
+                format!("follows the branch `{name}`")
+            }
             Some(name) if options.style == PinStyle::Semver && Version::parse(name).is_none() => {
                 format!("is pinned to `{name}`, which is no version")
             }
@@ -55,5 +63,21 @@ fn check(cx: &Ctx) {
         let parameter = if vcs == Vcs::Git { "ref" } else { "rev" };
         cx.report(source.span, format!("the source of `{}` {problem}", call.address))
             .help(format!("name a release, as in `?{parameter}=v1.2.0`"));
+    }
+}
+
+/// A tag has a number in it, and after a slash it is a version, as in `vpc/v1.2.0`.
+fn seems_branch(name: &str) -> bool {
+    match name.rsplit_once('/') {
+        Some((lead, _)) if lead.ends_with("tags") => false,
+        Some((lead, last)) => {
+            let is_for_work = lead.split('/').any(|part| {
+                ["heads", "feature", "feat", "fix", "bugfix", "hotfix"].contains(&part)
+            });
+            is_for_work
+                || !last.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit())
+                || !last.contains('.')
+        }
+        None => !name.contains(|character: char| character.is_ascii_digit()),
     }
 }

@@ -88,6 +88,12 @@ fn report_undeclared(cx: &Ctx, scope: &Scope, reference: Reference, address: Add
     };
     let mut finding = cx.report(span, format!("`{address}` is not declared{place}"));
     finding.doubt(cx.doubts_of_absence(cx.id, address)).doubt(cx.doubt_of_reference(scope));
+    // A directory that nothing calls or runs, and that lacks several names, is unfinished as a whole.
+    let is_abandoned = cx.module.undeclared > 2
+        && cx.project.callers(cx.id).is_empty()
+        && (!cx.is_root() || cx.doubt_of_root().is_some());
+    let start = cx.project.start_of(&cx.module.dir);
+    finding.rooted_in(start, if is_abandoned { String::new() } else { address.to_string() });
     if cx.is_shared(span.file) {
         finding.about(cx.module_path(cx.id));
     }

@@ -50,6 +50,14 @@ fn check(cx: &Reporter, fault: &Fault) {
     let shown = fault.operands.iter().take(3).filter(|it| !it.expr.is_literal() && !is_removed);
     cx.report(fault.expr.span, message)
         .doubt(doubts)
+        .label(
+            fault
+                .operands
+                .first()
+                .filter(|culprit| has_culprit && culprit.expr.is_literal() && call.args.len() > 1)
+                .map(|culprit| culprit.expr.span),
+            "this argument",
+        )
         .labels(shown.flat_map(|it| cx.evidence(it)))
         .maybe_help(help);
 }

@@ -21,6 +21,15 @@ impl Prepass<'_> {
         }
     }
 
+    fn has_left_object(&self) -> bool {
+        let indentation = |at: usize| {
+            let line = self.text[..at].rsplit('\n').next().unwrap_or_default();
+            line.len() - line.trim_start().len()
+        };
+        self.text[self.frame.opener..self.frame.item].contains('\n')
+            && (1..=indentation(self.frame.opener)).contains(&indentation(self.frame.item))
+    }
+
     pub(super) fn open_bracket(&mut self) -> Scanned {
         self.require_argument_start()?;
         let bracket = self.rest()[0];
@@ -35,6 +44,10 @@ impl Prepass<'_> {
                 let problem =
                     Problem::BodyAfterArgument { name, value: value - start..self.at - start };
                 return Err((start..self.at + 1, problem));
+            }
+            // A block that is indented no further than the object was meant to follow it.
+            (_, Context::Object, None) if follows_operand && self.has_left_object() => {
+                return Err((self.frame.opener..self.frame.opener + 1, Problem::Unclosed("{")));
             }
             (_, Context::Object, None) if follows_operand => {
                 return Err((self.frame.item..self.at + 1, Problem::KeyWithoutValue));
