@@ -24,7 +24,7 @@ fn retention() -> String {
 
 #[test]
 fn the_ready_rules_and_those_of_the_manual_hold_to_their_examples() {
-    let ready = Project::copy_of(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/ready-rules").as_ref());
+    let ready = Project::copy_of(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/ready-rules"));
     let blocks = include_str!("../docs/custom-rules.md").split("```hcl\n").skip(1);
     ready.write(
         "manual.hcl",
@@ -51,10 +51,7 @@ fn the_ready_rules_and_those_of_the_manual_hold_to_their_examples() {
 fn a_finding_names_its_environment_and_the_unknown_is_counted() {
     let project = Project::new(&[CONFIG, ("lint/a.hcl", &retention()), ("main.tf", LOGS)]);
     let output = project.json(&[]);
-    assert_eq!(
-        (&output["summary"]["warnings"], &output["summary"]["unchecked"]),
-        (&0.into(), &1.into())
-    );
+    assert!(output["summary"]["warnings"] == 0 && output["summary"]["unchecked"] == 1);
 
     project.write("dev.tfvars", "days = 7\n");
     project.write("prod.tfvars", "days = 90\n");

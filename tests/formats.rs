@@ -67,6 +67,7 @@ fn fingerprints_are_unique_and_outlast_a_move() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no such file name")]
 fn text_from_files_stays_text() {
     let key = "\\n::error::x %0A ]]> \u{1b}[2J\u{9b}\u{7f}\u{202e}\u{ffff}";
     let text = format!("output \"a\" {{\n  value = {{ \"{key}\" = 1, \"{key}\" = 2 }}\n}}\n");

@@ -232,3 +232,15 @@ fn what_is_fetched_is_checked_offline() {
     assert_eq!(fetch().code, 2);
     assert_eq!(fetching.run(&["check", "--format", "json"]).stdout, run.stdout);
 }
+
+#[test]
+#[ignore = "needs terraform"]
+fn a_module_with_required_variables_is_fetched() {
+    let origin =
+        Project::new(&[("main.tf", "variable \"size\" {}\nvariable \"name\" {}\n")]).committed();
+    let source = format!("git::file://{}", origin.path().display());
+    let fetching = Fetching::new(&[("main.tf", &call("m", &source, "size = 1"))]);
+    let run = fetching.run(&["fetch"]);
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    assert_eq!(fetching.findings(), ["warning module-argument-mismatch"]);
+}

@@ -101,6 +101,27 @@ fn an_edit_reaches_closed_callers_and_variable_files() {
 }
 
 #[test]
+fn a_saved_rule_is_read_again_and_diagnostics_lead_to_their_pages() {
+    let rule = |holds| {
+        format!(
+            "rule \"ours\" {{\n  on = [\"variable\"]\n  condition = {holds}\n  error_message = \"no\"\n}}\n"
+        )
+    };
+    let project = Project::new(&[
+        ("tfsift.toml", "custom-rules = [\"a.hcl\"]\n"),
+        ("a.hcl", &rule(true)),
+        ("main.tf", "variable \"a\" {}\n"),
+    ]);
+    let mut editor = start(&project);
+    let main = open(&mut editor, &project, "main.tf");
+    editor.wait_until(|it| it.rules(&main) == ["unused-declaration"]);
+    project.write("a.hcl", rule(false));
+    editor.wait_until(|it| it.rules(&main) == ["custom/ours", "unused-declaration"]);
+    let page = |at: usize| editor.diagnostics(&main)[at]["codeDescription"]["href"].to_string();
+    assert!(page(0).ends_with("/a.hcl\"") && page(1).ends_with("/rules/unused-declaration.md\""));
+}
+
+#[test]
 fn a_widely_called_module_ends_up_with_all_its_findings() {
     let project = Project::new(&[("lib/main.tf", ""), ("lib/policy.txt", "")]);
     for at in 0..30 {

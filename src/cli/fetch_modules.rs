@@ -60,6 +60,14 @@ pub(super) fn fetch(
     }
 }
 
+fn required_arguments(complaint: &str) -> Vec<String> {
+    let words: Vec<_> = complaint.split_whitespace().collect();
+    let named = words
+        .windows(4)
+        .filter(|run| run[0] == "argument" && run[2] == "is" && run[3].starts_with("required"));
+    named.map(|run| run[1].trim_matches('"').to_owned()).collect()
+}
+
 fn key(request: &Request) -> (Package, Option<String>) {
     (request.package.clone(), request.version.clone())
 }
@@ -72,8 +80,16 @@ impl Fetcher<'_> {
         }
         // It lies on the file system of the cache, so that a package gets there in one step.
         fs::create_dir_all(self.cache)?;
-        let scratch = Scratch::new(program, self.cache, &json!({ "module": { CALL: call } }))?;
-        scratch.run(&["get", "-no-color"])?;
+        let get = |call: &serde_json::Value| {
+            let scratch = Scratch::new(program, self.cache, &json!({ "module": { CALL: call } }))?;
+            scratch.run(&["get", "-no-color"]).map(|_| scratch)
+        };
+        // Terraform wants the module's required arguments even for this, and names them.
+        let scratch = get(&call).or_else(|failure| {
+            let names = required_arguments(&failure.to_string());
+            names.iter().for_each(|name| call[name] = serde_json::Value::Null);
+            if names.is_empty() { Err(failure) } else { get(&call) }
+        })?;
 
         let dir = Path::new(Manifest::DATA_DIR).join(Manifest::DIR);
         let manifest = Manifest::read(&Disk, &scratch.path().join(&dir)).ok_or(Failure::Silent)?;

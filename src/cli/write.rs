@@ -64,9 +64,22 @@ pub fn write_changes(changes: &[Change]) -> Result<(), Vec<Refusal>> {
 /// can lock a directory.
 pub fn lock_all(dirs: BTreeSet<&Path>) -> Vec<File> {
     let lock = |dir| {
-        fs::create_dir_all(dir).and_then(|()| File::open(dir)).ok().filter(|dir| dir.lock().is_ok())
+        fs::create_dir_all(dir).and_then(|()| open_lock(dir)).ok().filter(|dir| dir.lock().is_ok())
     };
     dirs.into_iter().filter_map(lock).collect()
+}
+
+#[cfg(not(windows))]
+fn open_lock(dir: &Path) -> io::Result<File> {
+    File::open(dir)
+}
+
+/// Windows locks no directory, so a file stands in for it.
+#[cfg(windows)]
+fn open_lock(dir: &Path) -> io::Result<File> {
+    let name = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, dir);
+    let path = std::env::temp_dir().join(format!("tfsift-{name:x}.lock"));
+    File::options().write(true).create(true).truncate(false).open(path)
 }
 
 fn check_holds(path: &Path, text: &str) -> io::Result<()> {

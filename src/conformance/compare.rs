@@ -13,7 +13,7 @@ const LEAST_CAUGHT_PERCENT: usize = 97;
 
 impl Scratch {
     fn settings(&self) -> Settings {
-        Settings::new(self.path().canonicalize().unwrap())
+        Settings::new(dunce::canonicalize(self.path()).unwrap())
     }
 
     /// For each case, the message of an error that tfsift finds in it.

@@ -22,7 +22,7 @@ impl Trial {
     #[expect(clippy::disallowed_methods, reason = "sets up files")]
     fn over(system: impl FileSystem + 'static, rules: RuleSet, files: &[(&str, &str)]) -> Self {
         let dir = tempfile::tempdir().unwrap();
-        let settings = Settings::new(dir.path().canonicalize().unwrap());
+        let settings = Settings::new(dunce::canonicalize(dir.path()).unwrap());
         for (path, text) in files {
             let path = settings.working_dir.join(path);
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -21,11 +21,12 @@ fn plan(reader: &mut Reader, file: &SourceFile, document: &Yaml, project: &Yaml)
         (project.text(&["workspace"]).unwrap_or("default"), file.span(dir.range.clone()));
     let mut variables = Variables::default();
     let absolute = paths::normalize(&top.join(&dir.text));
+    let slashed = paths::slashed(&absolute);
     let known = [
         ("WORKSPACE", Some(workspace)),
         ("PROJECT_NAME", project.text(&["name"])),
         ("REPO_REL_DIR", Some(&dir.text)),
-        ("DIR", absolute.to_str()),
+        ("DIR", Some(&slashed)),
     ];
     for (name, text) in known {
         variables.inherit(

@@ -231,7 +231,9 @@ impl<'b, 'a> Builder<'b, 'a> {
                 return (found, if is_sure { Tie::Sure } else { Tie::Candidate });
             }
         }
-        if written.starts_with(['/', '~']) && !Path::new(written).starts_with(&self.project.root) {
+        if (paths::is_rooted(written) || written.starts_with('~'))
+            && !Path::new(written).starts_with(&self.project.root)
+        {
             return (Vec::new(), Tie::Candidate);
         }
         let beside = paths::parent(&invocation.source);

@@ -1,6 +1,6 @@
 //! Path arithmetic. Nothing here looks at a file system.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 pub fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
@@ -13,6 +13,16 @@ pub fn parent(path: &Path) -> &Path {
 /// Removes `.` and `..` components.
 pub fn normalize(path: &Path) -> PathBuf {
     path_clean::clean(path)
+}
+
+/// `path` with forward slashes, as scripts and expressions take it.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+/// Whether `path` starts at a root or, on Windows, at a drive.
+pub fn is_rooted(path: &str) -> bool {
+    Path::new(path).has_root()
 }
 
 /// `path` as seen from `base`, with forward slashes.

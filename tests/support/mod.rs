@@ -162,7 +162,9 @@ pub fn files_in(dir: &Path) -> Vec<(String, Vec<u8>)> {
         .into_iter()
         .flatten()
         .filter(|it| it.file_type().is_file());
-    let relative =
-        |path: &Path| path.strip_prefix(dir).expect("a path inside").to_string_lossy().into_owned();
+    let relative = |path: &Path| {
+        let inside = path.strip_prefix(dir).expect("a path inside");
+        inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    };
     files.map(|it| (relative(it.path()), fs::read(it.path()).expect("a readable file"))).collect()
 }

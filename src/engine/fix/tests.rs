@@ -72,7 +72,7 @@ fn arguments(workspace: &mut Workspace, settings: &Settings) -> Vec<String> {
 #[test]
 fn a_dynamic_block_expands_to_the_original_blocks() {
     let dir = tempfile::tempdir().unwrap();
-    let settings = Settings::new(dir.path().canonicalize().unwrap());
+    let settings = Settings::new(dunce::canonicalize(dir.path()).unwrap());
     let (mut workspace, mut random) = (Workspace::new().unwrap(), fastrand::Rng::with_seed(1));
     let path = settings.working_dir.join("main.tf");
     let mut rewritten = 0;

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use crate::inputs::shell::Script;
 use crate::inputs::spelling::{hole, is_hole};
+use crate::source::paths;
 use crate::value::is_identifier;
 
 #[derive(Deserialize)]
@@ -64,7 +65,7 @@ pub(super) fn run_of(
         let items = text.split(['\n', ',']).map(str::trim).filter(|item| !item.is_empty());
         flags.extend(items.map(|item| match item {
             _ if is_path && !item.starts_with(is_hole) => {
-                format!("{flag}={}", top.join(item).display())
+                format!("{flag}={}", paths::slashed(&top.join(item)))
             }
             _ => format!("{flag}={item}"),
         }));

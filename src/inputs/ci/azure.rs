@@ -12,7 +12,7 @@ use crate::inputs::shell::{Script, Variables};
 use crate::inputs::spelling::{has_hole, hole, substitute};
 use crate::inputs::yaml::{Scalar, Yaml};
 use crate::limits::Limit;
-use crate::source::SourceFile;
+use crate::source::{SourceFile, paths};
 
 /// The variables that hold the directory of the checkout.
 const CHECKOUT: [&str; 3] =
@@ -189,7 +189,7 @@ fn run_job(reader: &mut Reader, file: &SourceFile, job: &Yaml, steps: &[Yaml], m
     let mut run = Steps::new(reader, file, top, course);
     run.is_modelled = !run.course.is_displaced && !level.has_unseen_macros && !is_windows;
     for (key, Macro { name, value }) in level.macros.iter().filter(|(key, _)| !has_hole(key)) {
-        let text = level.expand(&format!("$({key})"), &top.to_string_lossy(), 0);
+        let text = level.expand(&format!("$({key})"), &paths::slashed(top), 0);
         run.variables.inherit(key, text, file, (name.span(), value.unwrap_or(name).span()));
     }
     for (step, may_lack) in steps {
@@ -213,7 +213,7 @@ fn run_job(reader: &mut Reader, file: &SourceFile, job: &Yaml, steps: &[Yaml], m
 fn run_step(run: &mut Steps, step: &Yaml, level: &Level, may_lack: bool, is_windows: bool) {
     let Some(written) = step.extent() else { return run.pass_over([]) };
     let (file, top) = (run.reader.files.sources.file(written.file), run.reader.root);
-    let expand = |text: &str| level.expand(text, &top.to_string_lossy(), 0);
+    let expand = |text: &str| level.expand(text, &paths::slashed(top), 0);
     let input = |key: &str| Some(expand(step.text(&["inputs", key])?));
     let mut variables = run.variables.clone();
     step.export("env", file, &mut variables, |text, _: &Variables| expand(text));

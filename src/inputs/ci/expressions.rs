@@ -12,6 +12,7 @@ use crate::inputs::shell::Variables;
 use crate::inputs::spelling::{has_hole, hole, is_hole, substitute};
 use crate::inputs::yaml::Yaml;
 use crate::limits::Limit;
+use crate::source::paths;
 
 /// A longer expression is unknown, which bounds the depth of its tree.
 const MAX_BYTES: usize = 2_000;
@@ -143,7 +144,7 @@ impl Contexts<'_> {
 
     /// `path` is in lower case, and `written` is not.
     fn read(&self, path: &str, written: &str, env: &Variables) -> Option<Datum> {
-        let text = |path: &Path| Some(Datum::String(path.to_str()?.to_owned()));
+        let text = |path: &Path| Some(Datum::String(paths::slashed(path)));
         let (context, rest) = path.split_once('.').filter(|_| !path.contains('*'))?;
         let fields = match (context, rest) {
             ("github", "workspace") => return text(self.repository),

@@ -223,7 +223,7 @@ fn variables(layers: &[&Yaml], file: &SourceFile, root: &Path) -> Variables {
 
 fn expand(text: &str, written: &Variables, root: &Path, depth: usize) -> String {
     expand_dollars(text, |name| match name {
-        "CI_PROJECT_DIR" => root.to_str().map(str::to_owned),
+        "CI_PROJECT_DIR" => Some(paths::slashed(root)),
         _ if depth >= MAX_REFERENCES
             || (depth > 0 && text.matches('$').count() > MAX_REFERENCES) =>
         {

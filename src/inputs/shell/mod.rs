@@ -201,7 +201,9 @@ impl<'s, 'r> Shell<'s, 'r> {
 
 /// A path that starts with a hole may be absolute too.
 fn is_absolute(path: &str) -> bool {
-    path.starts_with(['/', '~']) || path.starts_with(super::spelling::is_hole)
+    crate::source::paths::is_rooted(path)
+        || path.starts_with('~')
+        || path.starts_with(super::spelling::is_hole)
 }
 
 /// `path` as seen from `dir`.

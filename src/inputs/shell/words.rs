@@ -86,13 +86,9 @@ impl<'i> Interpreter<'i, '_, '_> {
     fn parameter(&mut self, name: &str) -> String {
         let name = name.trim_start().trim_start_matches('$');
         match (name, name.parse::<usize>(), &self.parameters) {
-            ("0" | "BASH_SOURCE" | "BASH_SOURCE[0]", ..) => {
-                self.script.file.path.to_string_lossy().into_owned()
-            }
+            ("0" | "BASH_SOURCE" | "BASH_SOURCE[0]", ..) => paths::slashed(&self.script.file.path),
             ("PWD", ..) => self.shell.dir.clone(),
-            ("GITHUB_WORKSPACE" | "CI_PROJECT_DIR", ..) => {
-                self.shell.reader.root.to_string_lossy().into_owned()
-            }
+            ("GITHUB_WORKSPACE" | "CI_PROJECT_DIR", ..) => paths::slashed(self.shell.reader.root),
             (_, Ok(position), Some(parameters)) => {
                 parameters.get(position.wrapping_sub(1)).cloned().unwrap_or_default()
             }
@@ -113,7 +109,7 @@ impl<'i> Interpreter<'i, '_, '_> {
                 elements.join(" ")
             }
             ("" | "[0]", _) => value,
-            ("%/*", _) if value.starts_with('/') => {
+            ("%/*", _) if paths::is_rooted(&value) => {
                 value.rsplit_once('/').map_or(value.clone(), |it| it.0.to_owned())
             }
             // A default or a check changes nothing once the variable is set.
@@ -159,12 +155,12 @@ impl<'i> Interpreter<'i, '_, '_> {
                 .collect::<Vec<_>>()[..]
             {
                 ["pwd"] => Some(this.shell.dir.clone()),
-                ["dirname", path] if path.starts_with('/') => Some(
-                    paths::parent(&paths::normalize(path.as_ref())).to_string_lossy().into_owned(),
-                ),
+                ["dirname", path] if paths::is_rooted(path) => {
+                    Some(paths::slashed(paths::parent(&paths::normalize(path.as_ref()))))
+                }
                 ["realpath" | "readlink", path] => Some(super::join(&this.shell.dir, path)),
                 ["git", "rev-parse"] if words.iter().any(|it| it == "--show-toplevel") => {
-                    Some(this.shell.reader.root.to_string_lossy().into_owned())
+                    Some(paths::slashed(this.shell.reader.root))
                 }
                 _ => None,
             }

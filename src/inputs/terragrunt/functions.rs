@@ -21,7 +21,7 @@ impl Host for Context<'_, '_> {
                     .find(|(label, _)| Some(label.as_str()) == wanted)
                     .map(|(_, dir)| &**dir),
             });
-        let path = |path: &Path| path.to_str().map(Value::string);
+        let path = |path: &Path| path.to_str().map(|_| Value::string(paths::slashed(path)));
         let between = |to: &Path, from: &Path| Some(Value::string(paths::relative(to, from)));
         let known = match name {
             "get_terragrunt_dir" => path(self.dir),
@@ -58,7 +58,7 @@ impl Context<'_, '_> {
             .map(|dir| dir.join(wanted))
             .find(|path| resolver.files(self.unit).exists(path))
         {
-            Some(found) => Ok(found.to_str().map_or_else(Value::anything, Value::string)),
+            Some(found) => Ok(Value::string(paths::slashed(&found))),
             None => args.get(1).cloned().ok_or_else(|| self.dir.join(wanted)),
         }
     }

@@ -18,7 +18,7 @@ pub const FUNCTIONS: &[Function] = &[
 /// Terraform reads leading zeros as decimal digits, where Rust refuses them.
 fn address(text: &str) -> Option<IpAddr> {
     let octets: Option<Vec<u8>> =
-        text.split('.').map(|it| it.parse().ok().filter(|_| !it.starts_with('+'))).collect();
+        text.split('.').map(|it| it.parse::<u8>().ok().filter(|_| !it.starts_with('+'))).collect();
     octets
         .and_then(|it| <[u8; 4]>::try_from(it).ok())
         .map(IpAddr::from)

@@ -52,7 +52,7 @@ impl<'a> Reporter<'_, 'a> {
         let Some(decl) = module.find(wanted.address()) else {
             let is_bare = self.inputs.is_root(self.project, top)
                 && self.project.callers(top).is_empty()
-                && module.additions.is_empty()
+                && module.additions.iter().all(|added| !added.words.contains("provider"))
                 && !self.inputs.is_run_by_terragrunt(top);
             return if is_bare { Value::object(Fields::default()) } else { Value::anything() };
         };

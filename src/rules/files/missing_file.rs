@@ -182,7 +182,7 @@ fn report<'a>(cx: &Ctx<'_, 'a>, fault: &Fault, missing: &MissingFile, path: &Ope
             && !missing.lacks_directory
             && texts.any(|text| {
                 text.len() > 2
-                    && missing.path.to_string_lossy().contains(text.trim_start_matches(['.', '/']))
+                    && paths::slashed(&missing.path).contains(text.trim_start_matches(['.', '/']))
             });
         finding
             .doubt_if(is_committed, Doubt::MayBeBuilt)
