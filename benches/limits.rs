@@ -8,7 +8,7 @@ mod support;
 
 use std::process::Command;
 
-use support::hostile::{INPUTS, project};
+use support::hostile::{CACHE, INPUTS, project};
 
 const CAPPED: &str = "ulimit -v 2097152; ulimit -t 30; exec \"$0\" check \"$@\"";
 
@@ -20,7 +20,8 @@ fn main() {
             let mut shell = Command::new("sh");
             shell
                 .args(["-c", CAPPED, env!("CARGO_BIN_EXE_tfsift"), "--format", format])
-                .current_dir(project.path());
+                .env("TFSIFT_CACHE_DIR", CACHE)
+.current_dir(project.path());
             shell
         };
         let [pretty, json] =

@@ -1,5 +1,8 @@
 //! What the targets in `fuzz/` run. Any panic is a bug.
 
+use crate::providers::{Pack, ProviderAddress, Sample, cache_path};
+use crate::model::Request;
+use crate::language::Version;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
@@ -10,10 +13,10 @@ use crate::diag::Safety;
 use crate::engine::{MAX_ROUNDS, Report, Workspace};
 use crate::report::{Format, Printer};
 use crate::rules::Selector;
-use crate::source::Redactions;
+use crate::source::{Redactions, paths};
 use crate::syntax::{self, Documents, Text, layout, skim};
 
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 11] = [
     "run.sh",
     "Makefile",
     ".env",
@@ -23,7 +26,46 @@ const SOURCES: [&str; 9] = [
     ".gitlab-ci.yml",
     "terragrunt.hcl",
     "terraform.tfvars",
+    "azure-pipelines.yml",
+    "atlantis.yaml",
 ];
+
+/// Reads a document of each kind that `documents` makes up.
+const READER: &[u8] = br#"terraform {
+  required_providers {
+    acme = { source = "acme/acme", version = "1.0.0" }
+  }
+}
+resource "acme_a" "a" {
+  a = "a"
+  b {
+    c = [1]
+  }
+}
+module "m" {
+  source  = "acme/m/aws"
+  version = "1.0.0"
+  a       = acme_a.a.b[0].c
+}
+resource "aws_iam_role" "a" {
+  assume_role_policy = file("policy.json")
+  tags               = { a = module.m.a }
+}
+resource "aws_iam_policy" "a" {
+  policy = file("policy.json")
+}
+resource "aws_sfn_state_machine" "a" {
+  role_arn   = aws_iam_role.a.arn
+  definition = file("policy.json")
+}
+resource "aws_ecs_task_definition" "a" {
+  family                = "a"
+  container_definitions = file("policy.json")
+}
+"#;
+
+/// From the project.
+const CACHE: &str = "../cache";
 
 const ROOT: &[u8] = b"variable \"a\" {}\nvariable \"b\" {\n  type = list(number)\n}\n\
 output \"o\" {\n  value = [var.a.x, var.b[0]]\n}\n";
@@ -49,6 +91,36 @@ pub fn inputs(data: &[u8]) {
     let Some((kind, text)) = data.split_first() else { return };
     let name = SOURCES[usize::from(*kind) % SOURCES.len()];
     with_files(&[("main.tf", ROOT), (name, text)], |workspace, settings, paths| {
+        workspace.check(settings, paths).ok()
+    });
+}
+
+/// The readers of policies, rule files, provider facts and downloads. The first byte picks one.
+pub fn documents(data: &[u8]) {
+    let Some((kind, text)) = data.split_first() else { return };
+    let version = Version::parse("1.0.0").expect("a version");
+    let address = ProviderAddress::parse("acme/acme").expect("an address");
+    let facts = cache_path(CACHE.as_ref(), &address, version).display().to_string();
+    let request = Request::of_unit("tfr:///acme/m/aws?version=1.0.0").expect("a request");
+    let copy = format!("{CACHE}/modules/{}/1.0.0", request.package.digest());
+    let (top, module) = (format!("{copy}/top"), format!("{copy}/files/main.tf"));
+    let pack;
+    let files: &[(&str, &[u8])] = match kind % 8 {
+        0 => &[("policy.json", text)],
+        1 => &[("tfsift.toml", b"custom-rules = [\"rules.hcl\"]"), ("rules.hcl", text)],
+        2 => {
+            let Ok(schema) = serde_json::from_slice(text) else { return };
+            let sample = Sample { version, is_last: false, is_bundled: false };
+            pack = Pack::write_release(sample, &schema).expect("a pack");
+            &[(&facts, &pack)]
+        }
+        3 => &[(&facts, text)],
+        4 => &[(&top, b""), (&module, text)],
+        5 => &[(&top, text), (&module, ROOT)],
+        6 => &[(".terraform/modules/modules.json", text), (".terraform/modules/m/main.tf", ROOT)],
+        _ => &[(".terraform.lock.hcl", text)],
+    };
+    with_files(&[&[("main.tf", READER)], files].concat(), |workspace, settings, paths| {
         workspace.check(settings, paths).ok()
     });
 }
@@ -80,16 +152,19 @@ fn with_files(
     work: impl FnOnce(&mut Workspace, &Settings, &[PathBuf]) -> Option<Report>,
 ) {
     static SHARED: LazyLock<Mutex<(Workspace, Settings)>> = LazyLock::new(|| {
-        let dir = std::env::temp_dir().join("tfsift-fuzz");
-        std::fs::create_dir_all(&dir).expect("a scratch directory");
+        let top = tempfile::tempdir().expect("a scratch directory").keep();
+        let dir = top.canonicalize().expect("a path").join("project");
         let choice = Choice { select: Some(vec![Selector::All]), ..Choice::default() };
-        let settings = Settings { choice, ..Settings::new(dir.canonicalize().expect("a path")) };
+        let cache = Some(paths::normalize(&dir.join(CACHE)));
+        let settings = Settings { choice, cache, ..Settings::new(dir) };
         Mutex::new((Workspace::new().expect("threads"), settings))
     });
     let (workspace, settings) = &mut *SHARED.lock().expect("no earlier panic");
     let dir = &settings.working_dir;
+    let path = |name| paths::normalize(&dir.join(name));
     for (name, text) in files {
-        workspace.set_text(&dir.join(name), Some(text.to_vec()));
+        std::fs::create_dir_all(paths::parent(&path(name))).expect("a writable directory");
+        workspace.set_text(&path(name), Some(text.to_vec()));
     }
     if let Some(report) = work(workspace, settings, std::slice::from_ref(dir)) {
         let printer = Printer {
@@ -105,5 +180,5 @@ fn with_files(
             printer.print(format, &report, &mut std::io::sink()).expect("it prints");
         }
     }
-    files.iter().skip(1).for_each(|(name, _)| workspace.set_text(&dir.join(name), None));
+    files.iter().skip(1).for_each(|(name, _)| workspace.set_text(&path(name), None));
 }

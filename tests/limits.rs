@@ -2,12 +2,15 @@
 
 mod support;
 
-use support::hostile::{INPUTS, project};
+use support::Run;
+use support::hostile::{CACHE, INPUTS, project};
 
 #[test]
 fn the_rest_is_still_checked() {
     for (name, make) in INPUTS {
-        let run = project(*make).run(&["check", "--format", "compact"]);
+        let project = project(*make);
+        let mut check = project.command(&["check", "--format", "compact"]);
+        let run = Run::of(check.env("TFSIFT_CACHE_DIR", CACHE));
         assert!(
             run.code == 1 && run.stderr.is_empty(),
             "{name}: exit {}: {}",

@@ -32,6 +32,8 @@ pub(super) fn worlds<'a>(
     let base = Run { lender: Some(&inputs.stacks), ..*open };
     let first =
         program.run(&Run { bindings: &bindings, baseline: Some(&analysis.baseline), ..base });
+    let (has_borrowed, needed, stale) =
+        (first.has_borrowed, module.upstream(bindings.stale.iter().copied()), bindings.stale);
     let (baseline, mut of_open, mut steps) = (first.declarations.settled(), first.faults, 0);
 
     let identity =
@@ -47,12 +49,16 @@ pub(super) fn worlds<'a>(
             return (worlds, vec![Reason::from(limit).at(&*module.dir)]);
         }
         let mut faults = std::mem::take(&mut of_open);
-        if twin.basis != Basis::Open {
-            let found = program.run(&Run {
-                bindings: &twin.settings.bindings(),
-                baseline: Some(&baseline),
-                ..base
-            });
+        let (bindings, only) = (twin.settings.bindings(), Some(&needed[..]));
+        let may_borrow = || {
+            let bindings = Bindings { stale: stale.clone(), ..twin.settings.bindings() };
+            program
+                .run(&Run { bindings: &bindings, baseline: Some(&baseline), only, ..base })
+                .has_borrowed
+        };
+        if twin.basis != Basis::Open && (has_borrowed || may_borrow()) {
+            let found =
+                program.run(&Run { bindings: &bindings, baseline: Some(&baseline), ..base });
             (faults, steps) = (found.faults, steps + found.steps);
         }
         faults.retain(|fault| fault.caught_by.is_none() && !known.contains(&identity(fault)));

@@ -13,8 +13,12 @@ use crate::report::{patch, printable};
 use crate::source::paths;
 
 impl Session<'_> {
+    fn allowed(&self) -> Safety {
+        if self.args.fixes.allows_unsafe { Safety::Unsafe } else { Safety::Safe }
+    }
+
     pub(super) fn fix_in_memory(&mut self) -> Result<(Report, Vec<Change>), Error> {
-        let allowed = if self.args.fixes.allows_unsafe { Safety::Unsafe } else { Safety::Safe };
+        let allowed = self.allowed();
         let fix = || self.workspace.fix(&self.settings, &self.paths, allowed);
         Ok(progress::shown_during(&self.settings.progress, fix)?)
     }
@@ -43,18 +47,15 @@ impl Session<'_> {
     }
 
     pub(super) fn diff(&mut self) -> Result<Outcome, Error> {
-        let (report, text, held_back) = loop {
-            let (fixed, changes) = self.fix_in_memory()?;
-            let held_back = fixed.fixable(Safety::Unsafe);
-            // Which lines are secret is known from a check of the texts as they were.
-            for change in &changes {
-                self.workspace.set_text(&change.path, Some(change.before.clone().into()));
-            }
-            let report = if changes.is_empty() { fixed } else { self.check()? };
+        let allowed = self.allowed();
+        let (report, text) = loop {
+            let preview = || self.workspace.preview(&self.settings, &self.paths, allowed);
+            let (report, changes) = progress::shown_during(&self.settings.progress, preview)?;
             if let Some(text) = self.patch(&report, &changes) {
-                break (report, text, held_back);
+                break (report, text);
             }
         };
+        let held_back = report.fixable(Safety::Unsafe) - report.fixable(allowed);
         let text = if io::stdout().is_terminal() { printable(&text) } else { text };
         print(|out| out.write_all(text.as_bytes()))?;
         if held_back > 0 {

@@ -80,6 +80,8 @@ pub struct Settings {
     pub budget: Budget,
     /// Whether fixing leaves in what is unused, as it must while someone is still writing.
     pub keeps_unused: bool,
+    /// Whether a check also notes each failure, whichever rules are chosen or silenced.
+    pub traces_failures: bool,
     /// Files that no fix may edit.
     pub frozen: Vec<PathBuf>,
     /// Environment variables that Terraform would get too.

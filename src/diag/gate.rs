@@ -129,6 +129,8 @@ pub enum Doubt {
 
     #[error("the command may be run in another directory or checkout")]
     StartedAnywhere,
+    #[error("the runner's file system may ignore the case of letters")]
+    MayIgnoreCase,
     #[error("an earlier step may make it")]
     MadeEarlier,
     #[error("an earlier step may set it")]
@@ -255,6 +257,7 @@ impl Doubt {
             | Self::OwnCallersOnly
             | Self::HoldsNothing
             | Self::StartedAnywhere
+            | Self::MayIgnoreCase
             | Self::MadeEarlier
             | Self::SetEarlier
             | Self::SetUnseen

@@ -68,12 +68,21 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// "`a`, `b` and `c`", cut short when there are many.
 pub fn names<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    list(items.into_iter().map(|item| format!("`{item}`")).collect())
+    list(quoted(items))
 }
 
 /// "`a`, `b` or `c`", cut short when there are many.
 pub fn choices<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    joined(items.into_iter().map(|item| format!("`{item}`")).collect(), "or")
+    joined(quoted(items), "or")
+}
+
+/// Those that are only counted are not spelt.
+fn quoted<T: Display>(items: impl IntoIterator<Item = T>) -> Vec<String> {
+    items
+        .into_iter()
+        .enumerate()
+        .map(|(at, item)| if at < MAX_LISTED { format!("`{item}`") } else { String::new() })
+        .collect()
 }
 
 /// "a, b and c", cut short when there are many.

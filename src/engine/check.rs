@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::analyse::{Analysed, analyse};
 use super::baseline::Known;
-use super::fix::{Failures, Trace};
+
 use super::load::Loaded;
 use super::selection::{Selection, Targets, with_callees, with_callers};
 use super::suppress::Suppressor;
-use super::{Error, Report, Workspace, affected, merge};
+use super::{Error, Report, Workspace, affected, fix, merge};
 use crate::config::{Scope, Settings};
-use crate::diag::{Diagnostic, Reason, Severity, Unchecked, wording};
+use crate::diag::{Reason, Unchecked, wording};
 use crate::eval::Program;
 use crate::model::{Completeness, ModuleId};
 use crate::review::{Review, Snapshot};
@@ -44,39 +44,6 @@ impl Workspace {
         }
         merge::sort(self.sources(), &mut report.findings);
         Ok(report)
-    }
-
-    /// Every failure in the modules that `paths` bear on, whichever rules are chosen or silenced.
-    pub(super) fn failures(
-        &mut self,
-        settings: &Settings,
-        paths: &[PathBuf],
-    ) -> Result<Failures, Error> {
-        let mut failures = Failures::default();
-        self.for_each_project(settings, paths, |loaded, targets| {
-            loaded.find_readers_by_evaluation(targets);
-            let (check, known) = (Check::new(loaded, targets), loaded.policies.known);
-            let rules: Vec<_> = known.select(&Selector::Default).collect();
-            let found = check
-                .with_checker(&rules, |checker| analyse(checker, |_| true, &settings.progress));
-            let is_failure = |finding: &Diagnostic| match finding.severity {
-                Severity::Error => true,
-                Severity::Warning => {
-                    known.find(&finding.rule).is_some_and(|rule| rule.group == Group::Correctness)
-                }
-                Severity::Notice => false,
-            };
-            for finding in
-                found.findings.into_iter().filter_map(Finding::into_diagnostic).filter(is_failure)
-            {
-                let failure =
-                    failures.entry(Trace::of(loaded.project.sources(), &finding)).or_default();
-                failure.places.insert(finding.primary.span);
-                failure.message = finding.message;
-            }
-            Ok(())
-        })?;
-        Ok(failures)
     }
 
     pub(super) fn for_each_project(
@@ -155,8 +122,18 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
 
     fn run(self, named: &[PathBuf], targets: &[PathBuf], report: &mut Report) -> Result<(), Error> {
         let Loaded { project, policies, .. } = *self.loaded;
-        let findings =
-            self.with_checker(&policies.possible_rules(), |checker| self.findings(checker, report));
+        let mut rules = policies.possible_rules();
+        if self.loaded.settings.traces_failures {
+            rules.extend(
+                policies
+                    .known
+                    .select(&Selector::Default)
+                    .filter(|rule| rule.group != Group::Custom),
+            );
+            rules.sort_by_key(|rule| &rule.name);
+            rules.dedup_by_key(|rule| rule.name.clone());
+        }
+        let findings = self.with_checker(&rules, |checker| self.findings(checker, report));
         let mut groups = merge::group(project.sources(), findings);
         let mut known = Known::new(self.loaded, &self.program.redactions)?;
         report.known += known.drop_from(&mut groups)?;
@@ -228,6 +205,9 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
             || analyse(checker, is_wanted, &settings.progress),
             || self.earlier.map(review),
         );
+        if settings.traces_failures {
+            fix::trace(project.sources(), policies.known, &findings, &mut report.traced);
+        }
         if let Some(review) = review {
             findings.extend(checker.check_change(&review));
             unchecked.extend(review.unchecked);

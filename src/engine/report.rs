@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
+use super::fix::Failures;
 use crate::diag::{Diagnostic, Fix, Safety, Severity, Unchecked};
 use crate::rules::{Rule, RuleSet};
 use crate::source::{FileId, Redactions};
@@ -39,6 +40,8 @@ pub struct Report {
     pub failures: Vec<(PathBuf, String)>,
     /// Of the files that fixes would edit, those at the paths that were named.
     pub(super) editable: FxHashSet<FileId>,
+    /// Empty unless the settings ask for them.
+    pub(super) traced: Failures,
     /// Whether fixing leaves in what is unused.
     pub(super) keeps_unused: bool,
 }

@@ -1,6 +1,6 @@
 //! Evaluates the modules that a module calls.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -8,10 +8,12 @@ use super::budget::cost;
 use super::built_in::is_ephemeral;
 use super::context::Step;
 use super::evaluated::Argument;
-use super::{Bindings, EvaluatedBlock, Evaluator, FaultKind, Guard, Keeper, Operand, Reach, Run};
+use super::{
+    Bindings, EvaluatedBlock, Evaluator, FaultKind, Guard, Keeper, Operand, Reach, Run, reads_stack,
+};
 use crate::language::DeclKind;
 use crate::limits::Limit;
-use crate::model::{Callee, Decl, ModuleId, Site};
+use crate::model::{Callee, Decl, DeclId, ModuleId, Site};
 use crate::source::Span;
 use crate::syntax::{Block, ExprKind};
 use crate::value::{Facts, Fields, Marks, OriginKind, Type, Value};
@@ -37,7 +39,7 @@ impl<'a> Evaluator<'a, '_> {
             let bindings = self.bind_arguments(callee, &operands.collect());
             let outer = self.deferral;
             self.deferral = self.deferral_of(call);
-            let outputs = self.enter(site, callee, &bindings);
+            let outputs = self.enter(site, callee, bindings);
             self.deferral = outer;
             outputs
         } else {
@@ -68,7 +70,9 @@ impl<'a> Evaluator<'a, '_> {
         own.map(|(list, _)| list.span).or(self.deferral)
     }
 
-    fn enter(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {
+    fn enter(&mut self, call: Site, callee: ModuleId, bindings: Bindings) -> Value {
+        self.found.has_borrowed |=
+            self.lender.is_some() && self.program.project.exact_callee(call).is_none();
         let span = self.program.project.decl(call).span;
         if !self.enters_calls
             || self.is_spent()
@@ -87,7 +91,7 @@ impl<'a> Evaluator<'a, '_> {
             return outputs.clone();
         }
         let (presence, deferral) = (self.presence.take(), self.deferral.take());
-        let outputs = self.trial(|this| this.outputs(call, callee, &Bindings::default())).value;
+        let outputs = self.trial(|this| this.outputs(call, callee, Bindings::default())).value;
         (self.presence, self.deferral) = (presence, deferral);
         self.open_outputs.entry(callee).or_insert(outputs).clone()
     }
@@ -146,19 +150,39 @@ impl<'a> Evaluator<'a, '_> {
         }
     }
 
-    fn outputs(&mut self, call: Site, callee: ModuleId, bindings: &Bindings) -> Value {
+    /// What may differ in `callee` between two runs, beside what its variables reach.
+    fn stale_across_runs(&self, callee: ModuleId) -> Vec<DeclId> {
+        let module = self.program.project.module(callee);
+        let may_differ = |decl: &&Decl| decl.kind() == DeclKind::Module || reads_stack(decl);
+        let decls = module
+            .decls
+            .iter()
+            .filter(|_| self.workspace.is_some() || self.lender.is_some())
+            .filter(may_differ);
+        decls.map(|decl| decl.id).chain(module.workspace_readers.iter().copied()).collect()
+    }
+
+    fn outputs(&mut self, call: Site, callee: ModuleId, mut bindings: Bindings) -> Value {
         let caller = std::mem::take(&mut self.frame);
         self.callers.push(Step { site: call, key: caller.key.clone() });
-        let last = self.last_calls.get(&(callee, self.deferral)).cloned();
-        let evaluated = Rc::new(self.evaluate_module(&Run {
+        // The same call in an earlier run is likeliest to be alike, and next the last call of the module.
+        let path = (self.callers.iter().map(|step| step.site).collect(), self.deferral);
+        let is_first = !self.own_calls.contains_key(&path);
+        let earlier = self.earlier_calls.and_then(|calls| calls.get(&path)).filter(|_| is_first);
+        if earlier.is_some() {
+            bindings.stale = self.stale_across_runs(callee);
+        }
+        let last = earlier.or_else(|| self.last_calls.get(&(callee, self.deferral))).cloned();
+        let evaluated = Arc::new(self.evaluate_module(&Run {
             baseline: last.as_deref(),
-            ..Run::whole(callee, bindings, None)
+            ..Run::whole(callee, &bindings, None)
         }));
         self.callers.pop();
         self.frame = caller;
         // The observer has seen nothing of code that does not run.
         if self.presence.is_some() {
-            self.last_calls.insert((callee, self.deferral), Rc::clone(&evaluated));
+            self.last_calls.insert((callee, self.deferral), Arc::clone(&evaluated));
+            self.own_calls.entry(path).or_insert_with(|| Arc::clone(&evaluated));
         }
 
         let fields = evaluated.outputs(self.program.project.module(callee));

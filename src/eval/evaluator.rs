@@ -1,11 +1,12 @@
 //! The state of one run, and the bookkeeping of failures.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::context::Step;
+use super::sharing::Calls;
 use super::{
     Baseline, Context, Fault, FaultKind, Guard, Lender, Observer, Operand, Program, Reach,
     Sighting, SightingKind,
@@ -61,6 +62,8 @@ pub struct Evaluation<'a> {
     pub record: Record,
     pub unchecked: Vec<Unchecked>,
     pub steps: usize,
+    /// Whether it has gone by code that may not be what is deployed.
+    pub has_borrowed: bool,
 }
 
 /// What names mean in the module that is being evaluated.
@@ -91,7 +94,12 @@ pub struct Evaluator<'a, 'r> {
     /// Whether the current instance exists. `None` if it is evaluated only as validation does that.
     pub(super) presence: Option<Reach>,
     /// The last evaluation of each module that is called.
-    pub(super) last_calls: FxHashMap<(ModuleId, Option<Span>), Rc<Baseline>>,
+    pub(super) last_calls: FxHashMap<(ModuleId, Option<Span>), Arc<Baseline>>,
+    /// What the run's baseline, and then the run itself, has made of each call.
+    pub(super) earlier_calls: Option<&'r Calls>,
+    pub(super) own_calls: Calls,
+    /// Whether it starts from a baseline, whose run has held the plain literals against the providers.
+    pub(super) is_repeat: bool,
     /// The `depends_on` of a call that puts off the data sources in it until apply.
     pub(super) deferral: Option<Span>,
     pub(super) enters_calls: bool,
@@ -137,6 +145,9 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             observed: 0,
             presence: Some(Reach::Always),
             last_calls: FxHashMap::default(),
+            earlier_calls: None,
+            own_calls: Calls::default(),
+            is_repeat: false,
             enters_calls: false,
             reads_arguments: false,
             template_calls: Vec::new(),

@@ -1,6 +1,7 @@
 //! Evaluates a whole module.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -99,7 +100,16 @@ impl<'a> Program<'a> {
         evaluator.workspace.clone_from(&run.bindings.workspace);
         evaluator.assumed = &run.bindings.assumed;
         evaluator.frame.record = run.baseline.is_none().then(Record::default);
+        evaluator.earlier_calls = run.baseline.map(|baseline| &baseline.calls);
+        evaluator.is_repeat = run.baseline.is_some();
         evaluator.found.declarations = evaluator.evaluate_module(run);
+        let earlier = evaluator
+            .earlier_calls
+            .into_iter()
+            .flatten()
+            .map(|(path, call)| (path.clone(), Arc::clone(call)));
+        evaluator.found.declarations.calls =
+            earlier.chain(std::mem::take(&mut evaluator.own_calls)).collect();
 
         if run.baseline.is_none() && self.project.may_be_switched_off(run.module) {
             let mut faults = evaluator.take_faults();
@@ -130,8 +140,12 @@ impl<'a> Evaluator<'a, '_> {
 
     pub(super) fn evaluate_module(&mut self, run: &Run) -> Baseline {
         let module = self.program.project.module(run.module);
-        let Baseline { values, mut is_eventful, is_particular } =
-            run.baseline.cloned().unwrap_or_else(|| Baseline::empty(module));
+        let (values, mut is_eventful, is_particular) = match run.baseline {
+            Some(earlier) => {
+                (earlier.values.clone(), earlier.is_eventful.clone(), earlier.is_particular)
+            }
+            None => (vec![None; module.decls.len()], vec![false; module.decls.len()], false),
+        };
         (self.frame.module, self.frame.values) = (Some(run.module), values);
         let mut is_wanted = vec![run.only.is_none(); module.decls.len()];
         for id in run.only.unwrap_or_default() {
@@ -181,6 +195,7 @@ impl<'a> Evaluator<'a, '_> {
             values: std::mem::take(&mut self.frame.values),
             is_eventful,
             is_particular: !run.bindings.variables.is_empty(),
+            ..Baseline::default()
         }
     }
 
@@ -245,6 +260,7 @@ impl<'a> Evaluator<'a, '_> {
                     let deferral =
                         (decl.kind() == DeclKind::Data).then(|| this.deferral_of(decl)).flatten();
                     let mut lent = this.borrow_outputs(decl, &evaluated);
+                    this.found.has_borrowed |= !lent.is_empty();
                     if this.reads_arguments {
                         lent.extend(evaluated.members(this.program, schema.as_ref()));
                     }

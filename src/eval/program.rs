@@ -9,7 +9,7 @@ use crate::language::DeclKind;
 use crate::language::functions::Folded;
 use crate::model::{Decl, DeclId, ModuleId, Project, Site};
 use crate::source::{Masked, Name, Redactions, Span};
-use crate::syntax::{Expr, ExprId};
+use crate::syntax::Expr;
 use crate::value::{Facts, Fields, Marks, OriginKind, Value};
 
 /// A project, with what all evaluations of it share.
@@ -24,8 +24,8 @@ pub struct Program<'a> {
     /// Once another thread sets it, no further work is allowed.
     pub is_cancelled: Arc<AtomicBool>,
     modules: Vec<Shared<'a>>,
-    /// What each call has made of each text: data files are decoded in every world.
-    decoded: Mutex<FxHashMap<(ExprId, Name), Value>>,
+    /// What each function has made of each text: data files are decoded in many places and worlds.
+    decoded: Mutex<FxHashMap<(Name, Name), Value>>,
 }
 
 #[derive(Default)]
@@ -80,13 +80,20 @@ impl<'a> Program<'a> {
         decode: impl FnOnce() -> Folded,
     ) -> Folded {
         let lock = || self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (call.id(), text.clone());
-        if let Some(value) = lock().get(&key) {
-            return Ok(value.clone());
-        }
-        let value = decode()?.made_at(call.span, OriginKind::Expression);
-        lock().insert(key, value.clone());
-        Ok(value)
+        let key = (
+            call.as_call().map(|call| call.function.name.clone()).unwrap_or_default(),
+            text.clone(),
+        );
+        let known = lock().get(&key).cloned();
+        let value = match known {
+            Some(value) => value,
+            None => {
+                let value = decode()?;
+                lock().insert(key, value.clone());
+                value
+            }
+        };
+        Ok(value.made_at(call.span, OriginKind::Expression))
     }
 
     /// What other stacks can count on of a root's outputs: their types, and none of their values.

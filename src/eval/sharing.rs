@@ -3,26 +3,31 @@
 //! It starts from the earlier values, and evaluates a declaration again only if what that reads has
 //! changed, or if something was found in it. Each finding so has labels of its own.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
 use crate::language::DeclKind;
-use crate::model::{Decl, Module};
+use crate::model::{Decl, Module, Site};
+use crate::source::Span;
 use crate::value::{Change, Fields, Marks, Value};
 
 /// What one evaluation made of each declaration of a module, by its index.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Baseline {
     pub values: Vec<Option<Value>>,
     /// Whether a failure, a sighting or a limit came up in it, or the observer took note of it.
     pub(super) is_eventful: Vec<bool>,
     /// Whether any variable had a value, and was not left open.
     pub(super) is_particular: bool,
+    /// The same for the modules that a run has entered, unless this is one of those.
+    pub(super) calls: Calls,
 }
 
-impl Baseline {
-    pub(super) fn empty(module: &Module) -> Self {
-        let length = module.decls.len();
-        Self { values: vec![None; length], is_eventful: vec![false; length], is_particular: false }
-    }
+/// By the calls that lead to each, and the `depends_on` that puts off its data sources.
+pub(super) type Calls = FxHashMap<(Vec<Site>, Option<Span>), Arc<Baseline>>;
 
+impl Baseline {
     pub(super) fn outputs(&self, module: &Module) -> Fields<Value> {
         let output = |output: &Decl| {
             // A failure is the module's own, and leaves the other outputs of use.

@@ -119,6 +119,10 @@ pub(super) fn missing_paths(
         (Some(root), ..) => project.folder(root).dir.to_path_buf(),
         // A script may be started anywhere, so one that stays there shows nothing.
         (None, Some("."), _) if line.course.job.is_none() => return Vec::new(),
+        // Among many directories, only a file that all of them lack would show anything.
+        (None, Some(written), _) if has_hole(written) && !line.takes_variables() => {
+            return Vec::new();
+        }
         (None, Some(written), bases @ [first, ..]) => {
             let dirs = bases.iter().map(|base| find(PathRole::Directory, base.join(written)));
             if let Some(missing) = dirs.collect::<Option<Vec<_>>>() {
@@ -174,6 +178,9 @@ fn first_missing(
     path: &Path,
 ) -> Option<Missing> {
     let path = paths::normalize(path);
+    if !Filling::default().matches(files, &path, root).ok()?.is_empty() {
+        return None;
+    }
     let (mut reached, mut pattern) = (vec![root.to_owned()], root.to_owned());
     for part in path.strip_prefix(root).ok()? {
         let is_guessed = has_hole(&pattern.to_string_lossy()) || has_hole(&part.to_string_lossy());

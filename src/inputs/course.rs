@@ -61,6 +61,18 @@ impl Course {
         Self { regions: vec![region], ..Self::default() }
     }
 
+    /// Makes it a part of the job of `outer`, which calls it.
+    pub(super) fn put_within(&mut self, outer: &Self) {
+        self.job = self
+            .job
+            .take()
+            .zip(outer.job.clone())
+            .map(|(own, caller)| Job { host: own.host, ..caller });
+        self.regions.splice(..0, outer.regions.iter().copied());
+        self.is_conditional |= outer.is_conditional;
+        self.is_displaced |= outer.is_displaced;
+    }
+
     /// Notes that the files which `text` names may have been written.
     pub(super) fn note_writing(&mut self, text: &str) {
         self.may_have_configured |=

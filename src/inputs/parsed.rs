@@ -1,11 +1,12 @@
-//! Trees that are made once, as many pipelines share their steps and call the same files.
+//! Work that is done once, as many pipelines share their steps and call the same files.
 
 use std::hash::Hash;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 use tree_sitter::{Parser, Tree};
 
+use super::reader::Found;
 use super::yaml::Yaml;
 use crate::diag::Reason;
 use crate::source::{FileId, SourceFile};
@@ -14,6 +15,7 @@ use crate::source::{FileId, SourceFile};
 pub(super) struct Parsed {
     scripts: Mutex<FxHashMap<String, Option<Tree>>>,
     documents: Mutex<FxHashMap<FileId, Result<Yaml, Reason>>>,
+    calls: Mutex<FxHashMap<(FileId, String), Arc<Found>>>,
 }
 
 fn remembered<K: Hash + Eq, V: Clone>(
@@ -38,6 +40,16 @@ impl Parsed {
             parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
             parser.parse(text, None).filter(|tree| !tree.root_node().has_error())
         })
+    }
+
+    /// What a file does that is called with `arguments`.
+    pub fn call(
+        &self,
+        file: FileId,
+        arguments: String,
+        follow: impl FnOnce() -> Found,
+    ) -> Arc<Found> {
+        remembered(&self.calls, (file, arguments), || Arc::new(follow()))
     }
 
     pub fn yaml(&self, file: &SourceFile) -> Result<Yaml, Reason> {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::Invocation;
+use super::course::Course;
 use super::parsed::Parsed;
 use super::yaml::Yaml;
 use crate::diag::Reason;
@@ -45,6 +46,24 @@ impl<'r> Reader<'r> {
         let file = bases.iter().find_map(|base| self.open(&base.join(path)))?;
         self.found.loaded.insert(file.path.clone());
         Some(file)
+    }
+
+    /// Takes what a called file does as done by the job of `outer` in `source`.
+    pub fn adopt(&mut self, called: &Found, source: &SourceFile, outer: &Course) {
+        self.found.steps += called.steps;
+        if !self.admits(Limit::PipelineSteps, self.found.steps) {
+            return;
+        }
+        for mut invocation in called.invocations.iter().cloned() {
+            invocation.source.clone_from(&source.path);
+            invocation.job = outer.job.as_ref().map(|job| job.name.clone());
+            invocation.is_modelled &= !outer.is_displaced;
+            invocation.line.iter_mut().for_each(|line| line.course.put_within(outer));
+            self.found.invocations.push(invocation);
+        }
+        self.found.loaded.extend(called.loaded.iter().cloned());
+        self.found.dotenv_files.extend(&called.dotenv_files);
+        called.unchecked.iter().for_each(|why| self.skip(why.clone()));
     }
 
     /// Opens a part of a pipeline.

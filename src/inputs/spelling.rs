@@ -46,6 +46,7 @@ impl Filling {
         let pattern = paths::normalize(Path::new(&self.apply(&pattern.to_string_lossy())));
         let Ok(inside) = pattern.strip_prefix(root) else { return Ok(Vec::new()) };
         let mut found = vec![(root.to_owned(), self.clone())];
+        let ends_in_hole = has_hole(paths::file_name(inside));
         for part in inside {
             found = found
                 .iter()
@@ -53,7 +54,8 @@ impl Filling {
                 .collect();
             Limit::PathMatches.admit(found.len())?;
         }
-        found.retain(|(path, _)| files.exists(path));
+        // What has just been listed is there.
+        found.retain(|(path, _)| ends_in_hole || files.exists(path));
         Ok(found)
     }
 

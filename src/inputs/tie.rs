@@ -33,6 +33,8 @@ pub(super) struct Builder<'b, 'a> {
     /// What the files set that may lie beneath others.
     shared_names: FxHashSet<Name>,
     seen: FxHashSet<(ModuleId, Vec<Fingerprint>)>,
+    /// The modules for each directory of the source at hand, with and without values.
+    placed: FxHashMap<(&'a Path, Option<&'a str>, bool), Places>,
     /// How many candidates the commands have had so far.
     guesses: usize,
     commands: Vec<Command<'a>>,
@@ -48,6 +50,8 @@ pub(super) struct Tied<'a> {
     pub shared_names: FxHashSet<Name>,
     pub unchecked: Vec<Unchecked>,
 }
+
+type Places = (Vec<(ModuleId, Filling)>, Tie);
 
 /// The variable files of one run so far. `None` is one that is not in sight.
 type Layers<'a> = Vec<Option<VariableFile<'a>>>;
@@ -65,6 +69,7 @@ impl<'b, 'a> Builder<'b, 'a> {
             shared_names: FxHashSet::default(),
             seen: FxHashSet::default(),
             guesses: 0,
+            placed: FxHashMap::default(),
             commands: Vec::new(),
             unchecked: Vec::new(),
         }
@@ -125,7 +130,11 @@ impl<'b, 'a> Builder<'b, 'a> {
         if !has_values && invocation.line.is_none() {
             return;
         }
-        let (places, placed) = self.places(invocation, has_values);
+        let key = (&*invocation.source, invocation.dir.as_deref(), has_values);
+        let known = self.placed.get(&key).cloned();
+        let (places, placed) = known.unwrap_or_else(|| self.places(invocation, has_values));
+        self.placed.retain(|(source, ..), _| *source == invocation.source);
+        self.placed.insert(key, (places.clone(), placed));
         let tie = if invocation.is_modelled { placed } else { placed.min(Tie::Likely) };
         let root = places.first().map(|(root, _)| *root).filter(|_| placed == Tie::Sure);
         let is_of_job = invocation.job.is_some()
@@ -207,22 +216,20 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     /// The modules that an invocation may run in. Only one that `has_values` is worth a guess.
-    fn places(
-        &mut self,
-        invocation: &Invocation,
-        has_values: bool,
-    ) -> (Vec<(ModuleId, Filling)>, Tie) {
+    fn places(&mut self, invocation: &Invocation, has_values: bool) -> Places {
         let among = |roots: &[ModuleId]| if has_values { among(roots) } else { among(&[]) };
         let project = self.project;
         let Some(written) = invocation.dir.as_ref().filter(|dir| !dir.starts_with(is_hole)) else {
             return among(&self.roots);
         };
+        if !has_values && has_hole(written) {
+            return among(&[]);
+        }
         for base in &invocation.bases {
             let module = |(dir, filling): (PathBuf, _)| {
-                Some((
-                    project.module_in(&project.sources().fs().canonicalize(&dir).ok()?)?,
-                    filling,
-                ))
+                let through_links =
+                    || project.module_in(&project.sources().fs().canonicalize(&dir).ok()?);
+                Some((project.module_in(&dir).or_else(through_links)?, filling))
             };
             let dirs = self.matches(invocation, &Filling::default(), &base.join(written));
             let found: Vec<_> = dirs.into_iter().filter_map(module).collect();
@@ -481,7 +488,7 @@ impl<'b, 'a> Builder<'b, 'a> {
 }
 
 /// The places of a run that may be in any of `roots`.
-fn among(roots: &[ModuleId]) -> (Vec<(ModuleId, Filling)>, Tie) {
+fn among(roots: &[ModuleId]) -> Places {
     let tie = if roots.len() == 1 { Tie::Likely } else { Tie::Candidate };
     (roots.iter().map(|id| (*id, Filling::default())).collect(), tie)
 }

@@ -18,7 +18,7 @@ pub struct Finding {
     severity: Severity,
     doubts: Vec<Doubt>,
     /// The fact.
-    message: String,
+    pub message: String,
     pub primary: Label,
     /// The evidence.
     pub related: Vec<Label>,

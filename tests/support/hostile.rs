@@ -1,8 +1,12 @@
 //! Inputs that are made to exhaust or to crash a linter.
 
+use sha2::{Digest, Sha256};
 use std::fmt::Write;
 
 use super::Project;
+
+/// Where a run on one of these projects must have its cache.
+pub const CACHE: &str = ".terraform/cache";
 
 /// Fills the module in `bad/`.
 pub type Maker = fn(&Project);
@@ -62,6 +66,56 @@ fn aliases() -> String {
     let level =
         |at: usize| format!("a{0}: &a{0} [{1}]", at + 1, vec![format!("*a{at}"); 9].join(", "));
     format!("a0: &a0 [x]\n{}", lines(30, level))
+}
+
+fn policy(project: &Project, text: impl AsRef<[u8]>) {
+    main(project, "resource \"aws_iam_policy\" \"a\" {\n  policy = file(\"a.json\")\n}\n");
+    project.write("bad/a.json", text);
+}
+
+/// `count` rules that hold each of `blocks` resources to `condition`.
+fn house_rules(project: &Project, count: usize, blocks: usize, condition: &str) {
+    let rule = |at| {
+        format!(
+            "rule \"r{at}\" {{\non = [\"resource\"]\ncondition = {condition}\nerror_message = \"no\"\n}}"
+        )
+    };
+    project.write("bad/tfsift.toml", "custom-rules = [\"rules.hcl\"]\n");
+    project.write("bad/rules.hcl", lines(count, rule));
+    let block = |at| format!("resource \"terraform_data\" \"r{at}\" {{\ninput = {at}\n}}");
+    main(project, lines(blocks, block));
+}
+
+fn needs_provider(project: &Project, body: &str) {
+    let requirement = "acme = { source = \"acme/acme\", version = \"1.0.0\" }";
+    let resource = format!("resource \"acme_a\" \"a\" {{\n{body}}}\n");
+    main(project, format!("terraform {{\nrequired_providers {{\n{requirement}\n}}\n}}\n{resource}"));
+}
+
+fn wide_schema(project: &Project) {
+    needs_provider(project, &lines(5_000, |at| format!("nmae{at} = 1")));
+    let attribute = |at| format!("\"name{at}\": {{\"type\": \"string\", \"required\": true}}");
+    let attributes = (0..20_000).map(attribute).collect::<Vec<_>>().join(",");
+    let types = format!("{{\"acme_a\": {{\"block\": {{\"attributes\": {{{attributes}}}}}}}}}");
+    project.write(
+        "schema.json",
+        format!("{{\"provider_schemas\": {{\"acme/acme\": {{\"resource_schemas\": {types}}}}}}}"),
+    );
+    let mut fetch = project.command(&["fetch", "--schema", "schema.json"]);
+    assert_eq!(super::Run::of(fetch.env("TFSIFT_CACHE_DIR", CACHE)).code, 0);
+}
+
+/// A fetched module that calls itself twenty times.
+fn endless_download(project: &Project) {
+    let call = |at| format!("module \"m{at}\" {{\nsource = \"acme/m/aws\"\nversion = \"1.0.0\"\n}}");
+    let copy = format!("{CACHE}/modules/{}/1.0.0", hex::encode(&Sha256::digest("acme/m/aws")[..16]));
+    project.write(&format!("{copy}/top"), "");
+    project.write(&format!("{copy}/files/main.tf"), lines(20, call));
+    main(project, lines(20, call));
+}
+
+fn noise() -> Vec<u8> {
+    (0..1_000_000_u32).flat_map(|at| at.wrapping_mul(2_654_435_761).to_le_bytes()).collect()
 }
 
 pub const INPUTS: &[(&str, Maker)] = &[
@@ -159,14 +213,28 @@ pub const INPUTS: &[(&str, Maker)] = &[
     }),
     ("a line of 200,000 columns", |it| value(it, &format!("[{}]", "var.nope, ".repeat(20_000)))),
     ("a file of 17 MiB", |it| main(it, "#".repeat(17 << 20))),
-    ("binary data", |it| {
-        main(
+    ("binary data", |it| main(it, noise())),
+    ("a nested policy", |it| policy(it, nested("{\"Statement\": [", "]}", 50_000))),
+    ("a policy of 20,000 misspelt actions", |it| {
+        let actions = lines(20_000, |at| format!("\"ec2:DescribeInstanses{at}\","));
+        policy(
             it,
-            (0..1_000_000_u32)
-                .flat_map(|at| at.wrapping_mul(2_654_435_761).to_le_bytes())
-                .collect::<Vec<_>>(),
+            format!(
+                "{{\"Statement\": [{{\"Effect\": \"Allow\", \"Resource\": \"*\", \"Action\": [{actions}\"*\"]}}]}}"
+            ),
         );
     }),
+    ("500 rules for 1,000 blocks", |it| house_rules(it, 500, 1_000, "self.input >= 0")),
+    ("a rule of nested loops", |it| {
+        let loops = format!("{}1{}", "[for x in range(100) : ".repeat(9), "]".repeat(9));
+        house_rules(it, 1, 1_000, &format!("length({loops}) > self.input"));
+    }),
+    ("a fetched schema of 20,000 arguments", wide_schema),
+    ("binary data for a fetched schema", |it| {
+        needs_provider(it, "");
+        it.write(&format!("{CACHE}/providers-1/public/acme/acme/1.0.0.facts"), noise());
+    }),
+    ("a fetched module that calls itself", endless_download),
     ("UTF-16", |it| {
         main(
             it,

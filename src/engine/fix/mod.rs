@@ -2,21 +2,24 @@
 
 mod comparison;
 mod edits;
+mod failures;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use comparison::Untouched;
 pub use edits::Aligner;
+use failures::{Failure, Trace};
+pub(super) use failures::{Failures, trace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::surroundings;
 use super::{Error, Report, Workspace};
-use crate::config::Settings;
-use crate::diag::{Diagnostic, Edit, Fix, Safety, Severity, Subject};
-use crate::source::{FileId, Name, Sources, Span, paths};
+use crate::config::{Scope, Settings};
+use crate::diag::{Diagnostic, Edit, Fix, Safety};
+use crate::source::{FileId, Sources, Span, paths};
 
 /// Removing one unused declaration may leave the next unused, so this is generous.
 pub const MAX_ROUNDS: usize = 100;
@@ -30,62 +33,6 @@ pub struct Change {
     pub fixes: usize,
 }
 
-/// A finding's identity while the text around it moves: what is written there stands for its place.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Trace {
-    file: FileId,
-    rule: Name,
-    subject: Subject,
-    /// Left out where the subject has the expression that fails.
-    written: Option<String>,
-    is_certain: bool,
-}
-
-impl Trace {
-    /// Stands for a change to `file` that no fix asked for, and so no rule reports.
-    fn damage(file: FileId) -> Self {
-        Self {
-            file,
-            rule: Name::default(),
-            subject: Subject::default(),
-            written: None,
-            is_certain: true,
-        }
-    }
-
-    fn is_damage(&self) -> bool {
-        self.rule.is_empty()
-    }
-    pub fn of(sources: &Sources, finding: &Diagnostic) -> Self {
-        let span = finding.primary.span;
-        let written = || {
-            sources
-                .file(span.file)
-                .text
-                .get(span.range())
-                .unwrap_or_default()
-                .split_whitespace()
-                .collect()
-        };
-        Self {
-            file: span.file,
-            rule: finding.rule.clone(),
-            subject: finding.subject.clone(),
-            written: finding.subject.failure.is_none().then(written),
-            is_certain: finding.severity == Severity::Error,
-        }
-    }
-}
-
-/// An error, or a warning that the code may fail.
-#[derive(Default)]
-pub(super) struct Failure {
-    pub places: FxHashSet<Span>,
-    pub message: String,
-}
-
-pub(super) type Failures = FxHashMap<Trace, Failure>;
-
 #[derive(Clone, Copy)]
 struct Candidate<'r> {
     finding: &'r Diagnostic,
@@ -94,15 +41,18 @@ struct Candidate<'r> {
 
 struct Fixer<'f> {
     workspace: &'f mut Workspace,
-    settings: &'f Settings,
-    /// The paths that were named, with their links resolved.
-    targets: Vec<PathBuf>,
+    settings: Settings,
+    paths: &'f [PathBuf],
     allowed: Safety,
     /// The failures that count against no fix: those from before any, and those tolerated since.
     known: Failures,
+    /// The files that had a text laid over them before.
+    unsaved: FxHashSet<PathBuf>,
     changes: BTreeMap<PathBuf, Change>,
     /// The error that each undone fix led to.
     undone: FxHashMap<FixKey, String>,
+    /// The check of what the last attempt has edited, if that was kept.
+    latest: Option<(FxHashSet<FileId>, Report)>,
 }
 
 /// A finding, the argument and the line that it is in, and the title of its fix.
@@ -134,28 +84,12 @@ impl Workspace {
         paths: &[PathBuf],
         allowed: Safety,
     ) -> Result<(Report, Vec<Change>), Error> {
-        let mut report = self.check(settings, paths)?;
-        if report.fixable(allowed) == 0 {
-            return Ok((report, Vec::new()));
-        }
-        let known = self.failures(settings, paths)?;
-        let unsaved: FxHashSet<_> = self.sources().fs().unsaved().cloned().collect();
-        let (changes, undone) = (BTreeMap::new(), FxHashMap::default());
-        let targets = paths.iter().map(|path| self.locate(settings, path)).collect();
-        let mut fixer =
-            Fixer { workspace: self, settings, targets, allowed, known, changes, undone };
-        let mut may_retry = false;
+        let (mut fixer, mut report) = Fixer::start(self, settings, paths, allowed)?;
         for _ in 0..MAX_ROUNDS {
-            let batch = fixer.choose(&report, |_| true);
-            if !batch.is_empty() {
-                may_retry |= !fixer.settle(&batch)?.is_empty();
-                report = fixer.workspace.check(settings, paths)?;
-            } else if std::mem::take(&mut may_retry) {
-                // What was undone may do no harm now that other fixes are in.
-                fixer.undone.clear();
-            } else {
+            if !fixer.work_through(&report)? {
                 break;
             }
+            report = fixer.workspace.check(settings, paths)?;
         }
         for finding in &mut report.findings {
             if let Some(error) = fixer.error_from(finding) {
@@ -165,13 +99,102 @@ impl Workspace {
                 finding.fix = None;
             }
         }
+        Ok((report, fixer.finish()))
+    }
+
+    /// The same changes, with the texts put back. The report is about those.
+    pub fn preview(
+        &mut self,
+        settings: &Settings,
+        paths: &[PathBuf],
+        allowed: Safety,
+    ) -> Result<(Report, Vec<Change>), Error> {
+        let (mut fixer, report) = Fixer::start(self, settings, paths, allowed)?;
+        fixer.work_through(&report)?;
+        let changes = fixer.finish();
+        changes
+            .iter()
+            .for_each(|change| self.set_text(&change.path, Some(change.before.clone().into())));
+        Ok((report, changes))
+    }
+}
+
+impl<'f> Fixer<'f> {
+    fn start(
+        workspace: &'f mut Workspace,
+        settings: &Settings,
+        paths: &'f [PathBuf],
+        allowed: Safety,
+    ) -> Result<(Self, Report), Error> {
+        let settings = Settings { traces_failures: true, ..settings.clone() };
+        let mut report = workspace.check(&settings, paths)?;
+        let (known, unsaved) = (
+            std::mem::take(&mut report.traced),
+            workspace.sources().fs().unsaved().cloned().collect(),
+        );
+        let (changes, undone) = (BTreeMap::new(), FxHashMap::default());
+        Ok((
+            Self {
+                workspace,
+                settings,
+                paths,
+                allowed,
+                known,
+                unsaved,
+                changes,
+                undone,
+                latest: None,
+            },
+            report,
+        ))
+    }
+
+    /// Applies the fixes of `report`, and those that they lead to. Says whether it has tried any.
+    fn work_through(&mut self, report: &Report) -> Result<bool, Error> {
+        let (mut later, mut may_retry, mut waiting) = (None, false, FxHashSet::default());
+        for _ in 0..MAX_ROUNDS {
+            let batch = self.choose(later.as_ref().unwrap_or(report), |_| true);
+            if batch.is_empty() {
+                if !std::mem::take(&mut may_retry) || self.undone.is_empty() {
+                    break;
+                }
+                // What was undone may do no harm now that other fixes are in.
+                self.undone.clear();
+                continue;
+            }
+            let changed = self.settle(&batch)?;
+            may_retry |= !changed.is_empty();
+            waiting.extend(self.undone.keys().map(|(trace, ..)| trace.file));
+            let tried =
+                batch.iter().flat_map(|candidate| &candidate.fix.edits).map(|edit| edit.span.file);
+            let files: FxHashSet<_> = tried.chain(changed).chain(waiting.iter().copied()).collect();
+            later = Some(match self.latest.take() {
+                Some((checked, report)) if checked == files => report,
+                _ => self.check_around(&files)?,
+            });
+        }
+        Ok(later.is_some())
+    }
+
+    /// Checks what a change to `files` bears on.
+    fn check_around(&mut self, files: &FxHashSet<FileId>) -> Result<Report, Error> {
+        let mut settings = self.settings.clone();
+        if matches!(settings.scope, Scope::Named) {
+            settings.scope = Scope::Changed(
+                files.iter().map(|file| self.sources().file(*file).path.clone()).collect(),
+            );
+        }
+        self.workspace.check(&settings, self.paths)
+    }
+
+    fn finish(self) -> Vec<Change> {
         let (changes, undone): (_, Vec<_>) =
-            fixer.changes.into_values().partition(|it| it.before != it.after);
+            self.changes.into_values().partition(|change| change.before != change.after);
         undone
             .iter()
-            .filter(|it| !unsaved.contains(&it.path))
-            .for_each(|it| self.set_text(&it.path, None));
-        Ok((report, changes))
+            .filter(|change| !self.unsaved.contains(&change.path))
+            .for_each(|change| self.workspace.set_text(&change.path, None));
+        changes
     }
 }
 
@@ -257,14 +280,15 @@ impl Fixer<'_> {
     /// those that have fixes of their own get them first.
     fn attempt(&mut self, batch: &[Candidate]) -> Result<Attempt, Error> {
         let mut earlier = FxHashMap::<_, (String, _)>::default();
+        self.latest = None;
         let mut added = self.apply(batch, &mut earlier);
         for _ in 0..MAX_ROUNDS {
             if added.keys().any(Trace::is_damage) {
                 break;
             }
-            let edited = earlier.keys().map(|id| self.sources().file(*id).path.clone());
-            let edited: Vec<_> = edited.collect::<BTreeSet<_>>().into_iter().collect();
-            added = self.workspace.failures(self.settings, &edited)?;
+            let edited: FxHashSet<_> = earlier.keys().copied().collect();
+            let mut report = self.check_around(&edited)?;
+            added = std::mem::take(&mut report.traced);
             added.retain(|trace, failure| {
                 failure.places.len() > self.known.get(trace).map_or(0, |known| known.places.len())
             });
@@ -280,12 +304,10 @@ impl Fixer<'_> {
             });
             if added.is_empty() {
                 self.known.extend(tolerated);
-                return Ok(Attempt::Kept(earlier.into_keys().collect()));
+                self.latest = Some((edited.clone(), report));
+                return Ok(Attempt::Kept(edited));
             }
-            let failing = added.keys().map(|it| &self.sources().file(it.file).path);
-            let named = failing.filter(|path| self.targets.iter().any(|it| path.starts_with(it)));
-            let paths: Vec<_> = named.cloned().chain(edited).collect();
-            let report = self.workspace.check(self.settings, &paths)?;
+
             let further =
                 self.choose(&report, |it| added.contains_key(&Trace::of(self.sources(), it)));
             if further.is_empty() {

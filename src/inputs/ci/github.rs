@@ -1,16 +1,18 @@
 //! GitHub Actions workflows. Each step has its own shell, which starts at the repository's root.
 
+use std::collections::BTreeMap;
+
 use super::expressions::{Contexts, Datum, Fields};
 use super::steps::{Step, Steps};
 use super::{actions, matrix};
 use crate::diag::Reason;
 use crate::inputs::course::{Course, Host, Job};
-use crate::inputs::reader::Reader;
+use crate::inputs::reader::{Found, Reader};
 use crate::inputs::shell::{Script, Variables};
 
 use crate::inputs::yaml::Yaml;
 use crate::limits::Limit;
-use crate::source::{SourceFile, paths};
+use crate::source::{SourceFile, Tracked, paths};
 
 /// The keys that are followed, or make no difference to what Terraform gets.
 const JOB_KEYS: [&str; 14] = [
@@ -225,10 +227,20 @@ impl Frame<'_> {
         }
         let declared =
             ["on", "workflow_call", "inputs"].iter().try_fold(&tree, |node, key| node.get(key));
-        let inputs = Some(self.inputs(declared, job, &Variables::default()));
-        let contexts = Contexts { matrix: None, inputs, ..self.contexts.clone() };
-        Frame { file, tree: &tree, contexts, depth: self.depth + 1 }
-            .run_workflow(reader, source, course);
+        let inputs = self.inputs(declared, job, &Variables::default());
+        let key = format!("{} {:?}", self.depth, inputs.iter().collect::<BTreeMap<_, _>>());
+        let called = reader.parsed.call(file.id, key, || {
+            let files = Tracked { reader: &file.path, ..reader.files };
+            let mut own = Reader { files, found: Found::default(), ..*reader };
+            let contexts = Contexts { matrix: None, inputs: Some(inputs), ..self.contexts.clone() };
+            Frame { file, tree: &tree, contexts, depth: self.depth + 1 }.run_workflow(
+                &mut own,
+                file,
+                &Course::default(),
+            );
+            own.found
+        });
+        reader.adopt(&called, source, course);
     }
 
     fn run_job(&self, reader: &mut Reader, source: &SourceFile, job: &Yaml, mut course: Course) {

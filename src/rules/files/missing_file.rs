@@ -83,6 +83,7 @@ fn check_sources(cx: &Ctx) {
                 source.span,
                 format!("the module directory `{}` does not exist", cx.path(&dir)),
             )
+            .rooted_in(cx.project.start_of(&cx.project.root), cx.path(&dir))
             .remedy(remedy)
             .doubt(cx.completeness().doubt_of_names())
             .doubt_if(cx.inputs.is_run_by_terragrunt(cx.id), Doubt::MayBeAddedTo)

@@ -1,3 +1,5 @@
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{conversions, holds_for, written_parts};
 use crate::diag::wording::names;
 use crate::diag::{Doubt, Remedy};
@@ -13,6 +15,9 @@ rule!(
     Warning,
     [Module(check_module), Assignment(check_assignment)]
 );
+
+/// How many attributes of a type are looked through for what was meant.
+const MAX_CANDIDATES: usize = 300;
 
 /// The items of each object in `expr` that its type has no attribute for.
 fn dropped<'e, 'c>(
@@ -62,15 +67,16 @@ fn check_assignment<'a>(
         return;
     };
     // A file that several roots share may hold a key for just one of them.
-    let is_dropped_by_all = |item: &Item| {
-        let keeps = |it: super::Recipient| {
-            dropped(expr, constraint(it.site)?)
-                .iter()
-                .all(|(other, ..)| !other.key.is(&item.key))
-                .then_some(())
-        };
-        environments.iter().all(|it| holds_for(cx, assignment, &[it], keeps).is_none())
-    };
+    let mut sites: Vec<_> = environments
+        .iter()
+        .filter_map(|environment| Some(holds_for(cx, assignment, &[environment], Some)?.0.site))
+        .collect();
+    sites.dedup();
+    let keys =
+        |to| dropped(expr, to).iter().map(|(item, ..)| item.key.id()).collect::<FxHashSet<_>>();
+    let dropped_by_each: Vec<_> = sites.into_iter().filter_map(constraint).map(keys).collect();
+    let is_dropped_by_all =
+        |item: &Item| dropped_by_each.iter().all(|keys| keys.contains(&item.key.id()));
     report(cx, expr, recipient.decl, to, is_dropped_by_all);
 }
 
@@ -81,14 +87,18 @@ fn report(
     to: &Constraint,
     counts: impl Fn(&Item) -> bool,
 ) {
+    let mut unset_in = FxHashMap::default();
     for (item, siblings, fields) in dropped(expr, to).into_iter().filter(|(item, ..)| counts(item))
     {
         let key = &cx.key(&item.key).to_string();
-        let unset =
-            fields.names().filter(|name| siblings.iter().all(|it| it.key.as_text() != Some(name)));
+        let unset: &Vec<_> = unset_in.entry(siblings.as_ptr()).or_insert_with(|| {
+            let set: FxHashSet<_> =
+                siblings.iter().filter_map(|sibling| sibling.key.as_text()).collect();
+            fields.names().filter(|name| !set.contains(name)).take(MAX_CANDIDATES).collect()
+        });
         let has_key = |field: &Field| matches!(&field.constraint, Constraint::Object(inner) if inner.get(key).is_some());
-        let holder = fields.iter().find(|(_, field)| has_key(field));
-        let respelling = cx.respelling(item.key.span, key, unset);
+        let holder = fields.iter().take(MAX_CANDIDATES).find(|(_, field)| has_key(field));
+        let respelling = cx.respelling(item.key.span, key, unset.iter().copied());
         let is_leftover = holder.is_none() && respelling.is_none();
         let remedy = match (holder, respelling) {
             (Some((holder, _)), _) => Remedy::advice(format!("move it inside `{holder}`")),

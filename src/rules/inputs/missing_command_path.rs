@@ -69,6 +69,11 @@ fn report(cx: &Reporter, command: &Command, missing: &Missing) {
             job.is_none_or(|job| job.host == Host::Unknown) || missing.is_guessed,
             Doubt::InputsNotSure,
         )
+        .doubt_if(
+            job.is_some_and(|job| job.host == Host::Unknown)
+                && neighbours().any(|other| other.eq_ignore_ascii_case(name)),
+            Doubt::MayIgnoreCase,
+        )
         .doubt_if(line.course.has_named(name) || is_generated, Doubt::MadeEarlier)
         .doubt_if(
             is_ignored && (job.is_none() || missing.neighbours.is_empty()),
