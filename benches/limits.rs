@@ -21,7 +21,7 @@ fn main() {
             shell
                 .args(["-c", CAPPED, env!("CARGO_BIN_EXE_tfsift"), "--format", format])
                 .env("TFSIFT_CACHE_DIR", CACHE)
-.current_dir(project.path());
+                .current_dir(project.path());
             shell
         };
         let [pretty, json] =

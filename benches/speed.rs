@@ -66,10 +66,8 @@ fn row(dir: &Path) {
         cost.seconds
     };
     let (ours, diff) = (seconds(".".as_ref(), RUNS), seconds("--diff".as_ref(), RUNS));
-    let [tflint, validate] =
-        [tflint(dir, if is_small { RUNS } else { 1 }), validate(dir)].map(|theirs| {
-            theirs.map(|it| format!("{:.2} ({:.0}×)", it.seconds, it.seconds / ours))
-        });
+    let [tflint, validate] = [tflint(dir, if is_small { RUNS } else { 1 }), validate(dir)]
+        .map(|theirs| theirs.map(|it| format!("{:.2} ({:.0}×)", it.seconds, it.seconds / ours)));
     let sample = fastrand::Rng::with_seed(1).choose_multiple(&files, SAMPLED_FILES);
     let mut one_file: Vec<_> = sample.iter().map(|file| seconds(file.as_ref(), 1)).collect();
     let [usual, slowest] = [50, 100].map(|percent| measure::percentile(&mut one_file, percent));
@@ -85,7 +83,9 @@ fn row(dir: &Path) {
 }
 
 fn main() {
-    println!("| Project | Files | tfsift | MB | TFLint | `validate` | Parsing | `--diff` | One file |");
+    println!(
+        "| Project | Files | tfsift | MB | TFLint | `validate` | Parsing | `--diff` | One file |"
+    );
     println!("|---|---|---|---|---|---|---|---|---|");
     measure::directories().iter().for_each(|dir| row(dir));
 }

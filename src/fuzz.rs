@@ -1,8 +1,8 @@
 //! What the targets in `fuzz/` run. Any panic is a bug.
 
-use crate::providers::{Pack, ProviderAddress, Sample, cache_path};
-use crate::model::Request;
 use crate::language::Version;
+use crate::model::Request;
+use crate::providers::{Pack, ProviderAddress, Sample, cache_path};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 

@@ -67,7 +67,7 @@ limits! {
     ScriptValueBytes = 1 << 16 => "bytes in a variable of a script",
     ScriptAlternatives = 16 => "values that branches give a variable",
     MakeDepth = 8 => "includes or references within each other in a Makefile",
-    MakeReferences = 4 => "references in one value of a Makefile",
+    References = 4 => "references in one value of a Makefile or a pipeline",
     JobAncestors = 16 => "jobs that a job extends",
     MatrixJobs = 256 => "jobs of one matrix",
     PipelineDepth = 8 => "actions, workflows, templates or references within each other",

@@ -135,3 +135,20 @@ fn files_in_json_and_files_that_are_renamed_are_compared_too() {
     project.write("new.tf.json", json("b"));
     assert_eq!(project.places(&SINCE_HEAD), ["new.tf.json:1 missing-moved-block"]);
 }
+
+#[test]
+fn one_instance_is_moved_into_a_module() {
+    let block = |count| {
+        format!(
+            "resource \"terraform_data\" \"r\" {{\n  count = {count}\n  input = count.index\n}}\n"
+        )
+    };
+    let project = Project::new(&[("main.tf", &block(3))]).committed();
+    let moved =
+        "moved {\n  from = terraform_data.r[0]\n  to = module.a.module.b.terraform_data.r[0]\n}\n";
+    project.write("main.tf", format!("module \"a\" {{\n  source = \"./a\"\n}}\n{moved}"));
+    project.write("a/main.tf", "module \"b\" {\n  source = \"./b\"\n}\n");
+    project.write("a/b/main.tf", block(2));
+    let run = check(&project, &SINCE_HEAD);
+    assert!(run.code < 2 && run.stderr.is_empty(), "{}", run.stderr);
+}

@@ -158,3 +158,20 @@ fn a_part_of_a_longer_secret() {
         "type: string\nvalue: (sensitive)\n"
     );
 }
+
+#[test]
+fn credentials_beside_a_command() {
+    for name in ["AWS_SECRET_ACCESS_KEY", "AUTH0_CLIENT_SECRET", "DB_PASSWORD2"] {
+        let script = format!("{name}={SECRET} terraform -chdir=infra plan -var-file=gone.tfvars\n");
+        let files =
+            [("infra/main.tf", "terraform {}\n"), ("infra/a.tfvars", ""), ("run.sh", &script)];
+        assert_hidden(&files, &[]);
+    }
+}
+
+#[test]
+fn keys_in_a_sensitive_default() {
+    let default = "{ \"zq9secret\" = 1, \"zq9secret \" = 2 }";
+    let main = format!("variable \"v\" {{\n  sensitive = true\n  default = {default}\n}}\n");
+    assert_hidden(&[("main.tf", &main)], &[]);
+}

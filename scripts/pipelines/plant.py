@@ -121,7 +121,9 @@ def main() -> None:
                 planted[slip.kind] += 1
                 reported[slip.kind] += is_reported
                 if not is_reported:
-                    place = f"{slip.path.relative_to(top)}:{text.count(chr(10), 0, slip.end - 1) + 1}"
+                    place = (
+                        f"{slip.path.relative_to(top)}:{text.count(chr(10), 0, slip.end - 1) + 1}"
+                    )
                     print(f"missed, {slip.kind}: {repository}/{place}")
     for kind in sorted(planted):
         print(f"{reported[kind]:4} of {planted[kind]:4} {kind}")

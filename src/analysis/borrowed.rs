@@ -41,12 +41,13 @@ pub(super) fn worlds<'a>(
     let known: FxHashSet<_> =
         analysis.worlds.iter().flat_map(|world| &world.faults).map(identity).collect();
     let twins = analysis.worlds.iter().map(|world| &world.setup);
-    let mut worlds = Vec::new();
+    let (mut worlds, mut unchecked) = (Vec::new(), first.unchecked);
     for twin in
         twins.filter(|twin| matches!(twin.basis, Basis::Open | Basis::Inputs | Basis::Defaults))
     {
         if let Err(limit) = Limit::RootSteps.admit(steps) {
-            return (worlds, vec![Reason::from(limit).at(&*module.dir)]);
+            unchecked.push(Reason::from(limit).at(&*module.dir));
+            break;
         }
         let mut faults = std::mem::take(&mut of_open);
         let (bindings, only) = (twin.settings.bindings(), Some(&needed[..]));
@@ -60,6 +61,7 @@ pub(super) fn worlds<'a>(
             let found =
                 program.run(&Run { bindings: &bindings, baseline: Some(&baseline), ..base });
             (faults, steps) = (found.faults, steps + found.steps);
+            unchecked.extend(found.unchecked);
         }
         faults.retain(|fault| fault.caught_by.is_none() && !known.contains(&identity(fault)));
         let setup = Setup {
@@ -71,7 +73,7 @@ pub(super) fn worlds<'a>(
         };
         worlds.push(World { setup, faults, sightings: Vec::new() });
     }
-    (worlds, Vec::new())
+    (worlds, unchecked)
 }
 
 fn borrows(project: &Project, id: ModuleId, decl: &Decl, seen: &mut FxHashSet<ModuleId>) -> bool {

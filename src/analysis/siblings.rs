@@ -57,11 +57,11 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The one environment that `text` names.
-fn name_in(text: &str) -> Option<&'static str> {
-    let mut names = tokens(text).filter_map(|token| NAMES.into_iter().find(|name| *name == token));
-    let is_negated =
-        ["non-prod", "non_prod", "pre-prod", "pre_prod"].iter().any(|word| text.contains(word));
+/// The one environment that `tokens` name.
+fn name_in<'t>(tokens: impl IntoIterator<Item = &'t str>) -> Option<&'static str> {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let mut names = tokens.iter().filter_map(|token| NAMES.into_iter().find(|name| name == token));
+    let is_negated = tokens.windows(3).any(|run| matches!(run, ["non" | "pre", "-" | "_", "prod"]));
     names.next().filter(|first| !is_negated && names.all(|other| other == *first))
 }
 
@@ -157,8 +157,8 @@ impl<'a> Member<'a> {
                         .filter(|(_, theirs)| theirs == spelt)
                         .map(|(span, _)| *span)
                 };
-                let Some(twin) =
-                    is_same(sibling).filter(|_| name_in(&spelt.join(" ")) == Some(sibling.name))
+                let Some(twin) = is_same(sibling)
+                    .filter(|_| name_in(spelt.iter().copied()) == Some(sibling.name))
                 else {
                     continue;
                 };
@@ -188,7 +188,7 @@ impl<'a> Member<'a> {
     pub fn of_file(project: &Project<'a>, document: &'a Document) -> Option<(Self, Vec<Self>)> {
         let path = &project.sources().file(document.file).path;
         let inside = paths::relative(path, &project.root);
-        let (own, files) = (name_in(&inside)?, project.resolver.files(paths::parent(path)));
+        let (own, files) = (name_in(tokens(&inside))?, project.resolver.files(paths::parent(path)));
         let sibling = |name: &'static str| {
             let path = project.root.join(renamed(&inside, own, name));
             files.depend_on(&path, Extent::Itself);
@@ -203,7 +203,7 @@ impl<'a> Member<'a> {
     pub fn families(module: &Module<'a>) -> Vec<Vec<Self>> {
         let mut families = BTreeMap::<_, Vec<_>>::new();
         for decl in &module.decls {
-            if let Some((name, block)) = name_in(decl.name()).zip(decl.block()) {
+            if let Some((name, block)) = name_in(tokens(decl.name())).zip(decl.block()) {
                 let key = (block.kind(), decl.address.type_name, renamed(decl.name(), name, "*"));
                 families.entry(key).or_default().push(Self::new(name, &block.body));
             }

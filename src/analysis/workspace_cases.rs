@@ -68,11 +68,13 @@ impl Case {
 
 /// The text before and after a derived name in the workspace's own, if that is known.
 fn surroundings<'a>(
+    program: &Program<'a>,
     affixes: Vec<Affix<'a>>,
     evaluate: Evaluate<'_, 'a>,
 ) -> Option<(String, String)> {
-    let mut text =
-        |expr| Some(evaluate(expr)).filter(|value| !value.is_hidden())?.as_str().map(str::to_owned);
+    let mut text = |expr| {
+        Some(evaluate(expr)).filter(|value| !program.is_secret(value))?.as_str().map(str::to_owned)
+    };
     affixes.into_iter().try_fold((String::new(), String::new()), |(before, after), affix| {
         match affix {
             Affix::Prefix(prefix) => Some((text(prefix)? + &before, after)),
@@ -107,7 +109,8 @@ fn cases_of<'a>(
         .collect();
     all.sort_unstable();
     all.dedup();
-    let around = derived.affixes(module).and_then(|affixes| surroundings(affixes, evaluate));
+    let around =
+        derived.affixes(module).and_then(|affixes| surroundings(program, affixes, evaluate));
     let case = |name: &str| {
         let (mut bindings, is_made_up) = (base.bindings.clone(), name == OTHER);
         let described = if let Some((before, after)) = &around {

@@ -35,9 +35,10 @@ pub(super) fn worlds<'a>(
             unchecked.push(Reason::from(limit).at(place.1.span));
             break;
         }
-        let mut faults = program
-            .run(&Run { bindings: &case.bindings, baseline: Some(&baseline), ..base })
-            .faults;
+        let found =
+            program.run(&Run { bindings: &case.bindings, baseline: Some(&baseline), ..base });
+        let mut faults = found.faults;
+        unchecked.extend(found.unchecked);
         if faults.iter().any(Fault::turns_inputs_down) {
             continue;
         }

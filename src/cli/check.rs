@@ -88,11 +88,14 @@ impl<'s> Session<'s> {
 
     pub fn fix_or_check(&mut self) -> Result<Report, Error> {
         let report = if self.args.fixes.fix { self.fix() } else { self.check() };
-        let mut report = report?;
+        Ok(self.folded(report?))
+    }
+
+    pub fn folded(&self, mut report: Report) -> Report {
         if !self.args.output.show_all {
             report.fold();
         }
-        Ok(report)
+        report
     }
 
     pub fn show(&self, report: &Report) -> Result<Outcome, Error> {

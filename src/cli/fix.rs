@@ -61,6 +61,7 @@ impl Session<'_> {
         if held_back > 0 {
             tell("note", &format!("{held_back} more can be fixed with --unsafe-fixes"));
         }
+        let report = self.folded(report);
         self.write_reports(&report)?;
         Ok(self.conclude(&report))
     }

@@ -53,8 +53,8 @@ fn session<'s>(args: &'s Check, path: &Path, buffer: &[u8]) -> Result<Session<'s
 
 /// The fixed text, if it differs. What is left to report goes to standard error.
 fn fix(mut session: Session) -> Result<(Option<String>, Outcome), Error> {
-    let (mut report, mut changes) = session.fix_in_memory()?;
-    let change = changes.pop();
+    let (report, mut changes) = session.fix_in_memory()?;
+    let (mut report, change) = (session.folded(report), changes.pop());
     report.fixed = change.as_ref().map_or(0, |it| it.fixes);
     if !report.findings.is_empty() {
         _ = session.print(&report, false, &mut io::stderr());

@@ -114,7 +114,7 @@ impl Scratch {
             .stdin(Stdio::null())
             .env("CHECKPOINT_DISABLE", "1");
         // They are meant for the project, and the first would lead there.
-        command.env_remove("TF_DATA_DIR").env_remove("TF_WORKSPACE");
+        command.env_remove("TF_DATA_DIR").env_remove("TF_WORKSPACE").env_remove("TF_CLI_ARGS");
         let output = command
             .output()
             .map_err(|source| Failure::Start { program: self.program.clone(), source })?;

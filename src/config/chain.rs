@@ -56,9 +56,10 @@ pub fn rules_with<'d>(
     builtin: &RuleSet,
     definitions: impl Iterator<Item = &'d Arc<Definition>>,
 ) -> RuleSet {
-    let mut all: Vec<_> = definitions.cloned().collect();
-    all.sort_by_key(|definition| (definition.name.clone(), Arc::as_ptr(definition)));
-    all.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    let mut seen = rustc_hash::FxHashSet::default();
+    let mut all: Vec<_> =
+        definitions.filter(|definition| seen.insert(Arc::as_ptr(definition))).cloned().collect();
+    all.sort_by_key(|definition| definition.name.clone());
     all.chunk_by(|a, b| a.name == b.name).map(custom::rule).fold(builtin.clone(), RuleSet::with)
 }
 

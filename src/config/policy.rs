@@ -133,7 +133,7 @@ impl<'p> Policies<'p> {
         })
     }
 
-    /// The configuration files that were read.
+    /// A path in the directory of each configuration.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
         self.chains.iter().map(|chain| chain.own().dir.join(SETTINGS_FILE))
     }

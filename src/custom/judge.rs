@@ -50,8 +50,9 @@ pub(super) fn instance<'a>(
         .next()
         .filter(|_| cx.project.resolver.cache.holds(cx.path_of(decl.span)));
     let governed = call.map_or(decl, |call| cx.project.decl(call)).span;
-    Case { cx, definition, decl, address: context.address(cx.program), governed, subject }
-        .judge(provider);
+    let case =
+        Case { cx, definition, decl, address: context.address(cx.program), governed, subject };
+    cx.with_evaluator(|evaluator| case.judge(evaluator, provider));
 }
 
 /// For the blocks that have no instances.
@@ -61,6 +62,7 @@ pub(super) fn declarations(cx: &Ctx, definition: &Definition) {
         .decls
         .iter()
         .filter(|decl| matches!(decl.kind(), DeclKind::Variable | DeclKind::Settings));
+    let evaluator = &mut Evaluator::new(cx.program);
     for decl in decls.filter(|decl| definition.is_on(decl.address)) {
         if let Some(block) = decl.block() {
             let subject = subject(cx, definition, decl, block, None, None);
@@ -70,7 +72,7 @@ pub(super) fn declarations(cx: &Ctx, definition: &Definition) {
                 decl.address.to_string()
             };
             Case { cx, definition, decl, address, governed: decl.span, subject }
-                .judge(Value::anything());
+                .judge(evaluator, Value::anything());
         }
     }
 }
@@ -128,7 +130,7 @@ impl<'a> Case<'_, '_, 'a> {
         )
     }
 
-    fn judge(&self, provider: Value) {
+    fn judge(&self, evaluator: &mut Evaluator<'a, '_>, provider: Value) {
         let (Self { cx, definition, .. }, rule) =
             (self, &self.document().body.blocks[self.definition.index]);
         let own = self
@@ -139,7 +141,6 @@ impl<'a> Case<'_, '_, 'a> {
         {
             return self.report_lack(read.span, name);
         }
-        let mut evaluator = Evaluator::new(cx.program);
         let locals = definition.locals.get_or_init(|| self.locals()).clone();
         for (name, value) in
             [("self", own), ("meta", self.meta()), ("local", locals), ("provider", provider)]
@@ -147,7 +148,7 @@ impl<'a> Case<'_, '_, 'a> {
             evaluator.bind(name, value);
         }
         let mut test =
-            |name| rule.value(name).map_or(Ok(Some(true)), |expr| self.test(&mut evaluator, expr));
+            |name| rule.value(name).map_or(Ok(Some(true)), |expr| self.test(evaluator, expr));
         let applies = test("when");
         let holds = match applies {
             Ok(Some(false)) | Err(()) => return,
@@ -155,8 +156,9 @@ impl<'a> Case<'_, '_, 'a> {
         };
         match (applies, holds) {
             (_, Ok(Some(true)) | Err(())) => {}
-            (Ok(Some(true)), Ok(Some(false))) => self
-                .report(rule.value("error_message").map(|text| message(cx, &mut evaluator, text))),
+            (Ok(Some(true)), Ok(Some(false))) => {
+                self.report(rule.value("error_message").map(|text| message(cx, evaluator, text)))
+            }
             _ => {
                 if let Some(mut finding) =
                     cx.report_for(definition.file, self.governed, self.decl.span, "")
@@ -192,10 +194,14 @@ impl<'a> Case<'_, '_, 'a> {
             (Some(Fault { kind: FaultKind::Attribute(name), expr, .. }), _)
                 if expr.base().and_then(Expr::as_name) == Some("self") =>
             {
-                self.report_lack(expr.span, name)
+                self.report_lack(expr.span, name);
             }
             (Some(fault), _) => {
-                self.report_slip(fault.expr.span, &format!("fails here: {}", fault.summary()), None)
+                self.report_slip(
+                    fault.expr.span,
+                    &format!("fails here: {}", fault.summary()),
+                    None,
+                );
             }
             // The block's own failure has a finding of its own.
             _ if value.is_failed() => return Ok(None),

@@ -21,7 +21,7 @@ pub fn rule(definitions: &[Arc<Definition>]) -> Rule {
         let (for_instances, for_declarations) = (Arc::clone(definition), Arc::clone(definition));
         [
             Hook::Instance(Box::new(move |cx, instance| {
-                judge::instance(cx, &for_instances, instance)
+                judge::instance(cx, &for_instances, instance);
             })),
             Hook::Declarations(Box::new(move |cx| judge::declarations(cx, &for_declarations))),
         ]

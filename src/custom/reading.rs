@@ -179,10 +179,10 @@ fn check_expression(expr: &Expr, roots: &[&str], locals: &[&str]) -> Result<(), 
             part.as_call(),
         ) {
             (Some((base, Ident { name, span })), _) if base.as_name() == Some("local") => {
-                known("local", name, *span, locals)?
+                known("local", name, *span, locals)?;
             }
             (Some((base, Ident { name, span })), _) if base.as_name() == Some("meta") => {
-                known("attribute", name, *span, &META)?
+                known("attribute", name, *span, &META)?;
             }
             (_, Some(call)) => {
                 let (name, span) = (call.name(), call.function.span);

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::analyse::{Analysed, analyse};
 use super::baseline::Known;
-
 use super::load::Loaded;
 use super::selection::{Selection, Targets, with_callees, with_callers};
 use super::suppress::Suppressor;
@@ -166,13 +165,12 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
     }
 
     fn is_named(&self, named: &Targets, file: FileId) -> bool {
-        match self.loaded.settings.scope {
-            _ if self.loaded.settings.frozen.iter().any(|frozen| frozen == self.path(file)) => {
-                false
-            }
-            Scope::Affected => named.covers(self.path(file)),
-            _ => self.selection.holds(self.loaded.project.sources(), file),
-        }
+        let (settings, path) = (self.loaded.settings, self.path(file));
+        let is_linked = || {
+            !matches!(settings.scope, Scope::Affected)
+                && self.selection.holds(self.loaded.project.sources(), file)
+        };
+        !settings.frozen.iter().any(|frozen| frozen == path) && (named.covers(path) || is_linked())
     }
 
     fn summarize(&self, report: &mut Report) {

@@ -33,6 +33,12 @@ impl Report {
                 finding.message,
                 count(finding.folded, "more place")
             );
+            // One fix may mend several of them.
+            let mut seen = rustc_hash::FxHashSet::default();
+            finding
+                .fix
+                .iter_mut()
+                .for_each(|fix| fix.edits.retain(|edit| seen.insert(edit.clone())));
         }
         self.findings = kept;
     }
@@ -48,7 +54,6 @@ fn take_in(first: &mut Diagnostic, other: Diagnostic) {
     }
     if let Some((ours, theirs)) = first.fix.as_mut().zip(other.fix)
         && (&ours.title, ours.safety) == (&theirs.title, theirs.safety)
-        && ours.edits != theirs.edits
     {
         ours.edits.extend(theirs.edits);
     }

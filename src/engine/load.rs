@@ -69,7 +69,11 @@ impl Workspace {
         );
         let (Gathered { folders, unchecked }, scripts) = rayon::join(
             || folders::gather(&resolver, documents, &generated, listing, &policies),
-            || survey.scripts.get_or_init(|| Scripts::read(root, sources, &listing.sources)),
+            || {
+                survey
+                    .scripts
+                    .get_or_init(|| Scripts::read(&survey.repository, sources, &listing.sources))
+            },
         );
 
         // Link.

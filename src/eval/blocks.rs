@@ -28,7 +28,7 @@ impl<'a> Evaluator<'a, '_> {
                 let argument = Argument { attribute, computed };
                 self.check_built_in(block, block_type, &argument);
                 self.check_stored(block_type.place, schema, &argument);
-                if let Some(schema) = schema.filter(|_| !(is_plain && self.is_repeat)) {
+                if let Some(schema) = schema.filter(|_| !(is_plain && self.is_repeat())) {
                     self.check_argument(schema, &argument);
                     self.check_value(schema, &argument);
                 }

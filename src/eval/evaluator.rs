@@ -98,8 +98,7 @@ pub struct Evaluator<'a, 'r> {
     /// What the run's baseline, and then the run itself, has made of each call.
     pub(super) earlier_calls: Option<&'r Calls>,
     pub(super) own_calls: Calls,
-    /// Whether it starts from a baseline, whose run has held the plain literals against the providers.
-    pub(super) is_repeat: bool,
+
     /// The `depends_on` of a call that puts off the data sources in it until apply.
     pub(super) deferral: Option<Span>,
     pub(super) enters_calls: bool,
@@ -147,7 +146,7 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             last_calls: FxHashMap::default(),
             earlier_calls: None,
             own_calls: Calls::default(),
-            is_repeat: false,
+
             enters_calls: false,
             reads_arguments: false,
             template_calls: Vec::new(),
@@ -169,6 +168,11 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     /// An evaluator for another tool's files, with relative paths starting at `dir`.
     pub fn hosted(program: &'r Program<'a>, host: &'r dyn Host, dir: &'r Path) -> Self {
         Self { host: Some(host), working_dir: Some(dir), ..Self::new(program) }
+    }
+
+    /// Goes on from one that has taken `steps`, within the same budget.
+    pub fn after(program: &'r Program<'a>, steps: usize) -> Self {
+        Self { steps, ..Self::new(program) }
     }
 
     pub fn bind(&mut self, name: &'a str, value: Value) {
@@ -228,6 +232,11 @@ impl<'a, 'r> Evaluator<'a, 'r> {
     pub(super) fn spend(&mut self, steps: usize) -> bool {
         self.steps = self.steps.saturating_add(steps);
         self.steps <= self.step_limit
+    }
+
+    /// Whether it starts from a baseline, whose run has held the plain literals against the providers.
+    pub(super) fn is_repeat(&self) -> bool {
+        self.earlier_calls.is_some()
     }
 
     pub(super) fn is_spent(&self) -> bool {

@@ -18,6 +18,7 @@ mod expr;
 mod fault;
 mod files;
 mod objection;
+mod run;
 mod sharing;
 mod stacks;
 
@@ -40,9 +41,9 @@ pub use context::{Context, Guard, Reach};
 pub use evaluated::{Argument, EvaluatedBlock, Instance, Observer};
 pub use evaluator::{Evaluation, Evaluator, Host, Record};
 pub use fault::{Fault, FaultKind, Keeper, MissingFile, Operand, Sighting, SightingKind, Usage};
-pub use modules::Run;
 pub use objection::{Ground, Objection};
 pub use program::Program;
+pub use run::Run;
 pub use sharing::Baseline;
 pub use stacks::{Lender, STACK_READERS, StatePlace, reads_stack};
 pub use variables::{Bindings, Variable};

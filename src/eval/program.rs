@@ -85,14 +85,8 @@ impl<'a> Program<'a> {
             text.clone(),
         );
         let known = lock().get(&key).cloned();
-        let value = match known {
-            Some(value) => value,
-            None => {
-                let value = decode()?;
-                lock().insert(key, value.clone());
-                value
-            }
-        };
+        let value = known
+            .map_or_else(|| decode().inspect(|value| _ = lock().insert(key, value.clone())), Ok)?;
         Ok(value.made_at(call.span, OriginKind::Expression))
     }
 

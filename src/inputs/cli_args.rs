@@ -1,5 +1,6 @@
 //! `TF_CLI_ARGS` and its relatives, whose words Terraform puts before those of the command line.
 
+use super::flags::{Piece, pieces};
 use super::spelling::{has_hole, is_hole};
 use super::{Argument, Assignment, Channel};
 use crate::source::Span;
@@ -12,23 +13,18 @@ pub(super) fn names(subcommand: &str) -> [String; 2] {
 /// `spans` are those of the variable's name and value.
 pub(super) fn arguments(text: &str, spans: Option<(Span, Span)>) -> Vec<Argument> {
     let Some(words) = shlex::split(text) else { return vec![Argument::Unknown] };
-    let (mut arguments, mut words) = (Vec::new(), words.iter());
-    while let Some(word) = words.next() {
-        let (flag, joined) =
-            word.split_once('=').map_or((&**word, None), |(flag, value)| (flag, Some(value)));
-        let mut operand = || joined.or_else(|| words.next().map(String::as_str));
-        arguments.extend(match flag {
-            "-var-file" | "--var-file" => operand().map(|path| Argument::VarFile(path.to_owned())),
-            "-var" | "--var" => operand().map(|setting| match setting.split_once('=') {
-                // All of its values stand in one place, so none can be shown without the others.
-                Some((name, value)) if !has_hole(name) => Argument::Var(Assignment {
-                    is_secret: true,
-                    ..Assignment::text(name, Channel::Flag, spans, value.to_owned())
-                }),
-                _ => Argument::Unknown,
+    let argument = |piece: Piece<String>| match piece {
+        Piece::Flag("var-file", path, _) => Some(Argument::VarFile(path.to_owned())),
+        Piece::Flag("var", setting, _) => Some(match setting.split_once('=') {
+            // All of its values stand in one place, so none can be shown without the others.
+            Some((name, value)) if !has_hole(name) => Argument::Var(Assignment {
+                is_secret: true,
+                ..Assignment::text(name, Channel::Flag, spans, value.to_owned())
             }),
-            _ => flag.starts_with(is_hole).then_some(Argument::Unknown),
-        });
-    }
-    arguments
+            _ => Argument::Unknown,
+        }),
+        Piece::Flag(..) => None,
+        Piece::Plain(word) => word.starts_with(is_hole).then_some(Argument::Unknown),
+    };
+    pieces(&words, String::as_str).into_iter().filter_map(argument).collect()
 }

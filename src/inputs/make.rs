@@ -188,7 +188,7 @@ impl<'r> Makefile<'r> {
                     && !kind::is_dotenv(&setting.file.path)
                     && !setting.value.trim().is_empty()
                     && self.admits(Limit::MakeDepth, depth + 1)
-                    && self.admits(Limit::MakeReferences, setting.value.matches('$').count())
+                    && self.admits(Limit::References, setting.value.matches('$').count())
             };
             expanded += before;
             expanded += &match (name, setting.filter(is_plain)) {

@@ -16,6 +16,7 @@ mod dockerfile;
 mod dotenv;
 mod environment;
 
+mod flags;
 mod make;
 mod mentions;
 mod parsed;

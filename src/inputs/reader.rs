@@ -1,5 +1,6 @@
 //! What the readers of scripts, jobs and environment files share.
 
+use crate::model::Repository;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -15,6 +16,7 @@ use crate::source::{FileId, SourceFile, Tracked, kind, paths};
 /// Follows one file, and those that it loads.
 pub(super) struct Reader<'r> {
     pub root: &'r Path,
+    pub repository: &'r Repository,
     pub files: Tracked<'r, 'r>,
     pub parsed: &'r Parsed,
     pub found: Found,

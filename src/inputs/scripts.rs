@@ -1,5 +1,6 @@
 //! Hands each script, job and environment file of a project to its reader.
 
+use crate::model::Repository;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -80,14 +81,14 @@ fn follow(mut reader: Reader, runner: Runner, file: &SourceFile) -> Found {
 }
 
 impl Scripts {
-    pub fn read(root: &Path, sources: &Sources, paths: &[PathBuf]) -> Self {
-        let mut scripts = Self::default();
+    pub fn read(repository: &Repository, sources: &Sources, paths: &[PathBuf]) -> Self {
+        let (root, mut scripts) = (&*repository.root, Self::default());
         let mut runners = scripts.open(root, sources, paths);
         runners.retain(|(_, runner, file)| may_matter(*runner, &file.text));
         let parsed = &Parsed::default();
         let follow = |&(path, runner, file): &(&Path, Runner, &SourceFile)| {
             let files = Tracked { sources, reads: &scripts.reads, reader: &file.path };
-            let reader = Reader { root, files, parsed, found: Found::default() };
+            let reader = Reader { root, repository, files, parsed, found: Found::default() };
             let found = contain(path, || follow(reader, runner, file));
             found.unwrap_or_else(|bug| Found { unchecked: vec![bug.why], ..Found::default() })
         };

@@ -1,5 +1,6 @@
 //! Where secrets are written in the sources of values.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -13,19 +14,22 @@ use crate::source::{SourceFile, Span, values_around};
 /// The values in a script that are named as credentials, and may stand beside a finding.
 fn credentials(script: &SourceFile) -> impl Iterator<Item = Span> {
     static SETTING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r#"\b[A-Z_]*(?:SECRET|PASSWORD|TOKEN|_KEY)[A-Z_]*(?:=|: +)("[^"\n]*"|'[^'\n]*'|\S+)"#,
-        )
-        .expect("the pattern is valid")
+        Regex::new(r#"(?:SECRET|PASSWORD|TOKEN|_KEY)[A-Z0-9_]*(?:=|: +)("[^"\n]*"|'[^'\n]*'|\S+)"#)
+            .expect("the pattern is valid")
     });
-    let may_have =
-        ["SECRET", "PASSWORD", "TOKEN", "_KEY"].iter().any(|word| script.text.contains(word));
-    let values = SETTING
-        .captures_iter(if may_have { &script.text } else { "" })
-        .filter_map(|setting| setting.get(1));
-    values
-        .filter(|value| !value.as_str().trim_start_matches('"').starts_with('$'))
-        .map(|value| script.span(value.range()))
+    // The pattern is slow, so it is tried only on the lines that have one of its words.
+    let lines: BTreeSet<_> = ["SECRET", "PASSWORD", "TOKEN", "_KEY"]
+        .into_iter()
+        .flat_map(|word| memchr::memmem::find_iter(script.text.as_bytes(), word))
+        .map(|at| script.line_of(at))
+        .collect();
+    lines.into_iter().flat_map(move |line| {
+        let (start, text) = (script.lines(line..line + 1).start, script.line_text(line));
+        let values = SETTING.captures_iter(text).filter_map(|setting| setting.get(1));
+        values
+            .filter(|value| !value.as_str().trim_start_matches('"').starts_with('$'))
+            .map(move |value| script.span(start + value.start()..start + value.end()))
+    })
 }
 
 impl Inputs<'_> {
@@ -33,11 +37,10 @@ impl Inputs<'_> {
     pub fn secrets(&self, project: &Project) -> Vec<Span> {
         let dotenv_files = self.scripts.dotenv_files.iter().map(|id| self.sources.file(*id));
         let mut secrets: Vec<_> = dotenv_files.flat_map(dotenv::secrets).collect();
-        if self.environments.is_empty() && self.variable_files.is_empty() {
-            return secrets;
-        }
-
-        let sources: FxHashSet<_> = self.environments.iter().flat_map(Environment::files).collect();
+        let lines = self.commands.iter().map(|command| command.line);
+        let run = lines.flat_map(|line| line.course.regions.iter().chain([&line.span]));
+        let given = self.environments.iter().flat_map(Environment::files);
+        let sources: FxHashSet<_> = given.chain(run.map(|span| span.file)).collect();
         secrets.extend(
             sources
                 .into_iter()
@@ -45,6 +48,9 @@ impl Inputs<'_> {
                 .filter(|file| !file.is_hcl())
                 .flat_map(credentials),
         );
+        if self.environments.is_empty() && self.variable_files.is_empty() {
+            return secrets;
+        }
         let names = project.secret_names();
         let mut seen = FxHashSet::default();
         for assignment in self.environments.iter().flat_map(|environment| &environment.assignments)

@@ -27,6 +27,18 @@ pub fn has_hole(text: &str) -> bool {
     !text.is_ascii() && text.contains(is_hole)
 }
 
+/// The inside of a text that is one `${{ }}`.
+pub fn sole_expression(text: &str) -> Option<&str> {
+    let inside = text.trim().strip_prefix("${{")?.strip_suffix("}}")?;
+    Some(inside.trim()).filter(|inside| !inside.contains("${{"))
+}
+
+/// Whether to fill in the references in `text`, which `depth` others have led to.
+pub fn is_cheap_to_expand(text: &str, depth: usize) -> bool {
+    let most = Limit::References.value();
+    depth < most && (depth == 0 || text.matches('$').count() <= most)
+}
+
 /// What some holes have turned out to be.
 #[derive(Clone, Default)]
 pub struct Filling(Vec<(char, String)>);

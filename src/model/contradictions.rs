@@ -71,6 +71,10 @@ impl<'a> Project<'a> {
     /// Those that first meet in this module.
     pub fn contradictions(&self, id: ModuleId) -> Vec<Contradiction<'a>> {
         let (mut found, mut seen) = (Vec::new(), Vec::<Pin>::new());
+        // One that admits nothing is a mistake by itself.
+        let is_new = |seen: &[Pin], pin: &Pin| {
+            !pin.versions.is_empty() && seen.iter().all(|known| !known.is_like(pin))
+        };
         for pin in self.module(id).pins() {
             let earlier = [&pin].into_iter().chain(&seen).find(|earlier| earlier.excludes(&pin));
             found.extend(
@@ -79,20 +83,10 @@ impl<'a> Project<'a> {
                     call: None,
                 }),
             );
-            seen.extend(
-                seen.iter()
-                    .all(|known| !known.is_like(&pin) && !pin.versions.is_empty())
-                    .then_some(pin),
-            );
+            seen.extend(is_new(&seen, &pin).then_some(pin));
         }
         for (call, pins) in self.calls_with_pins(id) {
-            let new: Vec<_> = pins
-                .iter()
-                .filter(|pin| {
-                    !pin.versions.is_empty() && seen.iter().all(|known| !known.is_like(pin))
-                })
-                .cloned()
-                .collect();
+            let new: Vec<_> = pins.iter().filter(|pin| is_new(&seen, pin)).cloned().collect();
             for pin in &new {
                 let earlier = seen.iter().find(|earlier| earlier.excludes(pin));
                 found.extend(earlier.map(|earlier| Contradiction {

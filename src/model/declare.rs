@@ -58,20 +58,20 @@ impl<'a> Module<'a> {
                     && written().any(|(name, _)| paths::file_name(&file.path) == name)
             })
         };
-        let all = || {
-            written()
-                .filter(|(name, _)| !is_own(name))
-                .flat_map(|(_, blocks)| blocks)
-                .flat_map(declarations)
-        };
-        for (address, span, form) in all().filter(|(address, ..)| is_unique(address.kind)) {
+        let all: Vec<_> = written()
+            .filter(|(name, _)| !is_own(name))
+            .flat_map(|(_, blocks)| blocks)
+            .flat_map(declarations)
+            .filter(|(address, ..)| is_unique(address.kind))
+            .collect();
+        let mut counts = rustc_hash::FxHashMap::<_, usize>::default();
+        all.iter().for_each(|(address, ..)| *counts.entry(*address).or_default() += 1);
+        for (address, span, form) in all {
             match (self.find(address), form) {
                 (Some(first), _) if first.is_readable() && !is_replaced(first.span) => {
                     self.generated_duplicates.push((first.id, span));
                 }
-                (None, Form::Block(block))
-                    if all().filter(|other| other.0 == address).count() == 1 =>
-                {
+                (None, Form::Block(block)) if counts[&address] == 1 => {
                     self.declare(address, span, Form::Generated(Some(block)));
                 }
                 _ => {}

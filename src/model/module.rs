@@ -74,10 +74,11 @@ pub struct Module<'a> {
     pub undeclared: usize,
     /// What each declaration refers to.
     pub(super) uses: Vec<Vec<Use<'a>>>,
-    /// The declarations that have `terraform.workspace` in them, in order.
-    pub workspace_readers: Vec<DeclId>,
+
     /// The same by their targets.
     pub(super) readers: OnceLock<Vec<Vec<Use<'a>>>>,
+    /// The declarations that have `terraform.workspace` in them, in order.
+    pub workspace_readers: Vec<DeclId>,
     /// Groups of declarations that refer to each other, each after the groups that it reads.
     pub(super) components: Vec<Vec<DeclId>>,
     pub(super) provider_needs: OnceLock<Vec<(&'a str, Span)>>,
@@ -181,6 +182,12 @@ impl<'a> Decl<'a> {
 
     pub fn argument(&self, name: &str) -> Option<&'a Attribute> {
         self.arguments().find(|argument| argument.name() == name)
+    }
+
+    /// Whether each of its instances makes something of its own from the same arguments.
+    pub fn is_generator(&self) -> bool {
+        let starts = ["random_", "tls_", "time_", "null_"];
+        starts.iter().any(|start| self.address.type_name.starts_with(start))
     }
 
     /// Whether this is a variable that must be given a value.

@@ -118,6 +118,13 @@ impl Repository {
         !self.remotes.is_empty() && self.remotes.contains(&remote.repository())
     }
 
+    /// Whether that is its name, whoever owns this fork. Without a remote, its directory has to tell.
+    pub fn is_called(&self, name: &str) -> bool {
+        let dir = self.remotes.is_empty().then_some(self.top.as_path());
+        let mut places = self.remotes.iter().map(Path::new).chain(dir);
+        places.any(|place| place.file_name().is_some_and(|last| last.eq_ignore_ascii_case(name)))
+    }
+
     /// The patterns that `dir` adds for all below it.
     pub fn ignore_file(&self, files: &dyn FileSystem, dir: &Path) -> Option<Gitignore> {
         let private = (dir == self.top).then(|| self.git_dir.join("info/exclude"));

@@ -57,6 +57,11 @@ impl<'r> Resolver<'r> {
         Tracked { sources: self.sources, reads: self.reads, reader }
     }
 
+    /// Whether the file is somebody else's code, which `init` or `tfsift fetch` has brought.
+    pub fn is_fetched(&self, path: &Path) -> bool {
+        self.cache.holds(path) || path.iter().any(|part| part == super::Manifest::DATA_DIR)
+    }
+
     pub fn call<'a>(
         &self,
         module: &Module<'a>,

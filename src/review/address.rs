@@ -115,6 +115,11 @@ impl StateAddress {
         Self([self.calls(), &[Leg { label: self.last().label.clone(), key }]].concat())
     }
 
+    /// The first `depth` calls that lead to it.
+    pub(super) fn above(&self, depth: usize) -> &[Leg] {
+        &self.0[..depth.min(self.0.len())]
+    }
+
     /// As the module that lies `depth` calls down writes it.
     pub(super) fn below(&self, depth: usize) -> Self {
         Self(self.0[depth..].to_vec())

@@ -122,13 +122,13 @@ impl<'p, 't, 's, 'w> Matcher<'p, 't, 's, 'w> {
         let mut groups = FxHashMap::<(&[Leg], _), [Vec<usize>; 2]>::default();
         for (side, pool) in [gone, fresh].into_iter().enumerate() {
             for (at, Loose { address, instance, .. }) in pool.iter().enumerate() {
-                groups.entry((&address.0[..depth], signature(instance))).or_default()[side]
+                groups.entry((address.above(depth), signature(instance))).or_default()[side]
                     .push(at);
             }
         }
         let mut twins = FxHashMap::<_, usize>::default();
         for instance in self.world.old.of(old) {
-            let calls = &instance.address.0[..depth.min(instance.address.0.len())];
+            let calls = instance.address.above(depth);
             *twins.entry((calls, signature(instance))).or_default() += 1;
         }
         let leaders = theirs.arguments.values().map(|it| &it.meant).chain([&theirs.repeater]);

@@ -46,7 +46,9 @@ fn of_block(pairing: &Pairing, world: &Both, old: &Node, new: &Node) -> Vec<Shif
         return Vec::new();
     };
     let arrived = before.iter().filter_map(|instance| {
-        Some((0, pairing.moves.follow(&instance.address).pop()?.address, instance))
+        let address = pairing.moves.follow(&instance.address).pop()?.address;
+        // A move of single instances leaves the others behind.
+        (address.0.len() == new.route.len()).then_some((0, address, instance))
     });
     let mut rows = BTreeMap::<_, [Row; 2]>::new();
     for (side, address, instance) in arrived.chain(now.iter().map(|it| (1, it.address.clone(), it)))

@@ -89,7 +89,10 @@ fn house_rules(project: &Project, count: usize, blocks: usize, condition: &str) 
 fn needs_provider(project: &Project, body: &str) {
     let requirement = "acme = { source = \"acme/acme\", version = \"1.0.0\" }";
     let resource = format!("resource \"acme_a\" \"a\" {{\n{body}}}\n");
-    main(project, format!("terraform {{\nrequired_providers {{\n{requirement}\n}}\n}}\n{resource}"));
+    main(
+        project,
+        format!("terraform {{\nrequired_providers {{\n{requirement}\n}}\n}}\n{resource}"),
+    );
 }
 
 fn wide_schema(project: &Project) {
@@ -107,8 +110,10 @@ fn wide_schema(project: &Project) {
 
 /// A fetched module that calls itself twenty times.
 fn endless_download(project: &Project) {
-    let call = |at| format!("module \"m{at}\" {{\nsource = \"acme/m/aws\"\nversion = \"1.0.0\"\n}}");
-    let copy = format!("{CACHE}/modules/{}/1.0.0", hex::encode(&Sha256::digest("acme/m/aws")[..16]));
+    let call =
+        |at| format!("module \"m{at}\" {{\nsource = \"acme/m/aws\"\nversion = \"1.0.0\"\n}}");
+    let copy =
+        format!("{CACHE}/modules/{}/1.0.0", hex::encode(&Sha256::digest("acme/m/aws")[..16]));
     project.write(&format!("{copy}/top"), "");
     project.write(&format!("{copy}/files/main.tf"), lines(20, call));
     main(project, lines(20, call));

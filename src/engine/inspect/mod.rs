@@ -100,10 +100,9 @@ fn answer<'a>(loaded: &Loaded<'_, 'a>, dir: &Path, query: &Query) -> Result<Answ
         named.clear();
     }
     let row = |environment: &Environment<'a>| {
-        let takes_defaults = query.with_defaults && !environment.is_open_ended;
         (
             environment.title(&project.root).into(),
-            outcome(environment, bindings(program, environment, takes_defaults)),
+            outcome(environment, bindings(program, environment, query.with_defaults)),
         )
     };
     let mut environments: Vec<(Name, _)> = named.into_iter().map(row).collect();
@@ -133,8 +132,9 @@ fn bindings<'a>(
         .assignments
         .iter_mut()
         .for_each(|given| given.is_certain |= environment.kind == Kind::Unit);
+    let takes_defaults = with_defaults && !environment.is_open_ended;
     let settings =
-        analysis::Settings::of(program, environment.root, Some(&environment), |_| with_defaults);
+        analysis::Settings::of(program, environment.root, Some(&environment), |_| takes_defaults);
     let name = |variable| program.project.module(environment.root).decl(variable).name();
     match settings.refused().and_then(|variable| environment.effective(name(variable))) {
         Some(refused) => Err(format!("{} does not fit its variable", refused.noun())),

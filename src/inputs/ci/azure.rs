@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::actions;
-use super::azure_templates::{self, directive};
+use super::azure_templates;
 use super::steps::{Step, Steps};
 use crate::diag::Reason;
 use crate::inputs::course::{Course, Host, Job};
 use crate::inputs::reader::Reader;
 use crate::inputs::shell::{Script, Variables};
 use crate::inputs::spelling::{has_hole, hole, substitute};
+use crate::inputs::spelling::{is_cheap_to_expand, sole_expression};
 use crate::inputs::yaml::{Scalar, Yaml};
-use crate::limits::Limit;
 use crate::source::{SourceFile, paths};
 
 /// The variables that hold the directory of the checkout.
@@ -72,7 +72,7 @@ pub(in crate::inputs) fn read(reader: &mut Reader, file: &SourceFile) -> Result<
 fn members(items: &[Yaml]) -> Vec<(&Yaml, bool)> {
     fn flatten(item: &Yaml) -> Vec<(&Yaml, bool)> {
         match item.entries() {
-            [(key, body)] if directive(&key.text).is_some() => {
+            [(key, body)] if sole_expression(&key.text).is_some() => {
                 members(body.items()).into_iter().map(|(item, _)| (item, true)).collect()
             }
             _ => vec![(item, false)],
@@ -99,8 +99,10 @@ impl<'y> Level<'y> {
                     self.has_unseen_macros = true;
                 }
                 _ => {
-                    let (nested, plain): (Vec<_>, Vec<_>) =
-                        item.entries().iter().partition(|(key, _)| directive(&key.text).is_some());
+                    let (nested, plain): (Vec<_>, Vec<_>) = item
+                        .entries()
+                        .iter()
+                        .partition(|(key, _)| sole_expression(&key.text).is_some());
                     plain.into_iter().for_each(|(name, value)| set(name, value));
                     nested.into_iter().for_each(|(_, inner)| self.define(inner, true));
                 }
@@ -113,8 +115,7 @@ impl<'y> Level<'y> {
         substitute(text, "$(", ")", |name| {
             let key = upper_case(name);
             let value = self.macros.get(&key).and_then(|known| known.value);
-            let is_cheap = depth < Limit::MakeReferences.value()
-                && (depth == 0 || text.matches('$').count() <= Limit::MakeReferences.value());
+            let is_cheap = is_cheap_to_expand(text, depth);
             match value.filter(|value| is_cheap && !value.text.contains("$[")) {
                 Some(value) => self.expand(&value.spelling(), top, depth + 1),
                 None if CHECKOUT.contains(&&*key) => top.to_owned(),
@@ -217,7 +218,7 @@ fn run_step(run: &mut Steps, step: &Yaml, level: &Level, may_lack: bool, is_wind
     let input = |key: &str| Some(expand(step.text(&["inputs", key])?));
     let mut variables = run.variables.clone();
     step.export("env", file, &mut variables, |text, _: &Variables| expand(text));
-    let is_computed = |name: &str| directive(name).is_some() || has_hole(name);
+    let is_computed = |name: &str| sole_expression(name).is_some() || has_hole(name);
     if step.text(&["env"]).is_some()
         || step
             .entries()

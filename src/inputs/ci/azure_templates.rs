@@ -2,6 +2,7 @@
 //!
 //! A key such as `${{ if x }}` that cannot be decided stays, above what it may insert.
 
+use crate::inputs::spelling::sole_expression;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -40,12 +41,6 @@ pub(super) fn expand(reader: &mut Reader, file: &SourceFile, tree: &Yaml) -> Res
     Ok(Yaml::Mapping(
         pipeline.entries().iter().cloned().chain(added.into_iter().map(merge)).collect(),
     ))
-}
-
-/// The inside of a text that is one expression.
-pub(super) fn directive(text: &str) -> Option<&str> {
-    let inside = text.trim().strip_prefix("${{")?.strip_suffix("}}")?;
-    Some(inside.trim()).filter(|inside| !inside.contains("${{"))
 }
 
 fn defaults(template: &Yaml) -> Scope {
@@ -96,11 +91,14 @@ fn holds(scope: &Scope, condition: &str) -> Option<bool> {
 }
 
 impl Expander<'_, '_> {
-    fn node(&mut self, node: &Yaml, file: &Path, scope: &Scope) -> Result<Yaml, Limit> {
+    fn count(&mut self) -> Result<(), Limit> {
         self.size += 1;
-        Limit::PipelineNodes.admit(self.size)?;
+        Limit::PipelineNodes.admit(self.size)
+    }
+    fn node(&mut self, node: &Yaml, file: &Path, scope: &Scope) -> Result<Yaml, Limit> {
+        self.count()?;
         Ok(match node {
-            Yaml::Scalar(scalar) => match directive(&scalar.text)
+            Yaml::Scalar(scalar) => match sole_expression(&scalar.text)
                 .and_then(|path| look_up(scope, path))
             {
                 Some(value) if value.scalar().is_none() => self.node(value, file, &Scope::new())?,
@@ -119,6 +117,7 @@ impl Expander<'_, '_> {
                 && let Some((scopes, is_sure)) = passes(&key.text, scope, &mut is_taken)
             {
                 for scope in scopes {
+                    self.count()?;
                     let inner = self.items(body.items(), file, &scope)?;
                     expanded.extend(if is_sure {
                         inner
@@ -177,7 +176,7 @@ impl Expander<'_, '_> {
         let mut scope = defaults(&tree);
         for (name, value) in call.table("parameters") {
             // What may be inserted may replace any default.
-            if directive(&name.text).is_some() {
+            if sole_expression(&name.text).is_some() {
                 value.entries().iter().for_each(|(name, _)| {
                     _ = scope.remove(&format!("parameters.{}", name.text).to_lowercase());
                 });
@@ -210,7 +209,7 @@ fn fill(scalar: &Arc<Scalar>, scope: &Scope) -> Arc<Scalar> {
 /// The scope for each time that a directive inserts its body, and whether it surely does. `is_taken` says
 /// whether an earlier branch of the same chain has been.
 fn passes(key: &str, scope: &Scope, is_taken: &mut Option<bool>) -> Option<(Vec<Scope>, bool)> {
-    let inside = directive(key)?;
+    let inside = sole_expression(key)?;
     let (word, rest) = inside.split_once(' ').unwrap_or((inside, ""));
     let own = match word {
         "insert" => return Some((vec![scope.clone()], true)),

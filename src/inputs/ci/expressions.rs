@@ -1,5 +1,7 @@
 //! GitHub's `${{ }}`, as far as a workflow's own text decides it.
 
+use crate::inputs::spelling::sole_expression;
+use crate::limits::Limit;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -11,7 +13,6 @@ use github_actions_expressions::{Expr, SpannedExpr};
 use crate::inputs::shell::Variables;
 use crate::inputs::spelling::{has_hole, hole, is_hole, substitute};
 use crate::inputs::yaml::Yaml;
-use crate::limits::Limit;
 use crate::source::paths;
 
 /// A longer expression is unknown, which bounds the depth of its tree.
@@ -133,10 +134,12 @@ impl Contexts<'_> {
                 let (template, rest) = args.split_first()?;
                 let template =
                     text_of(self.value(template, env)?).filter(|text| !text.contains("{{"))?;
-                Some(Datum::String(substitute(&template, "{", "}", |index| {
-                    let argument = index.parse().ok().and_then(|at: usize| rest.get(at));
-                    argument.map(or_hole).and_then(text_of).unwrap_or_else(|| hole(index))
-                })))
+                let arguments: Vec<_> = rest.iter().map(or_hole).map(text_of).collect();
+                let text = substitute(&template, "{", "}", |index| {
+                    let argument = index.parse().ok().and_then(|at: usize| arguments.get(at));
+                    argument.cloned().flatten().unwrap_or_else(|| hole(index))
+                });
+                Limit::ScriptValueBytes.admit(text.len()).ok().map(|()| Datum::String(text))
             }
             _ => None,
         }
@@ -157,21 +160,16 @@ impl Contexts<'_> {
             _ => return None,
         };
         let mut keys = rest.split('.');
-        let first = fields.get(keys.next()?).unwrap_or(&Datum::Null);
-        let member = keys.try_fold(first, |datum, key| match known(datum)? {
-            Datum::Object(fields) => Some(
-                fields
-                    .iter()
-                    .find(|(name, _)| name.eq_ignore_ascii_case(key))
-                    .map_or(&Datum::Null, |(_, member)| member),
-            ),
+        let first = member(fields, keys.next()?);
+        let found = keys.try_fold(first, |datum, key| match known(datum)? {
+            Datum::Object(fields) => Some(member(fields, key)),
             _ => Some(&Datum::Null),
         });
-        member.cloned()
+        found.cloned()
     }
 }
 
-fn sole_expression(text: &str) -> Option<&str> {
-    let inside = text.trim().strip_prefix("${{")?.strip_suffix("}}")?;
-    Some(inside.trim()).filter(|inside| !inside.contains("${{"))
+fn member<'f>(fields: &'f Fields, key: &str) -> &'f Datum {
+    let found = fields.iter().find(|(name, _)| name.eq_ignore_ascii_case(key));
+    found.map_or(&Datum::Null, |(_, member)| member)
 }

@@ -121,8 +121,8 @@ fn checkout_input<'y>(step: &'y Yaml, key: &str) -> Option<&'y str> {
 
 /// `name` is written as `owner/repository`.
 fn is_this_repository(reader: &Reader, name: &str) -> bool {
-    let own = paths::file_name(reader.root);
-    name.contains("github.") || name.rsplit('/').next().is_some_and(|last| own.ends_with(last))
+    name.contains("github.")
+        || name.rsplit('/').next().is_some_and(|last| reader.repository.is_called(last))
 }
 
 impl Frame<'_> {
@@ -175,7 +175,7 @@ impl Frame<'_> {
                     continue;
                 }
                 let mut course = outer.clone();
-                course.job.get_or_insert(Job {
+                course.job = Some(Job {
                     name: name.text.as_str().into(),
                     span: name.span(),
                     host: Host::Unknown,

@@ -1,5 +1,6 @@
 //! GitLab CI. A job's `before_script` and `script` share one shell.
 
+use crate::inputs::spelling::is_cheap_to_expand;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -44,9 +45,6 @@ const JOB_KEYS: [&str; 23] = [
     "inherit",
 ];
 
-/// A variable that refers to others more deeply, or more often, is unknown.
-const MAX_REFERENCES: usize = 4;
-
 /// A job with all that it inherits.
 struct Resolved<'j> {
     name: &'j Scalar,
@@ -77,8 +75,7 @@ pub(in crate::inputs) fn read(reader: &mut Reader, file: &SourceFile) -> Result<
         course.may_have_written |= node.get("untracked").is_some();
         node.scalars("paths").for_each(|path| course.note_writing(&path.text));
     }
-    course.is_displaced =
-        file.path != reader.root.join(".gitlab-ci.yml") && paths::parent(&file.path) != reader.root;
+    course.is_displaced = paths::parent(&file.path) != reader.root;
     for (name, job) in &jobs {
         let resolved = resolve(reader, &pipeline, name, job)?;
         for values in parallel(&resolved.job)? {
@@ -224,11 +221,7 @@ fn variables(layers: &[&Yaml], file: &SourceFile, root: &Path) -> Variables {
 fn expand(text: &str, written: &Variables, root: &Path, depth: usize) -> String {
     expand_dollars(text, |name| match name {
         "CI_PROJECT_DIR" => Some(paths::slashed(root)),
-        _ if depth >= MAX_REFERENCES
-            || (depth > 0 && text.matches('$').count() > MAX_REFERENCES) =>
-        {
-            None
-        }
+        _ if !is_cheap_to_expand(text, depth) => None,
         _ => Some(expand(written.get(name)?, written, root, depth + 1)),
     })
 }

@@ -33,9 +33,9 @@ impl Pipeline {
         for include in tree.list("include") {
             let path =
                 include.get("local").unwrap_or(include).scalar().map(|path| path.text.as_str());
-            let pattern = path.filter(|path| !path.contains("://")).map(|path| {
-                path.trim_start_matches('/').replace("**", "*").replace('*', &hole("*"))
-            });
+            let pattern = path.filter(|path| !path.contains("://")).map(with_holes);
+            // It is followed into one level of directories only.
+            self.is_whole &= path.is_none_or(|path| !path.contains("**"));
             let matches = pattern.and_then(|pattern| {
                 Filling::default()
                     .matches(&reader.files, &reader.root.join(pattern), reader.root)
@@ -103,4 +103,14 @@ pub(super) fn merged(base: &Yaml, over: &Yaml) -> Yaml {
         (key.clone(), base.get(&key.text).map_or_else(|| value.clone(), |old| merged(old, value)))
     });
     Yaml::Mapping(kept.chain(added).collect())
+}
+
+/// A hole of its own for each wildcard.
+fn with_holes(pattern: &str) -> String {
+    let pattern = pattern.trim_start_matches('/').replace("**", "*");
+    let fill = |(at, character): (usize, char)| match character {
+        '*' => hole(&at.to_string()),
+        _ => character.into(),
+    };
+    pattern.char_indices().map(fill).collect()
 }

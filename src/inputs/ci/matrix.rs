@@ -49,11 +49,14 @@ pub(super) fn of_github(matrix: Datum) -> Option<Result<Vec<Fields>, Limit>> {
         let mut on_axes = entry.clone();
         on_axes.retain(|key, _| axes.iter().any(|(axis, _)| axis == key));
         let mut is_added = false;
-        for job in jobs[..original].iter_mut().filter(|job| {
-            on_axes.iter().all(|(key, value)| are_equal(value, &job[key]) == Some(true))
-        }) {
-            job.extend(entry.clone());
-            is_added = true;
+        for job in &mut jobs[..original] {
+            // If it is not known which jobs an entry adds to, the matrix is not.
+            let mut equal = on_axes.iter().map(|(key, value)| are_equal(value, &job[key]));
+            if equal.clone().all(|is_equal| is_equal != Some(false)) {
+                equal.try_for_each(|is_equal| is_equal.map(drop))?;
+                job.extend(entry.clone());
+                is_added = true;
+            }
         }
         if !is_added {
             jobs.push(entry);

@@ -2,22 +2,9 @@
 
 use super::commands::Word;
 use super::statements::Interpreter;
+use crate::inputs::flags::{Piece, pieces};
 use crate::inputs::spelling::{has_hole, is_hole};
 use crate::inputs::{Argument, Assignment, Channel, Operand};
-
-/// The other flags whose value may be the next word.
-const WITH_VALUE: [&str; 10] = [
-    "out",
-    "state",
-    "state-out",
-    "backup",
-    "parallelism",
-    "lock-timeout",
-    "plugin-dir",
-    "from-module",
-    "generate-config-out",
-    "filter",
-];
 
 #[derive(Default)]
 pub(super) struct Flags<'w> {
@@ -36,41 +23,29 @@ impl Flags<'_> {
 
 impl Interpreter<'_, '_, '_> {
     pub fn flags<'w>(&self, words: &'w [Word]) -> Flags<'w> {
-        let (mut flags, mut words) = (Flags::default(), words.iter());
-        while let Some(word) = words.next() {
-            let Some(text) = word.text.strip_prefix('-') else {
-                flags.arguments.extend(word.text.starts_with(is_hole).then_some(Argument::Unknown));
-                flags
-                    .plain
-                    .extend((!word.text.is_empty() && word.text != "run-all").then_some(word));
-                continue;
-            };
-            let text = text.trim_start_matches('-');
-            let (flag, joined) =
-                text.split_once('=').map_or((text, None), |(flag, value)| (flag, Some(value)));
-            let mut value = || {
-                joined
-                    .map(|value| (value, word))
-                    .or_else(|| words.next().map(|next| (&*next.text, next)))
-            };
-            let address = |flag, (text, _): (&str, _)| Operand::Address(flag, text.to_owned());
-            match flag {
-                "var-file" => flags
-                    .arguments
-                    .extend(value().map(|(path, _)| Argument::VarFile(path.to_owned()))),
-                "var" => flags
-                    .arguments
-                    .extend(value().map(|(setting, word)| self.variable(setting, word))),
-                "backend-config" => {
-                    let path = value()
-                        .map(|(text, _)| text)
-                        .filter(|text| !text.contains('=') && !text.is_empty());
-                    flags.operands.extend(path.map(|path| Operand::BackendFile(path.to_owned())));
+        let mut flags = Flags::default();
+        for piece in pieces(words, |word| &word.text) {
+            let address = |flag, text: &str| Operand::Address(flag, text.to_owned());
+            match piece {
+                Piece::Plain(word) => {
+                    let is_unknown = word.text.starts_with(is_hole);
+                    flags.arguments.extend(is_unknown.then_some(Argument::Unknown));
+                    flags.plain.extend((!matches!(&*word.text, "" | "run-all")).then_some(word));
                 }
-                "target" => flags.operands.extend(value().map(|value| address("-target", value))),
-                "replace" => flags.operands.extend(value().map(|value| address("-replace", value))),
-                _ if WITH_VALUE.contains(&flag) => _ = value(),
-                _ => {}
+                Piece::Flag("var-file", path, _) => {
+                    flags.arguments.push(Argument::VarFile(path.to_owned()));
+                }
+                Piece::Flag("var", setting, word) => {
+                    flags.arguments.push(self.variable(setting, word));
+                }
+                Piece::Flag("backend-config", path, _)
+                    if !path.contains('=') && !path.is_empty() =>
+                {
+                    flags.operands.push(Operand::BackendFile(path.to_owned()));
+                }
+                Piece::Flag("target", text, _) => flags.operands.push(address("-target", text)),
+                Piece::Flag("replace", text, _) => flags.operands.push(address("-replace", text)),
+                Piece::Flag(..) => {}
             }
         }
         if let [subcommand, name] = *flags.plain

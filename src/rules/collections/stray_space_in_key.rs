@@ -22,7 +22,8 @@ fn check(cx: &Ctx, scope: &Scope, expr: &Expr) {
         .flatten()
         .filter_map(|item| item.key.as_text())
         .collect();
-    for (key, trimmed) in spaced.into_iter().filter(|(_, trimmed)| others.contains(trimmed)) {
+    for (key, _) in spaced.into_iter().filter(|(_, trimmed)| others.contains(trimmed)) {
+        let trimmed = cx.key(key).reworded(|text| text.trim().to_owned());
         cx.report(
             key.span,
             format!("the key {} has a stray space, so it is not `{trimmed}`", cx.code(key)),

@@ -1,7 +1,8 @@
 //! Help for a `for_each` whose body wants one instance for each element of an inner list.
 
 use super::Reporter;
-use crate::eval::{Fault, FaultKind};
+use crate::eval::{Fault, FaultKind, Ground};
+use crate::language::functions::Class;
 use crate::model::Decl;
 use crate::syntax::Expr;
 use crate::value::{Type, Value, is_identifier};
@@ -57,11 +58,24 @@ fn singular(plural: &str, otherwise: &str) -> String {
     .unwrap_or_else(|| otherwise.to_owned())
 }
 
+/// Whether the operand as a whole is of the wrong type, and not just some part of it.
+fn wants_one(kind: &FaultKind) -> bool {
+    match kind {
+        FaultKind::Attribute(_) | FaultKind::Operand(_) => true,
+        FaultKind::Call { class, .. } => matches!(class, Class::Type | Class::Parameter),
+        FaultKind::ModuleArgument { mismatch: Some(mismatch), .. }
+        | FaultKind::Misfit(_, mismatch) => mismatch.path.is_empty(),
+        FaultKind::Objection(objection) => {
+            matches!(&objection.ground, Ground::Mismatch(_, mismatch) if mismatch.path.is_empty())
+        }
+        _ => false,
+    }
+}
+
 /// For a failure that comes of using a list in `each.value` as if it were one of its elements.
 pub fn for_inner_read(cx: &Reporter, fault: &Fault) -> Option<String> {
     let operand = fault.operands.first().filter(|operand| is_list(&operand.value))?;
-    let attribute =
-        read_of_each(operand.expr).filter(|_| !matches!(fault.kind, FaultKind::Index))?;
+    let attribute = read_of_each(operand.expr).filter(|_| wants_one(&fault.kind))?;
     let collection = cx.project.decl(fault.context.site?).value("for_each")?;
     Some(
         Nesting {

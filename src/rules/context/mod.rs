@@ -17,7 +17,7 @@ use std::path::Path;
 pub use module::Ctx;
 pub use options::Options;
 pub(super) use options::{OptionsOf, OptionsType};
-pub(super) use world::{Providers, World};
+pub(super) use world::{Providers, Steps, World};
 pub(super) use written::Written;
 
 use super::{Checker, Finding, Rule, RuleSet};

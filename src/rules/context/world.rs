@@ -6,18 +6,22 @@ use rustc_hash::FxHashMap;
 
 use super::{Draft, Reporter};
 use crate::analysis::{Basis, Setup};
-use crate::eval::{Context, EvaluatedBlock, Run};
-use crate::model::{Configuration, ModuleId, Site};
+use crate::eval::{Context, EvaluatedBlock, Evaluator, Run};
+use crate::model::Site;
 use crate::source::{FileId, Name, Span};
 use crate::value::{Fields, Value};
 
 /// What each rule has made of each `provider` block, in the world of each number.
 pub(in crate::rules) type Providers = Mutex<FxHashMap<(usize, Site, Name), Value>>;
 
+/// The steps that each rule has taken, in the world of each number.
+pub(in crate::rules) type Steps = Mutex<FxHashMap<(usize, Name), usize>>;
+
 #[derive(Clone, Copy)]
 pub(in crate::rules) struct World<'w> {
     pub setup: &'w Setup,
     pub providers: &'w Providers,
+    pub steps: &'w Steps,
 }
 
 impl<'a> Reporter<'_, 'a> {
@@ -36,6 +40,18 @@ impl<'a> Reporter<'_, 'a> {
         Some(finding)
     }
 
+    /// Lends an evaluator. A rule has one budget for all the instances of a world.
+    pub fn with_evaluator(&self, work: impl FnOnce(&mut Evaluator<'a, '_>)) {
+        let Some(World { setup, steps, .. }) = self.world else {
+            return work(&mut Evaluator::new(self.program));
+        };
+        let key = (setup.number, self.rule().name.clone());
+        let lock = || steps.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut evaluator = Evaluator::after(self.program, lock().get(&key).copied().unwrap_or(0));
+        work(&mut evaluator);
+        lock().insert(key, evaluator.finish().steps);
+    }
+
     /// What `view` makes of the `provider` block of an instance. It is null if there is none.
     pub fn provider_of(
         &self,
@@ -43,8 +59,12 @@ impl<'a> Reporter<'_, 'a> {
         rule: &Name,
         view: &dyn Fn(Site, &EvaluatedBlock<'a>) -> Value,
     ) -> Value {
-        let Some(((top, wanted), World { setup, providers })) =
-            self.configuration_of(context).zip(self.world)
+        let outermost = |site| {
+            let top = context.call_sites().next().unwrap_or(site).module;
+            Some((top, self.project.outermost_configuration(site, context.call_sites())?))
+        };
+        let Some(((top, wanted), World { setup, providers, .. })) =
+            context.site.and_then(outermost).zip(self.world)
         else {
             return Value::anything();
         };
@@ -78,21 +98,5 @@ impl<'a> Reporter<'_, 'a> {
         self.needs_other_worlds
             .set(self.needs_other_worlds.get() || setup.basis != Basis::Open || !value.is_known());
         value
-    }
-
-    /// The outermost module, and the name that the provider of an instance has there.
-    fn configuration_of(&self, context: &Context) -> Option<(ModuleId, Configuration<'a>)> {
-        let site = context.site?;
-        let (mut module, mut wanted) = (site.module, self.project.decl(site).configuration()?);
-        for call in context.call_sites().rev() {
-            if self.project.module(module).find(wanted.address()).is_some() {
-                return None;
-            }
-            if let Some(passed) = self.project.decl(call).passed_as(wanted) {
-                wanted = Configuration::of(passed)?;
-            }
-            module = call.module;
-        }
-        Some((module, wanted))
     }
 }

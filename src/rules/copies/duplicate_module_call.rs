@@ -1,3 +1,4 @@
+use crate::model::Decl;
 use rustc_hash::FxHashMap;
 
 use crate::diag::Doubt;
@@ -21,12 +22,7 @@ fn check(cx: &Ctx) {
         alike.push(call);
         let [first, _] = **alike else { continue };
         let callee = cx.project.exact_callee(cx.site(call)).map(|id| cx.project.module(id));
-        let is_random = callee.is_some_and(|module| {
-            module.decls.iter().any(|decl| {
-                decl.address.type_name.starts_with("random_")
-                    || decl.address.type_name.starts_with("tls_")
-            })
-        });
+        let is_random = callee.is_some_and(|module| module.decls.iter().any(Decl::is_generator));
         cx.report(
             call.span,
             format!("`{}` has the same source and arguments as `{}`", call.address, first.address),

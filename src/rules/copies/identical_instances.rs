@@ -6,9 +6,6 @@ use crate::syntax::{Expr, ExprKind};
 
 rule!("identical-instances", Suspicious, Warning, [Module(check)]);
 
-/// The starts of the types whose instances each make something of their own from the same arguments.
-const GENERATORS: [&str; 4] = ["random_", "tls_", "time_", "null_"];
-
 fn check(cx: &Ctx) {
     for decl in cx.module.decls.iter().filter(|decl| {
         matches!(decl.kind(), DeclKind::Resource | DeclKind::Data | DeclKind::Module)
@@ -47,7 +44,7 @@ fn check(cx: &Ctx) {
 fn differ_anyway(cx: &Ctx, decl: &Decl) -> bool {
     let has_name =
         ["name", "bucket", "identifier", "input"].iter().any(|name| decl.value(name).is_some());
-    GENERATORS.iter().any(|start| decl.address.type_name.starts_with(start))
+    decl.is_generator()
         || decl.arguments().all(|argument| argument.name() == "for_each")
         || (!has_name
             && cx.module.uses_of(decl.id).any(|read| read.attribute.name() != "depends_on"))

@@ -50,6 +50,11 @@ fn check<'a>(cx: &Ctx<'_, 'a>, scope: &Scope<'_, 'a>, expr: &'a Expr) {
         GivenWords::of(cx.program, cx.inputs, cx.id, tested);
     words.sort_by(|a, b| a.0.cmp(&b.0));
     words.dedup_by(|a, b| a.0 == b.0);
+    let may_be_slip =
+        |word: &str| words.iter().any(|(given, _)| given != word && is_respelling(word, given));
+    if !literals.iter().filter_map(Expr::as_text).any(may_be_slip) {
+        return;
+    }
     let around = scope.attribute.value.descendants().into_iter().filter_map(comparison);
     let compared: Vec<_> = around
         .filter(|(other, _)| other.is_like(tested))

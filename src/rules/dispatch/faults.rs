@@ -118,7 +118,7 @@ fn place(cx: &Reporter, finding: &mut Finding, setup: &Setup, fault: &Fault, dou
             finding.relocate(setting, "this is false");
         }
         (_, Some(setting), _)
-            if cx.project.resolver.cache.holds(cx.path_of(finding.primary.span)) =>
+            if cx.project.resolver.is_fetched(cx.path_of(finding.primary.span)) =>
         {
             finding.relocate(setting, "it happens here");
         }

@@ -38,15 +38,16 @@ pub(super) fn doubt(cx: &Ctx, findings: &mut [Finding]) {
 
 /// Terraform passes over what does not belong in a block that it has merged with an override.
 fn is_dropped(cx: &Ctx, top: &Block, name: &str, is_block: bool) -> bool {
-    let mut decls = cx.module.decls.iter().filter(|_| cx.module.has_overrides);
+    if name == "dynamic" || !cx.module.is_overridden(top) {
+        return false;
+    }
+    let mut decls = cx.module.decls.iter();
     let decl = decls.find(|decl| decl.block().is_some_and(|own| own.has_address_of(top)));
-    decl.filter(|decl| {
-        cx.module.is_overridden(top) && name != "dynamic" && !decl.kind().block_type().owns(name)
-    })
-    .and_then(|decl| cx.project.schema(cx.id, cx.site(decl)))
-    .is_some_and(|schema| {
-        !schema
-            .picked(name)
-            .any(|(_, shape)| if is_block { shape.takes_blocks() } else { shape.is_argument() })
-    })
+    decl.filter(|decl| !decl.kind().block_type().owns(name))
+        .and_then(|decl| cx.project.schema(cx.id, cx.site(decl)))
+        .is_some_and(|schema| {
+            !schema
+                .picked(name)
+                .any(|(_, shape)| if is_block { shape.takes_blocks() } else { shape.is_argument() })
+        })
 }

@@ -9,7 +9,7 @@ use crate::analysis::{Analysis, Basis, Setup};
 use crate::diag::Doubt;
 use crate::eval::Instance;
 use crate::model::{ModuleId, Site};
-use crate::rules::context::{Providers, World};
+use crate::rules::context::{Providers, Steps, World};
 use crate::rules::{Finding, Group, Hook, Reporter};
 
 /// A declaration, after the calls that lead to it.
@@ -28,10 +28,11 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn analyse(&self, id: ModuleId) -> (Analysis<'a>, Vec<Finding>) {
         let hooks = self.hooks(|hook| matches!(hook, Hook::Instance(_)));
         let may_be_undecided = self.rules.iter().any(|rule| rule.group == Group::Custom);
-        let (observed, providers) = (Mutex::new(Observed::default()), Providers::default());
+        let observed = Mutex::new(Observed::default());
+        let (providers, steps) = (&Providers::default(), &Steps::default());
         let observe = |setup: &Setup, instance: &Instance<'a>| {
             let mut cx = Reporter::new(self, Some(id), None);
-            cx.world = Some(World { setup, providers: &providers });
+            cx.world = Some(World { setup, providers, steps });
             let findings = check_instance(&cx, &hooks, setup, instance);
             let is_eventful = cx.needs_other_worlds.get()
                 || findings.iter().any(|finding| !finding.is_undecided());

@@ -52,9 +52,8 @@ pub(super) fn add(
     let call = blame.argument.zip(context.call_sites().next()).and_then(|(argument, call)| {
         let (address, path) =
             (cx.project.decl(call).address.to_string(), cx.path_of(finding.primary.span));
-        let is_fetched =
-            cx.project.resolver.cache.holds(path) || path.iter().any(|part| part == ".terraform");
-        if finding.stays_in_place && !is_fetched {
+
+        if finding.stays_in_place && !cx.project.resolver.is_fetched(path) {
             finding.about(&*address).label(argument, "through this call");
             return None;
         }
