@@ -58,7 +58,9 @@ fn mistake(place: Mark, problem: &'static str) -> Error {
 fn refuse_tags_before_commas(text: &str) -> Result<(), Error> {
     static SUSPECT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\B(!<[^>\s]*>|![^\s,]*),").expect("the pattern is valid"));
-    if !text.contains('!') || !SUSPECT.is_match(text) {
+    let has_comma =
+        |rest: &str| rest.split(char::is_whitespace).next().is_some_and(|it| it.contains(','));
+    if !text.split('!').skip(1).any(has_comma) || !SUSPECT.is_match(text) {
         return Ok(());
     }
     let (copy, mut scanner) = (SUSPECT.replace_all(text, "$1 "), Scanner::new());

@@ -71,12 +71,15 @@ fn a_changed_output_brings_in_its_readers() {
         )
     };
     let reader = "data \"terraform_remote_state\" \"net\" {\n  backend = \"gcs\"\n  config = { prefix = \"net\" }\n}\noutput \"o\" { value = data.terraform_remote_state.net.outputs.id }\n";
-    let project =
-        Project::new(&[("net/main.tf", &stack("id")), ("app/main.tf", reader)]).committed();
+    let computed = reader.replace("\"net\" }", "lower(\"NET\") }");
+    let files =
+        [("net/main.tf", &*stack("id")), ("app/main.tf", reader), ("db/main.tf", &computed)];
+    let project = Project::new(&files).committed();
     assert_eq!(project.places(&[]), [""; 0]);
     project.write("net/main.tf", stack("vpc"));
     for flags in [&["--affected", "net/main.tf"][..], &["--changed-since", "HEAD"]] {
-        assert_eq!(project.places(flags), ["app/main.tf:5 unknown-stack-output"]);
+        let places = ["app", "db"].map(|dir| format!("{dir}/main.tf:5 unknown-stack-output"));
+        assert_eq!(project.places(flags), places);
     }
 }
 

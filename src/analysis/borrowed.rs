@@ -11,7 +11,7 @@ use crate::eval::{Bindings, Fault, Program, Run, reads_stack};
 use crate::inputs::Inputs;
 use crate::language::DeclKind;
 use crate::limits::Limit;
-use crate::model::{Decl, ModuleId, Project, Site};
+use crate::model::{Decl, DeclId, ModuleId, Project, Site};
 
 pub(super) fn worlds<'a>(
     program: &Program<'a>,
@@ -20,12 +20,8 @@ pub(super) fn worlds<'a>(
     open: &Run,
 ) -> (Vec<World<'a>>, Vec<Unchecked>) {
     let module = program.project.module(open.module);
-    let borrowers = module
-        .decls
-        .iter()
-        .filter(|decl| borrows(program.project, open.module, decl, &mut FxHashSet::default()));
     let bindings =
-        Bindings { stale: borrowers.map(|decl| decl.id).collect(), ..Bindings::default() };
+        Bindings { stale: borrowers(program.project, open.module), ..Bindings::default() };
     if bindings.stale.is_empty() {
         return Default::default();
     }
@@ -74,6 +70,12 @@ pub(super) fn worlds<'a>(
         worlds.push(World { setup, faults, sightings: Vec::new() });
     }
     (worlds, unchecked)
+}
+
+pub(super) fn borrowers(project: &Project, id: ModuleId) -> Vec<DeclId> {
+    let decls = project.module(id).decls.iter();
+    let borrowers = decls.filter(|decl| borrows(project, id, decl, &mut FxHashSet::default()));
+    borrowers.map(|decl| decl.id).collect()
 }
 
 fn borrows(project: &Project, id: ModuleId, decl: &Decl, seen: &mut FxHashSet<ModuleId>) -> bool {

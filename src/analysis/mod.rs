@@ -59,15 +59,36 @@ impl<'a> Analysis<'a> {
         id: ModuleId,
         observer: Observer<'_, 'a>,
     ) -> Self {
-        let module = program.project.module(id);
-        let is_root = inputs.is_root(program.project, id);
-        // A module that is also called runs in its callers' directories too.
-        let working_dir =
-            (is_root && program.project.callers(id).is_empty()).then_some(module.dir.as_path());
-        let (setup, bindings) = (Setup::default(), Bindings::default());
-        let run = &Run::whole(id, &bindings, working_dir);
-        let open = program.run_observed(run, &mut |instance| observer(&setup, instance));
+        let bindings = Bindings::default();
+        let run = &whole_run(program, inputs, id, &bindings);
+        let mut analysis = Self::with_environments(program, inputs, run, observer);
+        analysis.add(test_runs::worlds(program, inputs, &analysis, run));
+        analysis.worlds.sort_by_key(|world| world.setup.basis);
+        analysis.add(workspaces::worlds(program, &analysis, run));
+        analysis.add(witness::search(program, inputs, &analysis, run));
+        clashes::find(program, &mut analysis.worlds);
+        analysis.add(borrowed::worlds(program, inputs, &analysis, run));
+        analysis
+    }
 
+    /// Evaluates just enough of a module to put on record which other stacks it reads.
+    pub fn find_stacks_read(program: &Program<'a>, inputs: &Inputs<'a>, id: ModuleId) {
+        let needed = program.project.module(id).upstream(borrowed::borrowers(program.project, id));
+        let (bindings, only) = (Bindings::default(), Some(&needed[..]));
+        let whole = whole_run(program, inputs, id, &bindings);
+        let run = Run { only, lender: Some(&inputs.stacks), ..whole };
+        Self::with_environments(program, inputs, &run, &|_, _| false);
+    }
+
+    /// The open world, and those of a root's environments.
+    fn with_environments(
+        program: &Program<'a>,
+        inputs: &Inputs<'a>,
+        run: &Run,
+        observer: Observer<'_, 'a>,
+    ) -> Self {
+        let (setup, is_root) = (Setup::default(), inputs.is_root(program.project, run.module));
+        let open = program.run_observed(run, &mut |instance| observer(&setup, instance));
         let mut analysis = Self {
             collection_uses: if is_root {
                 untyped::collection_uses(program, run, &open)
@@ -82,12 +103,6 @@ impl<'a> Analysis<'a> {
         if is_root {
             analysis.add(Root { program, inputs, analysis: &analysis, run, observer }.worlds());
         }
-        analysis.add(test_runs::worlds(program, inputs, &analysis, run));
-        analysis.worlds.sort_by_key(|world| world.setup.basis);
-        analysis.add(workspaces::worlds(program, &analysis, run));
-        analysis.add(witness::search(program, inputs, &analysis, run));
-        clashes::find(program, &mut analysis.worlds);
-        analysis.add(borrowed::worlds(program, inputs, &analysis, run));
         analysis
     }
 
@@ -100,4 +115,16 @@ impl<'a> Analysis<'a> {
     pub fn value_of(&self, decl: DeclId) -> Value {
         self.baseline.values[decl.index()].clone().unwrap_or_else(Value::anything)
     }
+}
+
+fn whole_run<'r>(
+    program: &'r Program,
+    inputs: &Inputs,
+    id: ModuleId,
+    bindings: &'r Bindings,
+) -> Run<'r> {
+    let project = program.project;
+    // A module that is also called runs in its callers' directories too.
+    let stays = inputs.is_root(project, id) && project.callers(id).is_empty();
+    Run::whole(id, bindings, stays.then_some(project.module(id).dir.as_path()))
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::check::Session;
 use super::{Error, Outcome, print, progress, tell, write};
 use crate::diag::Safety;
-use crate::engine::{Change, Report};
+use crate::engine::{Change, Preview, Report};
 use crate::report::{patch, printable};
 use crate::source::paths;
 
@@ -48,13 +48,18 @@ impl Session<'_> {
 
     pub(super) fn diff(&mut self) -> Result<Outcome, Error> {
         let allowed = self.allowed();
-        let (report, text) = loop {
-            let preview = || self.workspace.preview(&self.settings, &self.paths, allowed);
-            let (report, changes) = progress::shown_during(&self.settings.progress, preview)?;
-            if let Some(text) = self.patch(&report, &changes) {
-                break (report, text);
-            }
+        let can_show = |change: &Change, secrets: &FxHashSet<usize>| {
+            patch(&change.path, &change.before, &change.after, |line| secrets.contains(&line))
+                .is_some()
         };
+        let preview = || self.workspace.preview(&self.settings, &self.paths, allowed, &can_show);
+        let Preview { report, changes, withheld } =
+            progress::shown_during(&self.settings.progress, preview)?;
+        for path in withheld {
+            let path = paths::relative(&path, &self.settings.working_dir);
+            tell("note", &format!("{path}: left out, as its patch would show a secret"));
+        }
+        let text = self.patch(&report, &changes);
         let held_back = report.fixable(Safety::Unsafe) - report.fixable(allowed);
         let text = if io::stdout().is_terminal() { printable(&text) } else { text };
         print(|out| out.write_all(text.as_bytes()))?;
@@ -66,35 +71,21 @@ impl Session<'_> {
         Ok(self.conclude(&report))
     }
 
-    /// `None` if it would show a secret. The files in which it would are then frozen.
-    fn patch(&mut self, report: &Report, changes: &[Change]) -> Option<String> {
+    fn patch(&self, report: &Report, changes: &[Change]) -> String {
         // `git apply` takes no path that leads upward.
         let is_above_all = |dir: &&Path| changes.iter().all(|change| change.path.starts_with(dir));
         let here = &*self.settings.working_dir;
         let base = here.ancestors().find(is_above_all).unwrap_or(here);
-        let mut patches = Vec::new();
-        for change in changes {
+        if base != here {
+            tell("note", &format!("apply the patch in `{}`", paths::relative(base, here)));
+        }
+        let of_file = |change: &Change| {
             let file = self.workspace.sources().find(&change.path);
             let secrets: FxHashSet<_> =
                 file.into_iter().flat_map(|file| report.redactions.lines(file)).collect();
             let path = change.path.strip_prefix(base).unwrap_or(&change.path);
-            let patch = patch(path, &change.before, &change.after, |line| secrets.contains(&line));
-            if patch.is_none() {
-                tell(
-                    "note",
-                    &format!(
-                        "{}: left out, as its patch would show a secret",
-                        paths::relative(&change.path, here)
-                    ),
-                );
-                self.settings.frozen.push(change.path.clone());
-            }
-            patches.push(patch);
-        }
-        let text = patches.into_iter().collect::<Option<_>>()?;
-        if base != here {
-            tell("note", &format!("apply the patch in `{}`", paths::relative(base, here)));
-        }
-        Some(text)
+            patch(path, &change.before, &change.after, |line| secrets.contains(&line))
+        };
+        changes.iter().filter_map(of_file).collect()
     }
 }

@@ -157,7 +157,7 @@ impl<'a> Case<'_, '_, 'a> {
         match (applies, holds) {
             (_, Ok(Some(true)) | Err(())) => {}
             (Ok(Some(true)), Ok(Some(false))) => {
-                self.report(rule.value("error_message").map(|text| message(cx, evaluator, text)))
+                self.report(rule.value("error_message").map(|text| message(cx, evaluator, text)));
             }
             _ => {
                 if let Some(mut finding) =

@@ -10,7 +10,8 @@ use super::selection::{with_callees, with_callers};
 use crate::analysis::Analysis;
 use crate::config::Scope;
 use crate::diag::contain;
-use crate::eval::STACK_READERS;
+use crate::eval::Program;
+use crate::inputs::Stacks;
 use crate::language::Function;
 use crate::model::{Folder, ModuleId};
 use crate::source::kind::LOCK_FILE;
@@ -25,7 +26,7 @@ pub(super) struct Readers {
     pub files: BTreeSet<PathBuf>,
 }
 
-impl Loaded<'_, '_> {
+impl<'a> Loaded<'_, 'a> {
     pub fn readers(&self, paths: impl IntoIterator<Item = PathBuf>) -> Readers {
         let (mut readers, mut changed) = (Readers::default(), BTreeSet::from_iter(paths));
         while !changed.is_empty() {
@@ -43,36 +44,36 @@ impl Loaded<'_, '_> {
     /// What a module reads through a function is on record only once it has been evaluated, so
     /// this evaluates those whose text does not rule out that they read one of `paths`.
     pub fn find_readers_by_evaluation(&self, paths: &[PathBuf]) {
-        let candidates: BTreeSet<_> =
-            self.may_read_file(paths).into_iter().chain(self.may_read_stack(paths)).collect();
+        self.evaluate(self.may_read_file(paths), |program, id| {
+            Analysis::of(program, self.inputs, id, &|_, _| false);
+        });
+        self.evaluate(self.may_read_stack(paths), |program, id| {
+            Analysis::find_stacks_read(program, self.inputs, id);
+        });
+    }
+
+    /// Runs `work` on `candidates` and on their callers.
+    fn evaluate(&self, candidates: Vec<ModuleId>, work: impl Fn(&Program<'a>, ModuleId) + Sync) {
         if candidates.is_empty() {
             return;
         }
-        let modules = with_callers(self.project, candidates);
+        let modules = with_callers(self.project, candidates.into_iter().collect());
         let program = self.program(&with_callees(self.project, modules.clone()));
         modules.into_par_iter().for_each(|id| {
             // A bug here shows again if the module is checked.
-            _ = contain(&self.project.folder(id).dir, || {
-                Analysis::of(&program, self.inputs, id, &|_, _| false)
-            });
+            _ = contain(&self.project.folder(id).dir, || work(&program, id));
         });
     }
 
     /// Only a check of what a change affects needs those that read another stack.
     fn may_read_stack(&self, paths: &[PathBuf]) -> Vec<ModuleId> {
-        let is_of_root = |path: &PathBuf| {
-            !self.project.module_around(path).is_some_and(|id| self.project.is_library(id))
-        };
-        if matches!(self.settings.scope, Scope::Named | Scope::Alone)
-            || !paths.iter().any(is_of_root)
-        {
+        if matches!(self.settings.scope, Scope::Named | Scope::Alone) {
             return Vec::new();
         }
-        let words = STACK_READERS.map(Word::new);
-        self.project
-            .module_ids()
-            .filter(|id| words.iter().any(|word| self.project.folder(*id).may_name(word)))
-            .collect()
+        let modules: BTreeSet<_> = paths.iter().flat_map(|path| holders(self, path)).collect();
+        let roots: Vec<_> =
+            modules.into_iter().filter(|id| !self.project.is_library(*id)).collect();
+        if roots.is_empty() { Vec::new() } else { Stacks::possible_readers(self.project, &roots) }
     }
 
     fn may_read_file(&self, paths: &[PathBuf]) -> Vec<ModuleId> {

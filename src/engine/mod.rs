@@ -30,7 +30,7 @@ pub use baseline::{Identifier, Recording};
 pub use describe::Description;
 #[cfg(fuzzing)]
 pub use fix::MAX_ROUNDS;
-pub use fix::{Aligner, Change};
+pub use fix::{Aligner, Change, Preview};
 pub use inspect::{Answer, Outcome, Query, Source, SourceKind};
 pub use needs::Need;
 pub use report::Report;

@@ -178,7 +178,10 @@ fn first_missing(
     path: &Path,
 ) -> Option<Missing> {
     let path = paths::normalize(path);
-    if !Filling::default().matches(files, &path, root).ok()?.is_empty() {
+    // A hole at the start of a name may hold further directories.
+    let is_open = |name: &str| name.starts_with(is_hole);
+    let telling = path.ancestors().find(|part| !is_open(paths::file_name(part)))?;
+    if !Filling::default().matches(files, telling, root).ok()?.is_empty() {
         return None;
     }
     let (mut reached, mut pattern) = (vec![root.to_owned()], root.to_owned());
@@ -187,10 +190,8 @@ fn first_missing(
         pattern.push(part);
         let matches = Filling::default().matches(files, &pattern, root).ok()?;
         if matches.is_empty() {
-            // A hole at the start of a name may hold further directories.
-            let is_open = part.to_string_lossy().starts_with(is_hole);
             let neighbours = reached.iter().flat_map(|dir| names_in(files, dir)).collect();
-            return (!is_open).then_some(Missing {
+            return (!is_open(&part.to_string_lossy())).then_some(Missing {
                 role,
                 whole: if role == PathRole::Directory {
                     path.join("main.tf")

@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use rayon::prelude::*;
+
 use super::spelling::words;
-use crate::eval::{Lender, StatePlace};
+use crate::eval::{Lender, STACK_READERS, StatePlace};
 use crate::language::{STATE_CONTAINERS, state_name_of};
 use crate::model::{ModuleId, Project};
-use crate::source::{FileSystem, Span, paths};
+use crate::source::fs::{Entry, Node};
+use crate::source::{FileSystem, SourceFile, Span, paths};
 use crate::syntax::skim::Word;
 use crate::syntax::{Block, Body};
 use crate::value::{Fields, Piece, Value};
@@ -38,6 +41,47 @@ impl Lender for Stacks {
         let Some(first) = matching.next() else { return by_default(project, place) };
         matching.all(|other| other.root == first.root).then_some((first.root, first.sign))
     }
+}
+
+impl Stacks {
+    /// The modules whose text does not rule out that they read the state of one of `roots`. Only the
+    /// files that read some state are parsed.
+    pub fn possible_readers(project: &Project, roots: &[ModuleId]) -> Vec<ModuleId> {
+        let homes: Vec<_> = roots.iter().flat_map(|id| homes(project, *id)).collect();
+        let may_match = |block: &Block| {
+            written_name(block).is_none_or(|(backend, key, name)| {
+                let is_named = |home: &Home| home.get(key).is_some_and(|own| name.matches(own));
+                homes.iter().any(|home| home.backend == backend && is_named(home))
+            })
+        };
+        let words = STACK_READERS.map(Word::new);
+        let may_read = |file: &SourceFile| {
+            let is_reader =
+                |block: &&Block| block.label(0).is_some_and(|it| STACK_READERS.contains(&it));
+            words.iter().any(|word| word.may_be_in(file))
+                && project
+                    .documents
+                    .parse(file)
+                    .body
+                    .blocks_of("data")
+                    .filter(is_reader)
+                    .any(may_match)
+        };
+        let ids: Vec<_> = project.module_ids().collect();
+        let is_reader =
+            |id: &ModuleId| project.folder(*id).files.iter().any(|file| may_read(file.source));
+        ids.into_par_iter().filter(is_reader).collect()
+    }
+}
+
+/// The backend, the setting and the name that a data source spells out, if a root's own backend block
+/// must have that name.
+fn written_name(block: &Block) -> Option<(&str, &'static str, Pattern)> {
+    let backend = block.value("backend")?.as_text().filter(|backend| *backend != "remote")?;
+    let (key, settings) = (state_name_of(backend)?, block.value("config")?.as_object()?);
+    let last = settings.iter().rfind(|item| item.key.as_text().is_none_or(|name| name == key))?;
+    let name = last.key.as_text().and(last.value.as_text())?;
+    Some((backend, key, Pattern(vec![name.to_owned()]).without_workspace()))
 }
 
 /// A root without a backend keeps its state beside its code.
@@ -171,14 +215,14 @@ fn homes(project: &Project, id: ModuleId) -> Vec<Home> {
 }
 
 fn partial_files(files: &dyn FileSystem, dir: &Path, depth: usize) -> Vec<PathBuf> {
-    let entries = files.list(dir).into_iter().map(|entry| entry.path);
-    let visible = entries.filter(|path| !paths::file_name(path).starts_with('.'));
-    let within = |path: PathBuf| match () {
-        () if crate::source::kind::may_configure_backend(&path) && files.is_file(&path) => {
+    let entries = files.list(dir).into_iter();
+    let visible = entries.filter(|entry| !paths::file_name(&entry.path).starts_with('.'));
+    let within = |Entry { path, node, .. }| match node {
+        _ if crate::source::kind::may_configure_backend(&path) && files.is_file(&path) => {
             vec![path]
         }
-        () if depth > 0 && files.is_dir(&path) => partial_files(files, &path, depth - 1),
-        () => Vec::new(),
+        Node::Dir | Node::Link if depth > 0 => partial_files(files, &path, depth - 1),
+        _ => Vec::new(),
     };
     visible.flat_map(within).collect()
 }

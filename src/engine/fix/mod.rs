@@ -33,6 +33,18 @@ pub struct Change {
     pub fixes: usize,
 }
 
+/// What fixing would change.
+pub struct Preview {
+    /// Of the texts as they are.
+    pub report: Report,
+    pub changes: Vec<Change>,
+    /// The files in which fixes are left out, as they could not be shown.
+    pub withheld: Vec<PathBuf>,
+}
+
+/// Whether a change can be shown without these lines of the text before it, which hold secrets.
+type CanShow<'c> = &'c (dyn Fn(&Change, &FxHashSet<usize>) -> bool + Sync);
+
 #[derive(Clone, Copy)]
 struct Candidate<'r> {
     finding: &'r Diagnostic,
@@ -53,6 +65,10 @@ struct Fixer<'f> {
     undone: FxHashMap<FixKey, String>,
     /// The check of what the last attempt has edited, if that was kept.
     latest: Option<(FxHashSet<FileId>, Report)>,
+    can_show: CanShow<'f>,
+    /// Of each file that has any, before the first change.
+    secret_lines: FxHashMap<FileId, FxHashSet<usize>>,
+    withheld: FxHashSet<FileId>,
 }
 
 /// A finding, the argument and the line that it is in, and the title of its fix.
@@ -63,6 +79,8 @@ enum Attempt {
     Kept(FxHashSet<FileId>),
     /// With the failures that it added.
     Undone(Failures),
+    /// It was undone, as some file has turned out to be one that cannot be shown.
+    Withheld,
 }
 
 fn by_file<'e>(edits: impl IntoIterator<Item = &'e Edit>) -> Vec<(FileId, Vec<Edit>)> {
@@ -84,7 +102,7 @@ impl Workspace {
         paths: &[PathBuf],
         allowed: Safety,
     ) -> Result<(Report, Vec<Change>), Error> {
-        let (mut fixer, mut report) = Fixer::start(self, settings, paths, allowed)?;
+        let (mut fixer, mut report) = Fixer::start(self, settings, paths, allowed, &|_, _| true)?;
         for _ in 0..MAX_ROUNDS {
             if !fixer.work_through(&report)? {
                 break;
@@ -102,20 +120,24 @@ impl Workspace {
         Ok((report, fixer.finish()))
     }
 
-    /// The same changes, with the texts put back. The report is about those.
+    /// The same changes, as far as they can be shown, with the texts put back.
     pub fn preview(
         &mut self,
         settings: &Settings,
         paths: &[PathBuf],
         allowed: Safety,
-    ) -> Result<(Report, Vec<Change>), Error> {
-        let (mut fixer, report) = Fixer::start(self, settings, paths, allowed)?;
+        can_show: CanShow,
+    ) -> Result<Preview, Error> {
+        let (mut fixer, report) = Fixer::start(self, settings, paths, allowed, can_show)?;
         fixer.work_through(&report)?;
+        let path = |id: &FileId| fixer.sources().file(*id).path.clone();
+        let mut withheld: Vec<_> = fixer.withheld.iter().map(path).collect();
+        withheld.sort();
         let changes = fixer.finish();
         changes
             .iter()
             .for_each(|change| self.set_text(&change.path, Some(change.before.clone().into())));
-        Ok((report, changes))
+        Ok(Preview { report, changes, withheld })
     }
 }
 
@@ -125,6 +147,7 @@ impl<'f> Fixer<'f> {
         settings: &Settings,
         paths: &'f [PathBuf],
         allowed: Safety,
+        can_show: CanShow<'f>,
     ) -> Result<(Self, Report), Error> {
         let settings = Settings { traces_failures: true, ..settings.clone() };
         let mut report = workspace.check(&settings, paths)?;
@@ -132,21 +155,24 @@ impl<'f> Fixer<'f> {
             std::mem::take(&mut report.traced),
             workspace.sources().fs().unsaved().cloned().collect(),
         );
-        let (changes, undone) = (BTreeMap::new(), FxHashMap::default());
-        Ok((
-            Self {
-                workspace,
-                settings,
-                paths,
-                allowed,
-                known,
-                unsaved,
-                changes,
-                undone,
-                latest: None,
-            },
-            report,
-        ))
+        let lines = |id| (id, report.redactions.lines(workspace.sources().file(id)).collect());
+        let secret_lines =
+            report.redactions.spans().map(|span| span.file).collect::<FxHashSet<_>>();
+        let fixer = Self {
+            secret_lines: secret_lines.into_iter().map(lines).collect(),
+            workspace,
+            settings,
+            paths,
+            allowed,
+            known,
+            unsaved,
+            can_show,
+            changes: BTreeMap::new(),
+            undone: FxHashMap::default(),
+            latest: None,
+            withheld: FxHashSet::default(),
+        };
+        Ok((fixer, report))
     }
 
     /// Applies the fixes of `report`, and those that they lead to. Says whether it has tried any.
@@ -165,8 +191,8 @@ impl<'f> Fixer<'f> {
             let changed = self.settle(&batch)?;
             may_retry |= !changed.is_empty();
             waiting.extend(self.undone.keys().map(|(trace, ..)| trace.file));
-            let tried =
-                batch.iter().flat_map(|candidate| &candidate.fix.edits).map(|edit| edit.span.file);
+            let tried = batch.iter().filter(|it| !self.is_withheld(it.fix));
+            let tried = tried.flat_map(|it| &it.fix.edits).map(|edit| edit.span.file);
             let files: FxHashSet<_> = tried.chain(changed).chain(waiting.iter().copied()).collect();
             later = Some(match self.latest.take() {
                 Some((checked, report)) if checked == files => report,
@@ -215,6 +241,17 @@ impl Fixer<'_> {
         self.undone.get(&self.key(finding, fix))
     }
 
+    fn is_withheld(&self, fix: &Fix) -> bool {
+        fix.edits.iter().any(|edit| self.withheld.contains(&edit.span.file))
+    }
+
+    fn is_unfit_to_show(&self, file: FileId) -> bool {
+        let change = self.changes.get(&self.sources().file(file).path);
+        change
+            .zip(self.secret_lines.get(&file))
+            .is_some_and(|(it, lines)| !(self.can_show)(it, lines))
+    }
+
     /// The fixes that neither overlap nor touch an earlier one. The others wait for the next round.
     fn choose<'r>(
         &self,
@@ -243,7 +280,7 @@ impl Fixer<'_> {
         let candidates = findings.filter_map(|finding| {
             Some(Candidate { finding, fix: report.applicable(finding, self.allowed)? })
         });
-        candidates.filter(|it| is_free(it.fix)).collect()
+        candidates.filter(|it| !self.is_withheld(it.fix) && is_free(it.fix)).collect()
     }
 
     /// Applies as much of `batch` as adds no error, and returns the files that changed.
@@ -251,6 +288,11 @@ impl Fixer<'_> {
         let added = match self.attempt(batch)? {
             Attempt::Kept(changed) => return Ok(changed),
             Attempt::Undone(added) => added,
+            Attempt::Withheld => {
+                let rest: Vec<_> =
+                    batch.iter().copied().filter(|it| !self.is_withheld(it.fix)).collect();
+                return if rest.is_empty() { Ok(FxHashSet::default()) } else { self.settle(&rest) };
+            }
         };
         if let [only] = batch {
             let error =
@@ -287,6 +329,12 @@ impl Fixer<'_> {
                 break;
             }
             let edited: FxHashSet<_> = earlier.keys().copied().collect();
+            let unfit: Vec<_> = edited.iter().filter(|id| self.is_unfit_to_show(**id)).collect();
+            if !unfit.is_empty() {
+                self.withheld.extend(unfit);
+                self.take_back(earlier);
+                return Ok(Attempt::Withheld);
+            }
             let mut report = self.check_around(&edited)?;
             added = std::mem::take(&mut report.traced);
             added.retain(|trace, failure| {
@@ -315,10 +363,14 @@ impl Fixer<'_> {
             }
             added.extend(self.apply(&further, &mut earlier));
         }
+        self.take_back(earlier);
+        Ok(Attempt::Undone(added))
+    }
+
+    fn take_back(&mut self, earlier: FxHashMap<FileId, (String, usize)>) {
         for (id, (text, fixes)) in earlier {
             self.set(id, text, |_| fixes);
         }
-        Ok(Attempt::Undone(added))
     }
 
     /// `earlier` gets the text and the count of fixes that each file had before its first change.
