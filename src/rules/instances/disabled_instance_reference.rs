@@ -26,7 +26,7 @@ fn check(cx: &Reporter, fault: &Fault) {
     cx.report(fault.expr.span, format!("`{}` {fact}", cx.code(base.expr)))
         .label(origin.span, cause)
         .help(format!(
-            "read it only under the condition that creates it, or write `try({}..., null)`",
+            "read it only under the condition that creates it, or write `try({}.ATTRIBUTE, null)`",
             cx.snippet(fault.expr)
         ));
 }
