@@ -52,6 +52,7 @@ limits! {
     SearchSteps = 20_000_000 => "steps of one pattern search",
     FormatWidth = 2_000 => "characters of width in a format",
     ListedFiles = 5_000 => "files under one `fileset`",
+    SchemaMembers = 2_000 => "members of one block in a provider's schema",
 
     RootSteps = 50_000_000 => "steps for all environments of one root",
     Workspaces = 32 => "workspaces that one module names",

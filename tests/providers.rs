@@ -103,6 +103,19 @@ fn a_printed_schema_of_an_unknown_version_is_refused() {
 }
 
 #[test]
+fn a_schema_that_is_too_wide_is_refused() {
+    let fetching = acme("1.2.0", "nmae = 1");
+    let attribute = |at| (format!("name{at}"), json!({ "type": "string" }));
+    let attributes: serde_json::Map<_, _> = (0..=2_000).map(attribute).collect();
+    let schema = json!({ "provider": { "block": { "attributes": attributes } } });
+    let printed = json!({ "provider_schemas": { "host.test/corp/acme": schema } });
+    fetching.project.write("printed.json", printed.to_string());
+    let run = fetching.run(&["fetch", "--schema", "printed.json"]);
+    assert!(run.code == 2 && run.stderr.contains("limit of 2000 members"), "{}", run.stderr);
+    assert_eq!(fetching.findings(), [""; 0]);
+}
+
+#[test]
 fn a_damaged_cache_gives_no_finding() {
     let fetching = acme("1.2.0", "name = \"a\"");
     fetching.run(&["fetch", "--schema", "printed.json"]);

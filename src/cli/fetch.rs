@@ -10,6 +10,7 @@ use super::{Error, Outcome, fetch_modules, tell, working_dir, write};
 use crate::config::Settings;
 use crate::engine::{Need, Workspace};
 use crate::language::Version;
+use crate::limits::Limit;
 use crate::providers::{
     Catalog, Pack, PrintedSchema, PrintedSchemas, ProviderAddress, Sample, cache_path,
 };
@@ -126,6 +127,9 @@ impl Cache {
         version: Version,
         schema: &PrintedSchema,
     ) -> io::Result<()> {
+        Limit::SchemaMembers
+            .admit(schema.width())
+            .map_err(|limit| io::Error::other(format!("it is past the limit of {limit}")))?;
         let bytes =
             Pack::write_release(Sample { version, is_last: false, is_bundled: false }, schema)
                 .map_err(io::Error::other)?;

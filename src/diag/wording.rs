@@ -11,15 +11,30 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         return None;
     }
     let fold = |text: &str| text.to_lowercase().replace('-', "_");
-    let folded = fold(name);
     let limit = (name.len() / 3).clamp(1, 3);
     candidates
         .into_iter()
         .filter(|it| *it != name && it.len().abs_diff(name.len()) <= limit)
-        .map(|it| (strsim::osa_distance(&folded, &fold(it)), it))
+        .filter(|it| missing_letters(it, name) <= limit && missing_letters(name, it) <= limit)
+        .map(|it| (strsim::osa_distance(&fold(name), &fold(it)), it))
         .filter(|&(distance, _)| distance <= limit && distance < name.len())
         .min()
         .map(|(_, it)| it)
+}
+
+/// How many letters and digits of `word` are not in `other`. Each takes an edit, and they are far quicker to count.
+fn missing_letters(word: &str, other: &str) -> usize {
+    let places = |text| {
+        let letters = str::bytes(text).filter(u8::is_ascii_alphanumeric);
+        letters.map(|letter| usize::from(letter.to_ascii_lowercase()))
+    };
+    let mut spare = [0_i16; 128];
+    places(other).for_each(|place| spare[place] += 1);
+    let is_missing = |place: &usize| {
+        spare[*place] -= 1;
+        spare[*place] < 0
+    };
+    places(word).filter(is_missing).count()
 }
 
 /// The one candidate that `name` is surely a slip for, so that a fix may put it there. `max_size` is
@@ -151,6 +166,8 @@ mod tests {
     #[test]
     fn suggests_only_close_names() {
         assert_eq!(nearest("lenght", ["length", "lower"]), Some("length"));
+        assert_eq!(nearest("Max-Sizes", ["max_size"]), Some("max_size"));
+        assert_eq!(nearest("größe", ["grösse"]), Some("grösse"));
         assert_eq!(nearest("a", ["b"]), None);
         assert_eq!(nearest("region", ["zone"]), None);
         assert_eq!(related("retries", ["max_retries", "name"]), Some("max_retries"));

@@ -73,6 +73,12 @@ impl PrintedSchemas {
 }
 
 impl PrintedSchema {
+    /// The most members that one block has. Each unknown name is compared with them all.
+    pub fn width(&self) -> usize {
+        let bodies = self.types().flat_map(|(_, schema)| schema.bodies);
+        bodies.map(|body| body.members.len()).max().unwrap_or_default()
+    }
+
     /// Sorted by kind and name, for a release that is the first.
     pub(super) fn types(&self) -> impl Iterator<Item = (TypeKind, Schema)> {
         let own = self.provider.iter().map(|nested| (TypeKind::Provider, Name::default(), nested));

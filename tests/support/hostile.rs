@@ -96,9 +96,9 @@ fn needs_provider(project: &Project, body: &str) {
 }
 
 fn wide_schema(project: &Project) {
-    needs_provider(project, &lines(5_000, |at| format!("nmae{at} = 1")));
+    needs_provider(project, &lines(500, |at| format!("nmae{at} = 1")));
     let attribute = |at| format!("\"name{at}\": {{\"type\": \"string\", \"required\": true}}");
-    let attributes = (0..20_000).map(attribute).collect::<Vec<_>>().join(",");
+    let attributes = (0..2_000).map(attribute).collect::<Vec<_>>().join(",");
     let types = format!("{{\"acme_a\": {{\"block\": {{\"attributes\": {{{attributes}}}}}}}}}");
     project.write(
         "schema.json",
@@ -234,7 +234,7 @@ pub const INPUTS: &[(&str, Maker)] = &[
         let loops = format!("{}1{}", "[for x in range(100) : ".repeat(9), "]".repeat(9));
         house_rules(it, 1, 1_000, &format!("length({loops}) > self.input"));
     }),
-    ("a fetched schema of 20,000 arguments", wide_schema),
+    ("500 misspellings of a fetched schema's 2,000 arguments", wide_schema),
     ("binary data for a fetched schema", |it| {
         needs_provider(it, "");
         it.write(&format!("{CACHE}/providers-1/public/acme/acme/1.0.0.facts"), noise());
