@@ -6,6 +6,7 @@ use crate::model::{Address, Completeness, Decl, Form, Reference, Scope, Target};
 use crate::rules::{Ctx, Reporter};
 use crate::source::Span;
 use crate::syntax::ExprKind;
+use crate::value::is_identifier;
 
 rule!("undefined-reference", Correctness, Error, [Reference(check), Fault(check_in_unit)]);
 
@@ -129,6 +130,7 @@ fn declared_instead(
             .decls
             .iter()
             .filter(|it| !matches!(it.form, Form::Generated(_)) && it.id != scope.decl.id)
+            .filter(|it| is_identifier(it.name()))
     };
     let is_value = |kind| matches!(kind, DeclKind::Variable | DeclKind::Local);
     let is_namesake = |it: &&Decl| {
