@@ -1,8 +1,5 @@
 //! What the targets in `fuzz/` run. Any panic is a bug.
 
-use crate::language::Version;
-use crate::model::Request;
-use crate::providers::{Pack, ProviderAddress, Sample, cache_path};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
@@ -11,6 +8,9 @@ use clap::ValueEnum;
 use crate::config::{Choice, Settings};
 use crate::diag::Safety;
 use crate::engine::{MAX_ROUNDS, Report, Workspace};
+use crate::language::Version;
+use crate::model::Request;
+use crate::providers::{Pack, ProviderAddress, Sample, cache_path};
 use crate::report::{Format, Printer};
 use crate::rules::Selector;
 use crate::source::{Redactions, paths};

@@ -190,13 +190,13 @@ fn a_configuration_adds_to_the_one_that_it_extends() {
     let main = "variable \"a\" {}\n";
     let project = Project::new(&[
         (
-            "shared/base.toml",
+            "common/base.toml",
             "custom-rules = [\"*.hcl\"]\nignore = [\"unused-declaration\"]\nexclude = [\"old/\"]\nfail-on = \"error\"\n",
         ),
-        ("shared/a.hcl", &rule("variable", "false", "shared")),
+        ("common/a.hcl", &rule("variable", "false", "shared")),
         (
             "a/tfsift.toml",
-            "extend = \"../shared/base.toml\"\nrules.\"custom/ours\".severity = \"notice\"\n",
+            "extend = \"../common/base.toml\"\nrules.\"custom/ours\".severity = \"notice\"\n",
         ),
         ("a/main.tf", main),
         ("a/old/main.tf", main),
@@ -216,11 +216,11 @@ fn a_configuration_adds_to_the_one_that_it_extends() {
     assert_eq!(found, ["a/main.tf notice shared", "b/main.tf warning own"]);
     assert_eq!(project.run(&["check"]).code, 0);
 
-    project.write("shared/base.toml", "extend = \"../a/tfsift.toml\"\n");
+    project.write("common/base.toml", "extend = \"../a/tfsift.toml\"\n");
     let run = project.run(&["check"]);
     assert!(
         run.code == 2
-            && run.stderr.contains("shared/base.toml:1:10: cannot extend")
+            && run.stderr.contains("common/base.toml:1:10: cannot extend")
             && run.stderr.contains("cycle")
     );
 }

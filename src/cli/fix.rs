@@ -3,8 +3,6 @@
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-
 use super::check::Session;
 use super::{Error, Outcome, print, progress, tell, write};
 use crate::diag::Safety;
@@ -48,18 +46,15 @@ impl Session<'_> {
 
     pub(super) fn diff(&mut self) -> Result<Outcome, Error> {
         let allowed = self.allowed();
-        let can_show = |change: &Change, secrets: &FxHashSet<usize>| {
-            patch(&change.path, &change.before, &change.after, |line| secrets.contains(&line))
-                .is_some()
-        };
-        let preview = || self.workspace.preview(&self.settings, &self.paths, allowed, &can_show);
+        let can_show = |change: &Change| patch_of(change, &change.path).is_some();
+        let preview = || self.workspace.preview(&self.settings, &self.paths, allowed, can_show);
         let Preview { report, changes, withheld } =
             progress::shown_during(&self.settings.progress, preview)?;
         for path in withheld {
             let path = paths::relative(&path, &self.settings.working_dir);
             tell("note", &format!("{path}: left out, as its patch would show a secret"));
         }
-        let text = self.patch(&report, &changes);
+        let text = self.patch(&changes);
         let held_back = report.fixable(Safety::Unsafe) - report.fixable(allowed);
         let text = if io::stdout().is_terminal() { printable(&text) } else { text };
         print(|out| out.write_all(text.as_bytes()))?;
@@ -71,7 +66,7 @@ impl Session<'_> {
         Ok(self.conclude(&report))
     }
 
-    fn patch(&self, report: &Report, changes: &[Change]) -> String {
+    fn patch(&self, changes: &[Change]) -> String {
         // `git apply` takes no path that leads upward.
         let is_above_all = |dir: &&Path| changes.iter().all(|change| change.path.starts_with(dir));
         let here = &*self.settings.working_dir;
@@ -79,13 +74,12 @@ impl Session<'_> {
         if base != here {
             tell("note", &format!("apply the patch in `{}`", paths::relative(base, here)));
         }
-        let of_file = |change: &Change| {
-            let file = self.workspace.sources().find(&change.path);
-            let secrets: FxHashSet<_> =
-                file.into_iter().flat_map(|file| report.redactions.lines(file)).collect();
-            let path = change.path.strip_prefix(base).unwrap_or(&change.path);
-            patch(path, &change.before, &change.after, |line| secrets.contains(&line))
-        };
+        let of_file = |it: &Change| patch_of(it, it.path.strip_prefix(base).unwrap_or(&it.path));
         changes.iter().filter_map(of_file).collect()
     }
+}
+
+/// `None` if it would show a secret.
+fn patch_of(change: &Change, path: &Path) -> Option<String> {
+    patch(path, &change.before, &change.after, |line| change.secret_lines.contains(&line))
 }

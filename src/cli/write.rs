@@ -146,7 +146,8 @@ mod tests {
         let change = |(name, text)| {
             let path = dir.path().join(name);
             fs::write(&path, text).unwrap();
-            Change { path, before: "old".into(), after: "ours".into(), fixes: 1 }
+            let secret_lines = rustc_hash::FxHashSet::default();
+            Change { path, before: "old".into(), after: "ours".into(), fixes: 1, secret_lines }
         };
         let changes = [("a.tf", "old"), ("b.tf", "theirs")].map(change);
         assert_eq!(

@@ -29,6 +29,11 @@ pub struct Fix {
 }
 
 impl Edit {
+    pub fn drop_repeats(edits: &mut Vec<Self>) {
+        let mut seen = rustc_hash::FxHashSet::default();
+        edits.retain(|edit| seen.insert(edit.clone()));
+    }
+
     pub fn replace(span: Span, text: impl Into<String>) -> Self {
         Self { span, text: text.into() }
     }

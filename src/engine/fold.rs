@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Report;
 use crate::diag::wording::count;
-use crate::diag::{Diagnostic, Label};
+use crate::diag::{Diagnostic, Edit, Label};
 
 /// Fewer findings of one cause are each worth their own place.
 const MIN_FINDINGS: usize = 3;
@@ -34,11 +34,7 @@ impl Report {
                 count(finding.folded, "more place")
             );
             // One fix may mend several of them.
-            let mut seen = rustc_hash::FxHashSet::default();
-            finding
-                .fix
-                .iter_mut()
-                .for_each(|fix| fix.edits.retain(|edit| seen.insert(edit.clone())));
+            finding.fix.iter_mut().for_each(|fix| Edit::drop_repeats(&mut fix.edits));
         }
         self.findings = kept;
     }

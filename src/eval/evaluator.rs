@@ -98,7 +98,6 @@ pub struct Evaluator<'a, 'r> {
     /// What the run's baseline, and then the run itself, has made of each call.
     pub(super) earlier_calls: Option<&'r Calls>,
     pub(super) own_calls: Calls,
-
     /// The `depends_on` of a call that puts off the data sources in it until apply.
     pub(super) deferral: Option<Span>,
     pub(super) enters_calls: bool,
@@ -146,7 +145,6 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             last_calls: FxHashMap::default(),
             earlier_calls: None,
             own_calls: Calls::default(),
-
             enters_calls: false,
             reads_arguments: false,
             template_calls: Vec::new(),

@@ -15,7 +15,6 @@ mod course;
 mod dockerfile;
 mod dotenv;
 mod environment;
-
 mod flags;
 mod make;
 mod mentions;

@@ -1,6 +1,5 @@
 //! What the readers of scripts, jobs and environment files share.
 
-use crate::model::Repository;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
@@ -11,6 +10,7 @@ use super::parsed::Parsed;
 use super::yaml::Yaml;
 use crate::diag::Reason;
 use crate::limits::Limit;
+use crate::model::Repository;
 use crate::source::{FileId, SourceFile, Tracked, kind, paths};
 
 /// Follows one file, and those that it loads.

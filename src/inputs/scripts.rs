@@ -1,6 +1,5 @@
 //! Hands each script, job and environment file of a project to its reader.
 
-use crate::model::Repository;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -11,6 +10,7 @@ use super::parsed::Parsed;
 use super::reader::{Found, Reader};
 use super::{Invocation, atlantis, ci, compose, copies, dockerfile, dotenv, make, shell};
 use crate::diag::{Reason, Unchecked, contain};
+use crate::model::Repository;
 use crate::source::kind::Runner;
 use crate::source::{FileId, FileKind, ReadError, Reads, SourceFile, Sources, Tracked, kind};
 

@@ -13,12 +13,14 @@ use crate::source::{SourceFile, Span, values_around};
 
 /// The values in a script that are named as credentials, and may stand beside a finding.
 fn credentials(script: &SourceFile) -> impl Iterator<Item = Span> {
+    const WORDS: [&str; 4] = ["SECRET", "PASSWORD", "TOKEN", "_KEY"];
     static SETTING: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?:SECRET|PASSWORD|TOKEN|_KEY)[A-Z0-9_]*(?:=|: +)("[^"\n]*"|'[^'\n]*'|\S+)"#)
+        let word = WORDS.join("|");
+        Regex::new(&format!(r#"(?:{word})[A-Z0-9_]*(?:=|: +)("[^"\n]*"|'[^'\n]*'|\S+)"#))
             .expect("the pattern is valid")
     });
     // The pattern is slow, so it is tried only on the lines that have one of its words.
-    let lines: BTreeSet<_> = ["SECRET", "PASSWORD", "TOKEN", "_KEY"]
+    let lines: BTreeSet<_> = WORDS
         .into_iter()
         .flat_map(|word| memchr::memmem::find_iter(script.text.as_bytes(), word))
         .map(|at| script.line_of(at))

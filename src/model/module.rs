@@ -74,7 +74,6 @@ pub struct Module<'a> {
     pub undeclared: usize,
     /// What each declaration refers to.
     pub(super) uses: Vec<Vec<Use<'a>>>,
-
     /// The same by their targets.
     pub(super) readers: OnceLock<Vec<Vec<Use<'a>>>>,
     /// The declarations that have `terraform.workspace` in them, in order.

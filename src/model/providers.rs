@@ -58,6 +58,7 @@ impl<'a> Project<'a> {
         }
         Some(named)
     }
+
     /// Whether anything uses the configuration, here or in a module that inherits it. Terraform drops
     /// one that nothing uses without a look.
     pub fn uses_provider(&self, id: ModuleId, provider: &Decl) -> bool {

@@ -31,6 +31,8 @@ pub struct Change {
     pub after: String,
     /// How many findings were fixed in it.
     pub fixes: usize,
+    /// The lines of `before` that hold secrets.
+    pub secret_lines: FxHashSet<usize>,
 }
 
 /// What fixing would change.
@@ -42,8 +44,8 @@ pub struct Preview {
     pub withheld: Vec<PathBuf>,
 }
 
-/// Whether a change can be shown without these lines of the text before it, which hold secrets.
-type CanShow<'c> = &'c (dyn Fn(&Change, &FxHashSet<usize>) -> bool + Sync);
+/// Whether a change can be shown without its secret lines.
+type CanShow = fn(&Change) -> bool;
 
 #[derive(Clone, Copy)]
 struct Candidate<'r> {
@@ -65,8 +67,8 @@ struct Fixer<'f> {
     undone: FxHashMap<FixKey, String>,
     /// The check of what the last attempt has edited, if that was kept.
     latest: Option<(FxHashSet<FileId>, Report)>,
-    can_show: CanShow<'f>,
-    /// Of each file that has any, before the first change.
+    can_show: CanShow,
+    /// Of each file that has any, until its first change takes them over.
     secret_lines: FxHashMap<FileId, FxHashSet<usize>>,
     withheld: FxHashSet<FileId>,
 }
@@ -102,7 +104,7 @@ impl Workspace {
         paths: &[PathBuf],
         allowed: Safety,
     ) -> Result<(Report, Vec<Change>), Error> {
-        let (mut fixer, mut report) = Fixer::start(self, settings, paths, allowed, &|_, _| true)?;
+        let (mut fixer, mut report) = Fixer::start(self, settings, paths, allowed, |_| true)?;
         for _ in 0..MAX_ROUNDS {
             if !fixer.work_through(&report)? {
                 break;
@@ -147,7 +149,7 @@ impl<'f> Fixer<'f> {
         settings: &Settings,
         paths: &'f [PathBuf],
         allowed: Safety,
-        can_show: CanShow<'f>,
+        can_show: CanShow,
     ) -> Result<(Self, Report), Error> {
         let settings = Settings { traces_failures: true, ..settings.clone() };
         let mut report = workspace.check(&settings, paths)?;
@@ -247,9 +249,7 @@ impl Fixer<'_> {
 
     fn is_unfit_to_show(&self, file: FileId) -> bool {
         let change = self.changes.get(&self.sources().file(file).path);
-        change
-            .zip(self.secret_lines.get(&file))
-            .is_some_and(|(it, lines)| !(self.can_show)(it, lines))
+        change.is_some_and(|it| !it.secret_lines.is_empty() && !(self.can_show)(it))
     }
 
     /// The fixes that neither overlap nor touch an earlier one. The others wait for the next round.
@@ -387,8 +387,7 @@ impl Fixer<'_> {
         }
         for (id, mut edits) in by_file(batch.iter().flat_map(|it| &it.fix.edits)) {
             edits.sort_by_key(|it| (it.span.start(), it.span.end()));
-            let mut seen = FxHashSet::default();
-            edits.retain(|it| seen.insert(it.clone()));
+            Edit::drop_repeats(&mut edits);
             let file = self.sources().file(id);
             let fixes = self.changes.get(&file.path).map_or(0, |it| it.fixes);
             earlier.entry(id).or_insert_with(|| (file.text.clone(), fixes));
@@ -413,6 +412,7 @@ impl Fixer<'_> {
             before: file.text.clone(),
             after: String::new(),
             fixes: 0,
+            secret_lines: self.secret_lines.remove(&id).unwrap_or_default(),
         });
         (change.after, change.fixes) = (text.clone(), count(change.fixes));
         self.workspace.set_text(&change.path, Some(text.into_bytes()));

@@ -9,8 +9,7 @@ use crate::diag::Reason;
 use crate::inputs::course::{Course, Host, Job};
 use crate::inputs::reader::Reader;
 use crate::inputs::shell::{Script, Variables};
-use crate::inputs::spelling::{has_hole, hole, substitute};
-use crate::inputs::spelling::{is_cheap_to_expand, sole_expression};
+use crate::inputs::spelling::{has_hole, hole, is_cheap_to_expand, sole_expression, substitute};
 use crate::inputs::yaml::{Scalar, Yaml};
 use crate::source::{SourceFile, paths};
 

@@ -2,13 +2,12 @@
 //!
 //! A key such as `${{ if x }}` that cannot be decided stays, above what it may insert.
 
-use crate::inputs::spelling::sole_expression;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::inputs::reader::Reader;
-use crate::inputs::spelling::{has_hole, hole, substitute};
+use crate::inputs::spelling::{has_hole, hole, sole_expression, substitute};
 use crate::inputs::yaml::{Scalar, Yaml};
 use crate::limits::Limit;
 use crate::source::{SourceFile, paths};
@@ -95,6 +94,7 @@ impl Expander<'_, '_> {
         self.size += 1;
         Limit::PipelineNodes.admit(self.size)
     }
+
     fn node(&mut self, node: &Yaml, file: &Path, scope: &Scope) -> Result<Yaml, Limit> {
         self.count()?;
         Ok(match node {

@@ -1,7 +1,5 @@
 //! GitHub's `${{ }}`, as far as a workflow's own text decides it.
 
-use crate::inputs::spelling::sole_expression;
-use crate::limits::Limit;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -11,8 +9,9 @@ use github_actions_expressions::op::{BinExpr, BinOp};
 use github_actions_expressions::{Expr, SpannedExpr};
 
 use crate::inputs::shell::Variables;
-use crate::inputs::spelling::{has_hole, hole, is_hole, substitute};
+use crate::inputs::spelling::{has_hole, hole, is_hole, sole_expression, substitute};
 use crate::inputs::yaml::Yaml;
+use crate::limits::Limit;
 use crate::source::paths;
 
 /// A longer expression is unknown, which bounds the depth of its tree.

@@ -1,6 +1,5 @@
 //! GitLab CI. A job's `before_script` and `script` share one shell.
 
-use crate::inputs::spelling::is_cheap_to_expand;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use crate::diag::Reason;
 use crate::inputs::course::{Course, Host, Job};
 use crate::inputs::reader::Reader;
 use crate::inputs::shell::{Shell, Variables};
-use crate::inputs::spelling::{expand_dollars, hole};
+use crate::inputs::spelling::{expand_dollars, hole, is_cheap_to_expand};
 use crate::inputs::yaml::{Scalar, Yaml};
 use crate::limits::Limit;
 use crate::source::{SourceFile, paths};

@@ -1,8 +1,8 @@
-use crate::model::Decl;
 use rustc_hash::FxHashMap;
 
 use crate::diag::Doubt;
 use crate::language::DeclKind;
+use crate::model::Decl;
 use crate::rules::Ctx;
 
 rule!("duplicate-module-call", Suspicious, Warning, [Module(check)]);
