@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Analysis, Basis, Setup, World};
 use crate::diag::{Reason, Unchecked};
-use crate::eval::{Bindings, Fault, Program, Run, reads_stack};
+use crate::eval::{Bindings, Event, Fault, Program, Run, reads_stack};
 use crate::inputs::Inputs;
 use crate::language::DeclKind;
 use crate::limits::Limit;
@@ -25,7 +25,7 @@ pub(super) fn worlds<'a>(
     if bindings.stale.is_empty() {
         return Default::default();
     }
-    let base = Run { lender: Some(&inputs.stacks), ..*open };
+    let base = Run { lender: Some(&inputs.stacks), heeds: Event::Doubtful, ..*open };
     let first =
         program.run(&Run { bindings: &bindings, baseline: Some(&analysis.baseline), ..base });
     let (has_borrowed, needed, stale) =

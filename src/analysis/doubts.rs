@@ -1,15 +1,25 @@
 //! Why Terraform may not fail where the evaluator has.
 
+use rustc_hash::FxHashSet;
+
 use super::switches::is_workspace;
 use super::{Analysis, Basis, World};
-use crate::diag::Doubt;
+use crate::diag::{Doubt, Verdict};
 use crate::eval::{Fault, FaultKind, Guard, Operand, Reach, SightingKind};
 use crate::inputs::blanks;
 use crate::model::{Decl, Module};
-use crate::syntax::{Block, Expr};
+use crate::syntax::{Block, Expr, ExprId};
 use crate::value::Value;
 
 impl Analysis<'_> {
+    /// The expressions whose failure one of the worlds so far is sure enough of to report it.
+    pub(super) fn reported(&self) -> FxHashSet<ExprId> {
+        let reported = self.worlds.iter().flat_map(|world| {
+            world.faults.iter().filter(|fault| Verdict::reports(&self.doubts(world, fault)))
+        });
+        reported.map(|fault| fault.expr.id()).collect()
+    }
+
     pub fn doubts(&self, world: &World, fault: &Fault) -> Vec<Doubt> {
         let mut doubts = Vec::from_iter(world.setup.doubt);
         doubts.extend(world.setup.borrows.then_some(Doubt::Borrowed));

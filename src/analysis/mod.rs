@@ -11,6 +11,7 @@ mod reads;
 mod settings;
 mod shapes;
 mod siblings;
+mod suspects;
 mod switches;
 mod test_runs;
 mod totality;
@@ -31,7 +32,7 @@ use worlds::Root;
 pub use worlds::{Basis, Setup, World};
 
 use crate::diag::Unchecked;
-use crate::eval::{Baseline, Bindings, Instance, Program, Record, Run};
+use crate::eval::{Baseline, Bindings, Focus, Instance, Program, Record, Run};
 use crate::inputs::Inputs;
 use crate::model::{DeclId, ModuleId};
 use crate::value::Value;
@@ -53,14 +54,16 @@ pub struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
+    /// A `focus` limits all worlds but the open one, and those of workspaces, which are judged as a whole.
     pub fn of(
         program: &Program<'a>,
         inputs: &Inputs<'a>,
         id: ModuleId,
+        focus: Option<&Focus>,
         observer: Observer<'_, 'a>,
     ) -> Self {
         let bindings = Bindings::default();
-        let run = &whole_run(program, inputs, id, &bindings);
+        let run = &Run { focus, ..whole_run(program, inputs, id, &bindings) };
         let mut analysis = Self::with_environments(program, inputs, run, observer);
         analysis.add(test_runs::worlds(program, inputs, &analysis, run));
         analysis.worlds.sort_by_key(|world| world.setup.basis);
@@ -88,10 +91,11 @@ impl<'a> Analysis<'a> {
         observer: Observer<'_, 'a>,
     ) -> Self {
         let (setup, is_root) = (Setup::default(), inputs.is_root(program.project, run.module));
-        let open = program.run_observed(run, &mut |instance| observer(&setup, instance));
+        let whole = &Run { focus: None, ..*run };
+        let open = program.run_observed(whole, &mut |instance| observer(&setup, instance));
         let mut analysis = Self {
             collection_uses: if is_root {
-                untyped::collection_uses(program, run, &open)
+                untyped::collection_uses(program, whole, &open)
             } else {
                 Vec::new()
             },

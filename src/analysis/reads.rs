@@ -42,7 +42,7 @@ pub fn objections_to_read(
     else {
         return Vec::new();
     };
-    let mut found = follow(schema, &name.name, step.span, steps);
+    let mut found = follow(schema.clone(), &name.name, step.span, steps);
     // A plan that creates the resource passes.
     for objection in found.iter_mut().filter(|_| is_trigger) {
         objection.doubt = Some(Doubt::Accepted);

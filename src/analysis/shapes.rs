@@ -44,7 +44,7 @@ impl<'a> Analysis<'a> {
         let entries = Written::Block(block).entries(Some(decl.kind().block_type()));
         // Terraform does not look at an empty `provider` block.
         if !entries.is_empty() || schema.kind() != TypeKind::Provider {
-            walk.body(&schema, &entries, decl.span);
+            walk.body(schema, &entries, decl.span);
         }
         walk.found
     }

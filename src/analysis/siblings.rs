@@ -196,7 +196,8 @@ impl<'a> Member<'a> {
                 files.is_file(&path).then(|| files.open_within(&project.root, &path).ok())??;
             (file.id != document.file).then(|| Self::new(name, &project.documents.parse(file).body))
         };
-        Some((Self::new(own, &document.body), NAMES.into_iter().filter_map(sibling).collect()))
+        let siblings: Vec<_> = NAMES.into_iter().filter_map(sibling).collect();
+        (!siblings.is_empty()).then(|| (Self::new(own, &document.body), siblings))
     }
 
     /// The blocks of a module whose names differ only in an environment.

@@ -2,7 +2,7 @@
 
 use super::{Analysis, Basis, Settings, Setup, World};
 use crate::diag::{Doubt, Reason, Unchecked};
-use crate::eval::{Evaluation, Fault, FaultKind, Ground, Program, Run};
+use crate::eval::{Evaluation, Event, Fault, FaultKind, Ground, Program, Run};
 use crate::inputs::{Inputs, TestRun};
 use crate::language::DeclKind;
 use crate::limits::Limit;
@@ -27,6 +27,7 @@ pub(super) fn worlds<'a>(
                 working_dir: (test.file.owner == open.module)
                     .then_some(&*program.project.module(open.module).dir),
                 enters_calls: test.blocks("override_module").next().is_none(),
+                heeds: Event::Doubtful,
                 ..*open
             };
             let Evaluation { faults: found, unchecked: left, steps: spent, .. } =

@@ -1,38 +1,34 @@
 //! Looks for a few settings under which a suspect expression fails, and has the evaluator confirm it.
 
-use super::conditions::Conditions;
-use super::switches::{Input, Position, Switch, Switchboard, comparisons, is_empty};
+use rayon::prelude::*;
+
+use super::suspects::{Suspect, suspects};
+use super::switches::{Input, Position, Switch, Switchboard, is_empty};
 use super::worlds::Flip;
 use super::{Analysis, Basis, Setup, World};
-use crate::diag::{Doubt, Reason, Unchecked, Verdict};
-use crate::eval::{Bindings, Fault, Program, Reach, Run};
+use crate::diag::{Doubt, Reason, Unchecked};
+use crate::eval::{Bindings, Event, Fault, Program, Reach, Run};
 use crate::inputs::Inputs;
-use crate::language::{DeclKind, Role};
+use crate::language::DeclKind;
 use crate::limits::Limit;
-use crate::model::{Decl, DeclId, Scope, Visitor};
-use crate::syntax::{BinaryOp, Expr, ExprKind};
+use crate::model::{Decl, DeclId, Site};
 use crate::value::{Fields, Kind, Type, Value};
 
 /// Switches that a witness may move from their usual position.
 const MAX_FLIPS: usize = 2;
-
-struct Suspect<'a> {
-    decl: DeclId,
-    expr: &'a Expr,
-    /// The expressions that decide whether it fails, each with its declaration.
-    deciding: Vec<(DeclId, &'a Expr)>,
-    /// Whether it is meant to cope with inputs that are left empty.
-    takes_empty: bool,
-}
+/// How many suspects are tried at once, before their trials are counted.
+const BATCH: usize = 8;
 
 struct Search<'s, 'a> {
     board: Switchboard<'s, 'a>,
     run: &'s Run<'s>,
-    suspects: Vec<Suspect<'a>>,
-    /// Variables that the module tests for null, which shows that they may stay unset.
-    optional: Vec<DeclId>,
-    runs: usize,
-    unchecked: Vec<Unchecked>,
+}
+
+/// What has come of trying switches for one suspect.
+struct Outcome<'a> {
+    trials: usize,
+    /// Without a witness, the limit that may have kept one from being found.
+    found: Result<World<'a>, Option<Limit>>,
 }
 
 pub(super) fn search<'a>(
@@ -42,106 +38,38 @@ pub(super) fn search<'a>(
     run: &Run,
 ) -> (Vec<World<'a>>, Vec<Unchecked>) {
     let module = program.project.module(run.module);
-    let board =
+    let mut board =
         Switchboard { program, inputs, analysis, id: run.module, module, names: Vec::new() };
-    let mut search = Search {
-        board,
-        run,
-        suspects: Vec::new(),
-        optional: Vec::new(),
-        runs: 0,
-        unchecked: Vec::new(),
-    };
-    for decl in &module.decls {
-        module.walk(decl, &mut search);
-    }
-    let is_reported = |expr: &Expr| {
-        analysis.worlds.iter().any(|world| {
-            world
-                .faults
-                .iter()
-                .any(|it| it.expr.is(expr) && Verdict::reports(&analysis.doubts(world, it)))
-        })
-    };
-    let suspects = std::mem::take(&mut search.suspects);
-    let mut worlds: Vec<_> = suspects
-        .iter()
-        .filter(|it| !is_reported(it.expr))
-        .filter_map(|it| search.witness(it))
-        .collect();
-    if program.project.is_library(run.module) {
-        worlds.extend(search.optional.iter().filter_map(|id| search.left_null(module.decl(*id))));
-    }
-    (worlds, search.unchecked)
-}
-
-impl<'a> Visitor<'a> for Search<'_, 'a> {
-    fn expression(&mut self, scope: &Scope<'_, 'a>, expr: &'a Expr) {
-        let module = self.board.module;
-        let declared = |expr| module.named_by(expr);
-        let (target, takes_empty) = match &expr.kind {
-            _ if scope.role != Role::Value => return,
-            ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, sides) => {
-                let tested = declared(&sides[0]).filter(|it| {
-                    matches!(sides[1].kind, ExprKind::Null)
-                        && scope.decl.kind() != DeclKind::Variable
-                        && !self.optional.contains(&it.id)
-                });
-                self.optional.extend(
-                    tested
-                        .filter(|it| self.board.default_of(it).is_some_and(Value::is_null))
-                        .map(|it| it.id),
-                );
-                return self.board.names.extend(comparisons(module, expr));
+    let (mut suspects, optional) = suspects(&mut board);
+    let search = Search { board, run };
+    let reported = analysis.reported();
+    suspects.retain(|it| {
+        run.focus.is_none_or(|focus| focus.examines(Site { module: run.module, decl: it.decl }))
+            && !reported.contains(&it.expr.id())
+    });
+    let (mut worlds, mut unchecked, mut trials) = (Vec::new(), Vec::new(), 0);
+    for batch in suspects.chunks(BATCH) {
+        let outcomes: Vec<_> = batch.par_iter().map(|it| search.witness(it, trials)).collect();
+        for (suspect, outcome) in batch.iter().zip(outcomes) {
+            trials += outcome.trials;
+            let admitted = Limit::WitnessRuns.admit(if outcome.trials > 0 { trials } else { 0 });
+            match admitted.map_err(Some).and(outcome.found) {
+                Ok(world) => worlds.push(world),
+                Err(limit) => {
+                    unchecked.extend(limit.map(|it| Reason::from(it).at(suspect.expr.span)));
+                }
             }
-            ExprKind::Index(base, _) => (
-                declared(
-                    base.base()
-                        .filter(|_| matches!(base.kind, ExprKind::Splat { .. }))
-                        .unwrap_or(base),
-                ),
-                false,
-            ),
-            ExprKind::Attr(base, _) => (declared(base).filter(|it| it.enabled().is_some()), false),
-            ExprKind::Call(call) => match (call.name(), &*call.args) {
-                ("contains", _) => return self.board.names.extend(comparisons(module, expr)),
-                ("element", [Expr { kind: ExprKind::Splat { source, .. }, .. }, _]) => {
-                    (declared(source), false)
-                }
-                ("coalesce", [_, .., last])
-                    if last.as_text() == Some("") || matches!(last.kind, ExprKind::Null) =>
-                {
-                    (None, true)
-                }
-                ("concat" | "setunion", [_]) if call.expands => (None, true),
-                _ => return,
-            },
-            _ => return,
-        };
-        let target = target.filter(|it| {
-            it.enabled().is_some()
-                || (it.repetition().is_some()
-                    && self.board.analysis.value_of(it.id).length().min == 0)
-        });
-        if (target.is_none() && !takes_empty) || scope.is_caught() {
-            return;
         }
-        let reader = Conditions::of_expr(module, scope, expr);
-        if target.is_some_and(|it| reader.implies(&Conditions::of_decl(module, it))) {
-            return;
-        }
-        let cause = target
-            .and_then(|it| Some((it.id, it.repetition().map(|(_, expr)| expr).or(it.enabled())?)))
-            .unwrap_or((scope.decl.id, expr));
-        let deciding = std::iter::once(cause)
-            .chain(reader.exprs.into_iter().map(|it| (scope.decl.id, it)))
-            .collect();
-        self.suspects.push(Suspect { decl: scope.decl.id, expr, deciding, takes_empty });
     }
+    if program.project.is_library(run.module) {
+        worlds.par_extend(optional.par_iter().filter_map(|id| search.left_null(module.decl(*id))));
+    }
+    (worlds, unchecked)
 }
 
 impl<'a> Search<'_, 'a> {
-    fn witness(&mut self, suspect: &Suspect<'a>) -> Option<World<'a>> {
+    /// Looks for one, after the module has had some `earlier` trials.
+    fn witness(&self, suspect: &Suspect<'a>, earlier: usize) -> Outcome<'a> {
         let module = self.board.module;
         let mut switches = self.board.deciding(&suspect.deciding);
         if suspect.takes_empty {
@@ -165,11 +93,11 @@ impl<'a> Search<'_, 'a> {
                 && (suspect.takes_empty
                     || fault.operands.first().is_some_and(|it| is_empty(&it.value)))
         };
+        let mut trials = 0;
         for choice in choices(&switches).into_iter().filter(|_| !switches.is_empty()) {
-            self.runs += 1;
-            if let Err(limit) = Limit::WitnessRuns.admit(self.runs) {
-                self.unchecked.push(Reason::from(limit).at(suspect.expr.span));
-                return None;
+            trials += 1;
+            if let Err(limit) = Limit::WitnessRuns.admit(earlier + trials) {
+                return Outcome { trials, found: Err(Some(limit)) };
             }
             let settings: Vec<_> = switches
                 .iter()
@@ -184,13 +112,10 @@ impl<'a> Search<'_, 'a> {
                     let fewer: Vec<_> = kept.iter().copied().filter(|it| it.0 != input).collect();
                     kept = if fails(&fewer) { fewer } else { kept };
                 }
-                return self.evaluate(&kept, None, is_hit);
+                return Outcome { trials, found: self.evaluate(&kept, None, is_hit).ok_or(None) };
             }
         }
-        if is_cut_short {
-            self.unchecked.push(Reason::from(Limit::WitnessSwitches).at(suspect.expr.span));
-        }
-        None
+        Outcome { trials, found: Err(is_cut_short.then_some(Limit::WitnessSwitches)) }
     }
 
     /// The variables behind a suspect, each left at an empty default or else made empty.
@@ -258,6 +183,7 @@ impl<'a> Search<'_, 'a> {
                 baseline: Some(&self.board.analysis.baseline),
                 only,
                 enters_calls: false,
+                heeds: Event::Decisive,
                 ..*self.run
             })
             .faults;

@@ -1,15 +1,15 @@
 //! Evaluates a module in each workspace that its code names.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::switches::is_workspace;
 use super::workspace_cases::{Case, cases};
 use super::workspace_names::derived_names;
 use super::{Analysis, Basis, Settings, Setup, World};
-use crate::diag::{Doubt, Reason, Unchecked, Verdict};
-use crate::eval::{Fault, FaultKind, Program, Reach, Run};
+use crate::diag::{Doubt, Reason, Unchecked};
+use crate::eval::{Evaluation, Event, Fault, FaultKind, Program, Reach, Run};
 use crate::limits::Limit;
-use crate::syntax::ExprId;
 
 /// With more different failures than this, nobody can be running the workspace.
 const MAX_FAILURES: usize = 3;
@@ -24,21 +24,30 @@ pub(super) fn worlds<'a>(
         return Default::default();
     };
     let settings = shared_settings(analysis);
-    let base = Run { bindings: &settings.bindings(), baseline: Some(&analysis.baseline), ..*open };
+    let base = Run {
+        bindings: &settings.bindings(),
+        baseline: Some(&analysis.baseline),
+        heeds: Event::Decisive,
+        focus: None,
+        ..*open
+    };
     let mut session = program.session(&base);
-    let cases = cases(program, &base, &derived, &mut |expr| session.evaluate(expr));
-    let (baseline, known) = (session.finish().declarations.settled(), reported(analysis));
+    let mut cases = cases(program, &base, &derived, &mut |expr| session.evaluate(expr));
+    let (baseline, known) = (session.finish().declarations.settled(), analysis.reported());
 
     let (mut worlds, mut unchecked) = (Vec::new(), Vec::new());
-    for (at, case) in cases.into_iter().enumerate() {
-        if let Err(limit) = Limit::Workspaces.admit(at + 1) {
-            unchecked.push(Reason::from(limit).at(place.1.span));
-            break;
-        }
-        let found =
+    if let Err(limit) = Limit::Workspaces.admit(cases.len()) {
+        unchecked.push(Reason::from(limit).at(place.1.span));
+        cases.truncate(limit.value());
+    }
+    let evaluate = |case: &Case| {
+        let Evaluation { faults, unchecked, .. } =
             program.run(&Run { bindings: &case.bindings, baseline: Some(&baseline), ..base });
-        let mut faults = found.faults;
-        unchecked.extend(found.unchecked);
+        (faults, unchecked)
+    };
+    let found: Vec<_> = cases.par_iter().map(evaluate).collect();
+    for (case, (mut faults, left)) in cases.into_iter().zip(found) {
+        unchecked.extend(left);
         if faults.iter().any(Fault::turns_inputs_down) {
             continue;
         }
@@ -98,15 +107,4 @@ fn shared_settings(analysis: &Analysis) -> Settings {
         .next()
         .filter(|_| of(Basis::Inputs).count() <= 1 && of(Basis::Defaults).count() <= 1);
     only.map(|world| world.setup.settings.clone()).unwrap_or_default()
-}
-
-fn reported(analysis: &Analysis) -> FxHashSet<ExprId> {
-    let faults = analysis
-        .worlds
-        .iter()
-        .flat_map(|world| world.faults.iter().map(move |fault| (world, fault)));
-    faults
-        .filter(|(world, fault)| Verdict::reports(&analysis.doubts(world, fault)))
-        .map(|(_, fault)| fault.expr.id())
-        .collect()
 }

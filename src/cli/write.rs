@@ -96,6 +96,7 @@ fn check_replaceable(path: &Path) -> io::Result<()> {
     if metadata.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
+
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::nlink(&metadata) > 1 {
         return Err(io::Error::other("it has hard links, which replacing it would cut"));

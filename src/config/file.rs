@@ -168,6 +168,7 @@ impl ConfigError {
             excerpt: None,
         }
     }
+
     pub(super) fn new(file: &SourceFile, (range, message): Mistake, working_dir: &Path) -> Self {
         let start = file.content_start();
         Self {

@@ -3,7 +3,6 @@
 use super::Definition;
 use super::reading::{locals, member};
 use super::subject::Subject;
-
 use crate::diag::wording::{did_you_mean, related};
 use crate::eval::{EvaluatedBlock, Evaluator, Fault, FaultKind, Instance, Reach};
 use crate::language::DeclKind;
@@ -36,11 +35,11 @@ pub(super) fn instance<'a>(
     }
     let top = context.call_sites().next().unwrap_or(site).module;
     let schema = cx.project.schema(top, site);
-    let subject = subject(cx, definition, decl, block.written, Some(block), schema.as_ref());
+    let subject = subject(cx, definition, decl, block.written, Some(block), schema);
     let provider = || {
         cx.provider_of(context, &definition.name, &|site: Site, evaluated| {
             let (decl, schema) = (cx.project.decl(site), cx.project.schema(top, site));
-            self::subject(cx, definition, decl, evaluated.written, Some(evaluated), schema.as_ref())
+            self::subject(cx, definition, decl, evaluated.written, Some(evaluated), schema)
                 .value(&|_| true)
         })
     };
@@ -48,7 +47,7 @@ pub(super) fn instance<'a>(
     let call = context
         .call_sites()
         .next()
-        .filter(|_| cx.project.resolver.cache.holds(cx.path_of(decl.span)));
+        .filter(|_| cx.project.resolver.is_fetched(cx.path_of(decl.span)));
     let governed = call.map_or(decl, |call| cx.project.decl(call)).span;
     let case =
         Case { cx, definition, decl, address: context.address(cx.program), governed, subject };

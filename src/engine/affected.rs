@@ -11,7 +11,6 @@ use crate::analysis::Analysis;
 use crate::config::Scope;
 use crate::diag::contain;
 use crate::eval::Program;
-use crate::inputs::Stacks;
 use crate::language::Function;
 use crate::model::{Folder, ModuleId};
 use crate::source::kind::LOCK_FILE;
@@ -45,7 +44,7 @@ impl<'a> Loaded<'_, 'a> {
     /// this evaluates those whose text does not rule out that they read one of `paths`.
     pub fn find_readers_by_evaluation(&self, paths: &[PathBuf]) {
         self.evaluate(self.may_read_file(paths), |program, id| {
-            Analysis::of(program, self.inputs, id, &|_, _| false);
+            Analysis::of(program, self.inputs, id, None, &|_, _| false);
         });
         self.evaluate(self.may_read_stack(paths), |program, id| {
             Analysis::find_stacks_read(program, self.inputs, id);
@@ -58,7 +57,7 @@ impl<'a> Loaded<'_, 'a> {
             return;
         }
         let modules = with_callers(self.project, candidates.into_iter().collect());
-        let program = self.program(&with_callees(self.project, modules.clone()));
+        let program = self.unredacted_program();
         modules.into_par_iter().for_each(|id| {
             // A bug here shows again if the module is checked.
             _ = contain(&self.project.folder(id).dir, || work(&program, id));
@@ -73,7 +72,11 @@ impl<'a> Loaded<'_, 'a> {
         let modules: BTreeSet<_> = paths.iter().flat_map(|path| holders(self, path)).collect();
         let roots: Vec<_> =
             modules.into_iter().filter(|id| !self.project.is_library(*id)).collect();
-        if roots.is_empty() { Vec::new() } else { Stacks::possible_readers(self.project, &roots) }
+        if roots.is_empty() {
+            Vec::new()
+        } else {
+            self.inputs.stacks.possible_readers(self.project, &roots)
+        }
     }
 
     fn may_read_file(&self, paths: &[PathBuf]) -> Vec<ModuleId> {

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::selection::Selection;
 use crate::config::Progress;
 use crate::diag::{Reason, Unchecked, contain};
 use crate::language::DeclKind;
@@ -21,13 +22,9 @@ pub(super) struct Analysed {
     pub skipped: FxHashSet<ModuleId>,
 }
 
-/// All that the rules find in the modules that are wanted. The checker's other modules are those
-/// that the wanted ones call.
-pub(super) fn analyse(
-    checker: &Checker,
-    is_wanted: impl Fn(ModuleId) -> bool,
-    progress: &Progress,
-) -> Analysed {
+/// All that the rules find in the modules of `selection`. The checker's other modules are those
+/// that these call.
+pub(super) fn analyse(checker: &Checker, selection: &Selection, progress: &Progress) -> Analysed {
     let (project, mut analysed) = (checker.program.project, Analysed::default());
     let foreignness: Vec<_> =
         checker.modules.par_iter().map(|id| (*id, project.foreignness(*id))).collect();
@@ -43,14 +40,14 @@ pub(super) fn analyse(
     analysed.add_unread(checker);
 
     let (wanted, mut callees): (Vec<_>, Vec<_>) =
-        current.into_iter().partition(|id| is_wanted(*id));
+        current.into_iter().partition(|id| selection.modules.contains(id));
     analysed.unchecked.extend(wanted.iter().flat_map(|id| unfollowed_calls(project, *id)));
     let without_facts: Vec<_> =
         wanted.par_iter().flat_map_iter(|id| without_facts(project, *id)).collect();
     analysed.unchecked.extend(without_facts);
     let (shared, ()) = rayon::join(
         || contain(&project.root, || checker.check_project()),
-        || analysed.add_modules(checker, &wanted, progress),
+        || analysed.add_modules(checker, selection, &wanted, progress),
     );
 
     // What shows through a call may be the callee's own fault, which only its own analysis tells.
@@ -59,7 +56,7 @@ pub(super) fn analyse(
     let involved: FxHashSet<_> =
         calls.into_iter().filter_map(|call| project.evaluated_callee(*call)).collect();
     callees.retain(|id| involved.contains(id));
-    analysed.add_modules(checker, &callees, progress);
+    analysed.add_modules(checker, selection, &callees, progress);
 
     analysed.findings.sort_by_key(|finding| finding.module);
     match shared {
@@ -112,14 +109,20 @@ impl Analysed {
         self.unchecked.push(record);
     }
 
-    fn add_modules(&mut self, checker: &Checker, modules: &[ModuleId], progress: &Progress) {
+    fn add_modules(
+        &mut self,
+        checker: &Checker,
+        selection: &Selection,
+        modules: &[ModuleId],
+        progress: &Progress,
+    ) {
         let program = checker.program;
         progress.modules.fetch_add(modules.len(), Ordering::Relaxed);
         let check_module = |id| {
             if progress.is_cancelled.load(Ordering::Relaxed) {
                 return (Vec::new(), Vec::new());
             }
-            let found = checker.check_module(id);
+            let found = checker.check_module(id, selection.focus_of(id));
             progress.done.fetch_add(1, Ordering::Relaxed);
             found
         };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::analyse::{Analysed, analyse};
 use super::baseline::Known;
 use super::load::Loaded;
-use super::selection::{Selection, Targets, with_callees, with_callers};
+use super::selection::{Selection, Targets, with_callees};
 use super::suppress::Suppressor;
 use super::{Error, Report, Workspace, affected, fix, merge};
 use crate::config::{Scope, Settings};
@@ -90,7 +90,7 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
     pub fn new(loaded: &'c Loaded<'l, 'a>, targets: &[PathBuf]) -> Self {
         let mut selection = Selection::new(loaded, targets);
         if !matches!(loaded.settings.scope, Scope::Alone) {
-            selection.modules = with_callers(loaded.project, selection.modules);
+            selection.add_callers(loaded);
         }
         let modules = with_callees(loaded.project, selection.modules.clone());
         Self { loaded, selection, program: loaded.program(&modules), modules, earlier: None }
@@ -196,11 +196,10 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
     /// What the chosen rules find at the targets, and no comment silences.
     fn findings(&self, checker: &Checker, report: &mut Report) -> Vec<Finding> {
         let Loaded { project, policies, settings, .. } = *self.loaded;
-        let is_wanted = |id| self.selection.modules.contains(&id);
         let review =
             |earlier| Review::of(earlier, checker.program, checker.inputs, checker.modules);
         let (Analysed { mut findings, mut unchecked, skipped }, review) = rayon::join(
-            || analyse(checker, is_wanted, &settings.progress),
+            || analyse(checker, &self.selection, &settings.progress),
             || self.earlier.map(review),
         );
         if settings.traces_failures {

@@ -12,7 +12,6 @@ use crate::diag::Unchecked;
 use crate::eval::Program;
 use crate::inputs::{self, Flag, Given, Inputs, Scripts};
 use crate::model::{Downloads, Generated, Manifest, ModuleCache, ModuleId, Project, Resolver};
-use crate::providers::Catalog;
 use crate::rules::RuleSet;
 use crate::source::{FileSystem, Reads, Redactions};
 
@@ -52,7 +51,7 @@ impl Workspace {
             repository: &survey.repository,
             sources,
             reads: &reads,
-            catalog: Catalog::new(settings.cache.clone()),
+            catalog: &self.catalog,
             downloads: Downloads::read(
                 sources.fs(),
                 roots.map(|(dir, _)| &**dir),
@@ -83,7 +82,8 @@ impl Workspace {
         // Tie. What is secret follows from the ties, so nothing that this evaluates may be shown.
         let given = self.given(settings, targets, &policies, &project)?;
         let program = program(&project, settings, self.rules(), Redactions::default());
-        let inputs = Inputs::tie(&program, scripts, &listing.sources, &given);
+        let inputs =
+            Inputs::tie(&program, scripts, &survey.backend_files, &listing.sources, &given);
 
         let unchecked = [&generated.unchecked[..], &unchecked, &inputs.unchecked].concat();
         Ok(work(&Loaded {
@@ -129,6 +129,11 @@ fn program<'a>(
 }
 
 impl<'a> Loaded<'_, 'a> {
+    /// Nothing that this evaluates may be shown.
+    pub fn unredacted_program(&self) -> Program<'a> {
+        program(self.project, self.settings, self.policies.known, Redactions::default())
+    }
+
     /// The last stage, Redact: a program for evaluating `modules`, which must take in their callees.
     pub fn program(&self, modules: &[ModuleId]) -> Program<'a> {
         let Self { project, inputs, .. } = *self;

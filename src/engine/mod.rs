@@ -10,11 +10,10 @@ mod fix;
 mod fold;
 mod folders;
 mod inspect;
-mod proposal;
-
 mod load;
 mod merge;
 mod needs;
+mod proposal;
 mod report;
 mod secrets;
 mod selection;

@@ -59,6 +59,7 @@ impl Workspace {
         })?;
         Ok(requests)
     }
+
     pub fn needs(
         &mut self,
         settings: &Settings,

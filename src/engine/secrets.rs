@@ -36,7 +36,6 @@ struct Concealed {
 struct Search<'s, 'a> {
     project: &'a Project<'a>,
     inputs: &'s Inputs<'a>,
-
     done: FrozenMap<ModuleId, Box<Concealed>>,
 }
 
@@ -254,7 +253,6 @@ impl<'a> Tracer<'a> {
             (_, ExprKind::String(_) | ExprKind::Number(_)) => self.secrets.push(expr.span),
             (_, ExprKind::Template(parts)) => match &**parts {
                 [Part::Interpolation(whole)] => self.conceal(whole, steps),
-
                 _ => self.conceal_texts(parts),
             },
             (_, ExprKind::Attr(base, name)) => self.conceal(base, then(steps, Some(&name.name))),

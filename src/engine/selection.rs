@@ -8,10 +8,14 @@ use rustc_hash::FxHashSet;
 
 use super::load::Loaded;
 use crate::diag::{Reason, Unchecked};
+use crate::eval::Focus;
 use crate::language::DeclKind;
 use crate::model::{ModuleId, Project, Site};
 use crate::rules::Finding;
 use crate::source::{FileId, FileKind, FileSystem, Sources, is_configuration};
+
+/// A root with more environments takes too long to evaluate in full for the sake of one of its modules.
+const MANY_ENVIRONMENTS: usize = 32;
 
 /// Some paths, each with all below it.
 #[derive(Default)]
@@ -39,6 +43,8 @@ pub(super) struct Selection {
     pub excluded: usize,
     /// The modules to analyse. At first, those at the targets.
     pub modules: BTreeSet<ModuleId>,
+    /// Those that are there only as callers, and what they are limited to if one has many environments.
+    callers: Option<(BTreeSet<ModuleId>, Focus)>,
 }
 
 impl Selection {
@@ -74,6 +80,20 @@ impl Selection {
                 .any(|file| project.modules_with(file.source.id).contains(id))
         });
         selection
+    }
+
+    pub fn add_callers(&mut self, Loaded { project, inputs, .. }: &Loaded) {
+        let all = with_callers(project, self.modules.clone());
+        let callers = &all - &self.modules;
+        if callers.iter().any(|id| inputs.tied_to(*id).count() > MANY_ENVIRONMENTS) {
+            let tree = with_callees(project, callers.clone());
+            self.callers = Some((callers, Focus::on(project, &self.modules, &tree)));
+        }
+        self.modules = all;
+    }
+
+    pub fn focus_of(&self, id: ModuleId) -> Option<&Focus> {
+        self.callers.as_ref().filter(|(callers, _)| callers.contains(&id)).map(|(_, focus)| focus)
     }
 
     /// Adds the files that are no configuration: those `named`, and the sources at the targets.

@@ -1,4 +1,5 @@
-//! What one check leaves for the next: the files that were listed, read and parsed.
+//! What one check leaves for the next: the files that were listed, read and parsed, and the
+//! facts about providers.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,8 +12,9 @@ use super::Error;
 use super::walk::{Listing, project_root};
 use crate::config::{Chain, Policies, Scope, Settings, read_chains, rules_with};
 use crate::diag::contain;
-use crate::inputs::{Flag, Scripts};
+use crate::inputs::{BackendFiles, Flag, Scripts};
 use crate::model::Repository;
+use crate::providers::Catalog;
 use crate::review::Snapshot;
 use crate::rules::RuleSet;
 use crate::source::{Disk, FileSystem, SETTINGS_FILE, Sources, is_configuration, paths};
@@ -29,10 +31,12 @@ pub(super) struct Survey {
     pub listing: Listing,
     pub chains: Vec<Chain>,
     pub scripts: OnceLock<Scripts>,
+    pub backend_files: BackendFiles,
 }
 
 pub struct Workspace {
     documents: Documents,
+    pub(super) catalog: Catalog,
     builtin: RuleSet,
     /// With those of the projects that have been configured.
     rules: RuleSet,
@@ -52,6 +56,7 @@ impl Workspace {
         let workers = Arc::new(ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?);
         Ok(Self {
             documents: Documents::of(Sources::over(files)),
+            catalog: Catalog::default(),
             builtin: rules.clone(),
             rules,
             surveys: BTreeMap::new(),
@@ -195,8 +200,14 @@ impl Workspace {
                 |files: Vec<PathBuf>| scope.spawn(move |_| files.iter().for_each(read));
             Listing::of(sources.fs(), &repository, &targets, &read_ahead)
         });
-        let survey =
-            Survey { repository, targets, listing, chains: Vec::new(), scripts: OnceLock::new() };
+        let survey = Survey {
+            repository,
+            targets,
+            listing,
+            chains: Vec::new(),
+            scripts: OnceLock::new(),
+            backend_files: BackendFiles::default(),
+        };
         self.surveys.insert(root.to_owned(), survey);
     }
 
@@ -212,6 +223,7 @@ impl Workspace {
         targets: &[PathBuf],
     ) -> Result<(), Error> {
         self.survey(root, targets);
+        self.catalog.refresh(self.documents.sources.fs(), settings.cache.as_deref());
         // A mistake in a file that has no say at the targets is no reason to stop.
         let has_say = |file: &Path| {
             let dir = paths::parent(file);

@@ -51,13 +51,7 @@ impl<'a> Evaluator<'a, '_> {
                 self.nested_block(inner, block_type, schema.as_ref(), &mut blocks);
             }
         }
-        let evaluated = EvaluatedBlock {
-            kind: block.kind(),
-            written: block,
-            reach: Reach::Always,
-            arguments,
-            blocks,
-        };
+        let evaluated = EvaluatedBlock { arguments, blocks, ..EvaluatedBlock::empty(block) };
         if let Some(schema) = schema {
             self.count_generated(schema, block, &evaluated.blocks);
             self.check_relations(schema, &evaluated);

@@ -3,7 +3,6 @@ use crate::limits::Limit;
 /// The steps of work that takes far longer, or far more memory, than one expression.
 pub(super) mod cost {
     pub const JOINED_MEMBER: usize = 4;
-
     pub const MODULE_CALL: usize = 25;
     pub const FILE: usize = 30;
 }

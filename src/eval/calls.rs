@@ -51,11 +51,8 @@ impl<'a> Evaluator<'a, '_> {
             .into_iter()
             .map(|(attribute, value)| Argument { attribute, computed: Some(value) });
         self.observe(EvaluatedBlock {
-            kind: block.kind(),
-            written: block,
-            reach: Reach::Always,
             arguments: arguments.collect(),
-            blocks: Vec::new(),
+            ..EvaluatedBlock::empty(block)
         });
         outputs.made_at(call.span, OriginKind::Outputs)
     }

@@ -1,6 +1,6 @@
 //! `try` and `can`, which catch the failures written inside them.
 
-use super::evaluator::Trial;
+use super::trial::Trial;
 use super::{Evaluator, FaultKind, Reach};
 use crate::syntax::Expr;
 use crate::value::{Truth, Type, Value};

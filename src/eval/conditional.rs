@@ -1,8 +1,8 @@
 //! `condition ? a : b`. Both arms lend their type to the result, even one that is not taken.
 
 use super::budget::cost;
-use super::evaluator::Trial;
 use super::stage::Stage;
+use super::trial::Trial;
 use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
 use crate::syntax::Expr;
 use crate::value::{Constraint, Marks, Truth, Type, Unified, Value, unify};

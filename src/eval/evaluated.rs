@@ -47,6 +47,11 @@ impl<'a> Argument<'a> {
 }
 
 impl<'a> EvaluatedBlock<'a> {
+    pub(super) fn empty(written: &'a Block) -> Self {
+        let (arguments, blocks) = Default::default();
+        Self { kind: written.kind(), written, reach: Reach::Always, arguments, blocks }
+    }
+
     pub fn argument(&self, name: &str) -> Option<&Argument<'a>> {
         self.arguments.iter().rfind(|argument| argument.attribute.name() == name)
     }

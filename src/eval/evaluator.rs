@@ -1,4 +1,4 @@
-//! The state of one run, and the bookkeeping of failures.
+//! The state of one run, and the work that it may still do.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,19 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::context::Step;
 use super::sharing::Calls;
-use super::{
-    Baseline, Context, Fault, FaultKind, Guard, Lender, Observer, Operand, Program, Reach,
-    Sighting, SightingKind,
-};
+use super::{Baseline, Event, Fault, Focus, Lender, Observer, Program, Reach, Record, Sighting};
 use crate::diag::{Reason, Unchecked};
 use crate::limits::Limit;
 use crate::model::{DeclId, Module, ModuleId, Site};
 use crate::source::{Name, Span, Tracked};
 use crate::syntax::{Expr, ExprId};
-use crate::value::{Truth, Type, Value};
-
-/// Joining larger values at every iteration would cost more than the evaluation.
-const MAX_RECORDED_JOIN: usize = 200;
+use crate::value::{Truth, Value};
 
 /// Functions that another tool adds to the language.
 pub trait Host {
@@ -28,29 +22,6 @@ pub trait Host {
 
     /// `None` for a function that is not the tool's. It may fail for want of a file.
     fn call(&self, name: &str, args: &[Value]) -> Option<Result<Value, PathBuf>>;
-}
-
-/// For each expression of a module, what covers all the values that it had without failing.
-#[derive(Default)]
-pub struct Record(FxHashMap<ExprId, Value>);
-
-impl Record {
-    pub fn get(&self, expr: &Expr) -> Option<&Value> {
-        self.0.get(&expr.id())
-    }
-
-    pub(super) fn add(&mut self, expr: &Expr, value: &Value) {
-        let widen = |seen: &mut Value| {
-            if seen.is_same_node(value) || seen.size().max(value.size()) <= MAX_RECORDED_JOIN {
-                *seen = seen.join(value);
-            } else {
-                let marks = (seen.deep_marks() | value.deep_marks()).possible();
-                *seen =
-                    Value::opaque(seen.ty().outline().join(&value.ty().outline())).marked(marks);
-            }
-        };
-        self.0.entry(expr.id()).and_modify(widen).or_insert_with(|| value.clone());
-    }
 }
 
 /// All that a run found out.
@@ -91,6 +62,8 @@ pub struct Evaluator<'a, 'r> {
     pub(super) observer: Option<Observer<'r, 'a>>,
     /// How many instances the observer has made something of.
     pub(super) observed: usize,
+    pub(super) heeds: Event,
+    pub(super) focus: Option<&'r Focus>,
     /// Whether the current instance exists. `None` if it is evaluated only as validation does that.
     pub(super) presence: Option<Reach>,
     /// The last evaluation of each module that is called.
@@ -113,20 +86,11 @@ pub struct Evaluator<'a, 'r> {
     pub(super) accepted: FxHashMap<ExprId, Value>,
     pub(super) found: Evaluation<'a>,
     /// Whether the expression so far fails, as `try` would see it.
-    fails: Truth,
+    pub(super) fails: Truth,
     pub(super) steps: usize,
     step_limit: usize,
     /// Whether it is on record that the run has used up its steps.
     has_run_out: bool,
-}
-
-/// An evaluation whose failures have not yet been judged to count.
-pub(super) struct Trial<'a, T = Value> {
-    pub value: T,
-    pub fails: Truth,
-    pub faults: Vec<Fault<'a>>,
-    sightings: Vec<Sighting<'a>>,
-    unchecked: Vec<Unchecked>,
 }
 
 impl<'a, 'r> Evaluator<'a, 'r> {
@@ -141,6 +105,8 @@ impl<'a, 'r> Evaluator<'a, 'r> {
             callers: Vec::new(),
             observer: None,
             observed: 0,
+            heeds: Event::Noted,
+            focus: None,
             presence: Some(Reach::Always),
             last_calls: FxHashMap::default(),
             earlier_calls: None,
@@ -275,149 +241,5 @@ impl<'a, 'r> Evaluator<'a, 'r> {
         self.frame.symbols.truncate(outer);
         self.frame.iteration = outer_iteration;
         result
-    }
-
-    pub(super) fn context(&self) -> Context<'a> {
-        Context {
-            site: self.site(),
-            key: self.frame.key.clone(),
-            callers: self.callers.clone(),
-            template_call: self.template_calls.first().copied(),
-            guards: Vec::new(),
-            iteration: self.frame.iteration.clone(),
-        }
-    }
-
-    /// Notes that the current operation may fail for some of the values that it could be given.
-    pub(super) fn doubt(&mut self) {
-        self.fails = self.fails.max(Truth::Maybe);
-    }
-
-    /// An unknown result of an operation that may also fail.
-    pub(super) fn give_up(&mut self, ty: Type) -> Value {
-        self.doubt();
-        Value::opaque(ty)
-    }
-
-    /// Records a failure, and returns the value that stands for it.
-    pub(super) fn fail(
-        &mut self,
-        expr: &'a Expr,
-        kind: FaultKind<'a>,
-        operands: Vec<Operand<'a>>,
-    ) -> Value {
-        self.fail_with(Reach::Always, expr, kind, operands)
-    }
-
-    pub(super) fn fail_with(
-        &mut self,
-        reach: Reach,
-        expr: &'a Expr,
-        kind: FaultKind<'a>,
-        operands: Vec<Operand<'a>>,
-    ) -> Value {
-        self.note_fault(reach, expr, kind, operands);
-        if reach == Reach::Maybe {
-            return self.give_up(Type::Top);
-        }
-        self.fails = Truth::Yes;
-        Value::failed(Type::Dynamic)
-    }
-
-    /// Records a failure that leaves evaluation as it is.
-    pub(super) fn note_fault(
-        &mut self,
-        reach: Reach,
-        expr: &'a Expr,
-        kind: FaultKind<'a>,
-        operands: Vec<Operand<'a>>,
-    ) {
-        self.found.faults.push(Fault {
-            kind,
-            expr,
-            operands,
-            reach,
-            needs_instance: false,
-            caught_by: None,
-            context: self.context(),
-        });
-    }
-
-    pub(super) fn sight(&mut self, expr: &'a Expr, kind: SightingKind<'a>) {
-        self.found.sightings.push(Sighting {
-            kind,
-            expr,
-            reach: Reach::Always,
-            context: self.context(),
-        });
-    }
-
-    /// Runs `body` and holds back what it found. Dropping the trial treats it as dead code.
-    pub(super) fn trial<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> Trial<'a, T> {
-        let (faults, sightings) = (self.found.faults.len(), self.found.sightings.len());
-        let unchecked = self.found.unchecked.len();
-        let outer = std::mem::take(&mut self.fails);
-        let value = body(self);
-        Trial {
-            value,
-            fails: std::mem::replace(&mut self.fails, outer),
-            faults: self.found.faults.split_off(faults),
-            sightings: self.found.sightings.split_off(sightings),
-            unchecked: self.found.unchecked.split_off(unchecked),
-        }
-    }
-
-    /// Lets a trial count, as code that `guard` runs always or maybe.
-    pub(super) fn commit<T>(
-        &mut self,
-        mut trial: Trial<'a, T>,
-        reach: Reach,
-        guard: Option<Guard<'a>>,
-    ) -> T {
-        let depth = self.callers.len();
-        for fault in &mut trial.faults {
-            fault.reach = fault.reach.min(reach);
-            if fault.context.callers.len() == depth {
-                fault.context.guards.extend(guard);
-            }
-        }
-        for sighting in &mut trial.sightings {
-            sighting.reach = sighting.reach.min(reach);
-        }
-        let limit = if reach == Reach::Always { Truth::Yes } else { Truth::Maybe };
-        self.fails = self.fails.max(trial.fails.min(limit));
-        self.found.faults.append(&mut trial.faults);
-        self.found.sightings.append(&mut trial.sightings);
-        self.found.unchecked.append(&mut trial.unchecked);
-        trial.value
-    }
-
-    /// Runs `body` as code that `guard` runs always or maybe.
-    pub(super) fn guarded<T>(
-        &mut self,
-        reach: Reach,
-        guard: Guard<'a>,
-        body: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let trial = self.trial(body);
-        self.commit(trial, reach, Some(guard))
-    }
-
-    /// Lets a trial count as code that may not run, except for what validation reports anyway.
-    pub(super) fn commit_unless_validated<T>(
-        &mut self,
-        mut trial: Trial<'a, T>,
-        guard: Guard<'a>,
-    ) -> T {
-        let validated = self.take_validated(&mut trial);
-        self.found.faults.extend(validated);
-        self.commit(trial, Reach::Maybe, Some(guard))
-    }
-
-    pub(super) fn take_validated<T>(&self, trial: &mut Trial<'a, T>) -> Vec<Fault<'a>> {
-        trial
-            .faults
-            .extract_if(.., |it| it.reach == Reach::Always && self.shows_in_validate(it))
-            .collect()
     }
 }

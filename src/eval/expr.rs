@@ -2,7 +2,7 @@
 
 use super::{Evaluator, FaultKind, Operand, Usage};
 use crate::limits::Limit;
-use crate::model::Named;
+use crate::model::{DeclId, Named};
 use crate::syntax::{Expr, ExprKind, Item};
 use crate::value::{Bounds, Constraint, Facts, Marks, Order, OriginKind, Type, Value};
 
@@ -83,11 +83,14 @@ impl<'a> Evaluator<'a, '_> {
 
     /// The value of `expr` if it is a reference such as `var.x`.
     fn named(&mut self, expr: &'a Expr) -> Option<Value> {
-        let named = Named::of(expr)?;
+        let module = self.module().filter(|_| self.template_calls.is_empty())?;
+        let value_of = |id: DeclId| self.frame.values[id.index()].clone();
+        if let Some(id) = module.target_of(expr) {
+            return Some(value_of(id).unwrap_or_else(Value::anything));
+        }
         if self.symbol(expr.root().as_name()?).is_some() {
             return None;
         }
-        let module = self.module().filter(|_| self.template_calls.is_empty())?;
         let path = |dir: Option<&std::path::Path>| {
             Value::unknown(
                 Type::String,
@@ -97,13 +100,11 @@ impl<'a> Evaluator<'a, '_> {
                 },
             )
         };
-        Some(match named {
-            Named::Decl(address) => {
-                let value = module
-                    .find(address)
-                    .and_then(|decl| self.frame.values[decl.id.index()].clone());
-                value.unwrap_or_else(Value::anything)
-            }
+        Some(match Named::of(expr)? {
+            Named::Decl(address) => module
+                .find(address)
+                .and_then(|decl| value_of(decl.id))
+                .unwrap_or_else(Value::anything),
             Named::Builtin("path", "module") => path(Some(&module.dir)),
             Named::Builtin("path", "root") => path(self.working_dir),
             Named::Builtin("path", "cwd") => path(None),

@@ -132,7 +132,6 @@ pub struct Fault<'a> {
 pub enum SightingKind<'a> {
     /// A call of a watched function, with its arguments before conversion.
     Call(Vec<Value>),
-
     /// A `dynamic` block surely produces content, as far as its own `for_each` decides.
     Content,
     /// A template file was rendered.
@@ -172,6 +171,7 @@ impl<'a> Fault<'a> {
         matches!(self.kind, FaultKind::Validation(_) | FaultKind::Precondition(_))
             && self.context.callers.is_empty()
     }
+
     pub fn is_about_null(&self) -> bool {
         if let FaultKind::Objection(objection) = &self.kind {
             return matches!(objection.ground, Ground::Null(_) | Ground::Needs { .. });
@@ -183,6 +183,7 @@ impl<'a> Fault<'a> {
                 | FaultKind::ModuleArgument { mismatch: None, .. }
         )
     }
+
     /// The reason in a few words, without any value.
     pub fn summary(&self) -> String {
         let kind = |at: usize| self.operands.get(at).map(|it| it.value.noun()).unwrap_or_default();

@@ -1,7 +1,7 @@
 //! `count` and `for_each`: which instances a block has, and the value that they make together.
 
 use super::comprehension::Pass;
-use super::evaluator::Trial;
+use super::trial::Trial;
 use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
 use crate::limits::Limit;
 use crate::model::Decl;

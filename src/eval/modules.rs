@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::built_in::is_ephemeral;
 use super::evaluator::Frame;
 use super::sharing::Changes;
-use super::{Baseline, Evaluation, Evaluator, Keeper, Operand, Run, resources};
+use super::{Baseline, Evaluation, Evaluator, Event, Keeper, Operand, Run};
 use crate::language::{DeclKind, Place};
 use crate::model::{Decl, DeclId, Form};
 use crate::syntax::Block;
@@ -29,15 +29,15 @@ impl<'a> Evaluator<'a, '_> {
 
     pub(super) fn evaluate_module(&mut self, run: &Run) -> Baseline {
         let module = self.program.project.module(run.module);
-        let (values, mut is_eventful, is_particular) = match run.baseline {
-            Some(earlier) => {
-                (earlier.values.clone(), earlier.is_eventful.clone(), earlier.is_particular)
-            }
-            None => (vec![None; module.decls.len()], vec![false; module.decls.len()], false),
+        let (values, mut events) = match run.baseline {
+            Some(earlier) => (earlier.values.clone(), earlier.events.clone()),
+            None => (vec![None; module.decls.len()], vec![Event::Decisive; module.decls.len()]),
         };
+        let is_particular = run.baseline.is_some_and(|earlier| earlier.is_particular);
         (self.frame.module, self.frame.values) = (Some(run.module), values);
-        let mut is_wanted = vec![run.only.is_none(); module.decls.len()];
-        for id in run.only.unwrap_or_default() {
+        let only = run.only.or(self.focus.map(|focus| focus.within(run.module)));
+        let mut is_wanted = vec![only.is_none(); module.decls.len()];
+        for id in only.unwrap_or_default() {
             is_wanted[id.index()] = true;
         }
         let readers = run
@@ -47,19 +47,19 @@ impl<'a> Evaluator<'a, '_> {
             .flat_map(|_| &module.workspace_readers)
             .chain(&run.bindings.stale);
         for id in readers.chain(run.bindings.assumed.iter().map(|(decl, ..)| decl)) {
-            is_eventful[id.index()] = true;
+            events[id.index()] = Event::Decisive;
         }
-        let mut changes = Changes::none(module);
+        let (mut changes, heeds) = (Changes::none(module), self.heeds);
         // Going over the declarations is work too, if less than evaluating them.
         self.steps += module.decls.len() / 4;
 
         for group in module.components() {
             let is_due =
-                |id: &DeclId| is_eventful[id.index()] || changes.reach(module, module.decl(*id));
+                |id: &DeclId| events[id.index()] >= heeds || changes.reach(module.decl(*id));
             // Members of a cycle read each other early, and must not find what the baseline left there.
             if group.len() > 1 && group.iter().any(is_due) {
                 for id in group.iter().filter(|id| module.decl(**id).kind() != DeclKind::Variable) {
-                    (self.frame.values[id.index()], is_eventful[id.index()]) = (None, true);
+                    (self.frame.values[id.index()], events[id.index()]) = (None, Event::Decisive);
                 }
             }
             for decl in group.iter().map(|id| module.decl(*id)) {
@@ -73,16 +73,14 @@ impl<'a> Evaluator<'a, '_> {
                 if let Some(value) = given {
                     self.assign(decl, value, &mut changes);
                 }
-                let is_due =
-                    || run.baseline.is_none() || is_eventful[at] || changes.reach(module, decl);
-                if (is_wanted[at] || is_given) && is_due() {
-                    is_eventful[at] = self.update(decl, is_given, &mut changes);
+                if (is_wanted[at] || is_given) && (events[at] >= heeds || changes.reach(decl)) {
+                    events[at] = self.update(decl, is_given, &mut changes);
                 }
             }
         }
         Baseline {
             values: std::mem::take(&mut self.frame.values),
-            is_eventful,
+            events,
             is_particular: !run.bindings.variables.is_empty(),
             ..Baseline::default()
         }
@@ -94,11 +92,11 @@ impl<'a> Evaluator<'a, '_> {
         *slot = Some(value);
     }
 
-    /// Evaluates `decl`, or only checks it if its value `is_given`. Says whether anything came up.
-    fn update(&mut self, decl: &Decl<'a>, is_given: bool, changes: &mut Changes) -> bool {
-        let events =
-            |this: &Self| (this.found.sightings.len(), this.found.unchecked.len(), this.observed);
-        let (before, faults) = (events(self), self.found.faults.len());
+    /// Evaluates `decl`, or only checks it if its value `is_given`.
+    fn update(&mut self, decl: &Decl<'a>, is_given: bool, changes: &mut Changes) -> Event {
+        let notes = |this: &Self| this.found.sightings.len() + this.observed;
+        let (noted, faults) = (notes(self), self.found.faults.len());
+        let unchecked = self.found.unchecked.len();
         if !is_given {
             let value = self.declaration(decl);
             self.assign(decl, value, changes);
@@ -110,9 +108,12 @@ impl<'a> Evaluator<'a, '_> {
                 self.frame.values[decl.id.index()].insert(Value::failed(Type::Top)),
             );
         }
-        events(self) != before
-            || self.is_spent()
-            || self.found.faults[faults..].iter().any(|fault| fault.caught_by.is_none())
+        let least = match () {
+            () if self.found.unchecked.len() != unchecked || self.is_spent() => Event::Decisive,
+            () if notes(self) != noted => Event::Noted,
+            () => Event::None,
+        };
+        self.found.faults[faults..].iter().map(Event::of).fold(least, Event::max)
     }
 
     fn declaration(&mut self, decl: &Decl<'a>) -> Value {
@@ -133,38 +134,7 @@ impl<'a> Evaluator<'a, '_> {
                 self.expand_instances(decl, &mut |this| this.call_module(decl, block))
             }
             Place::Output => self.output(decl, block),
-            _ => {
-                let schema = self
-                    .top
-                    .zip(self.site())
-                    .and_then(|(top, site)| self.program.project.schema(top, site));
-                self.expand_instances(decl, &mut |this| {
-                    let first = this.found.faults.len();
-                    let evaluated = this.body(block, block_type, schema.as_ref());
-                    this.doubt_beside_unknowns(&evaluated, first);
-                    if let Some(schema) = &schema {
-                        this.claim_name(schema, &evaluated);
-                    }
-                    this.find_import_target(decl);
-                    let deferral =
-                        (decl.kind() == DeclKind::Data).then(|| this.deferral_of(decl)).flatten();
-                    let mut lent = this.borrow_outputs(decl, &evaluated);
-                    this.found.has_borrowed |= !lent.is_empty();
-                    if this.reads_arguments {
-                        lent.extend(evaluated.members(this.program, schema.as_ref()));
-                    }
-                    let value = resources::instance(
-                        this.program,
-                        decl,
-                        &evaluated,
-                        schema.as_ref(),
-                        deferral,
-                        lent,
-                    );
-                    this.observe(evaluated);
-                    value
-                })
-            }
+            _ => self.provided_block(decl, block),
         }
     }
 

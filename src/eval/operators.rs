@@ -1,6 +1,6 @@
 //! Unary and binary operators.
 
-use super::evaluator::Trial;
+use super::trial::Trial;
 use super::{Evaluator, FaultKind, Guard, Operand, Reach, Usage};
 use crate::language::features;
 use crate::syntax::{BinaryOp, Expr, UnaryOp};

@@ -20,7 +20,6 @@ pub struct Program<'a> {
     pub budget: Budget,
     /// The functions whose calls are kept as sightings.
     pub(super) watched: Vec<&'static str>,
-
     /// Once another thread sets it, no further work is allowed.
     pub is_cancelled: Arc<AtomicBool>,
     modules: Vec<Shared<'a>>,
@@ -47,7 +46,6 @@ impl<'a> Program<'a> {
             redactions,
             budget,
             watched,
-
             is_cancelled: Arc::default(),
             decoded: Mutex::default(),
             modules: project.module_ids().map(|_| Shared::default()).collect(),

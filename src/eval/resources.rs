@@ -1,19 +1,64 @@
-//! What a reference to a resource gives.
+//! Resources, and what a reference to one gives.
 
 use super::attributes::ProvidedObject;
-
-use super::{EvaluatedBlock, Program, Reach};
+use super::{EvaluatedBlock, Evaluator, Program, Reach, reads_stack};
 use crate::language::DeclKind;
 use crate::model::Decl;
 use crate::providers::{BlockSchema, Flags};
-use crate::source::Name;
-use crate::source::Span;
+use crate::source::{Name, Span};
+use crate::syntax::Block;
 use crate::value::{Attributes, Facts, Marks, OriginKind, Type, Value};
 
 const BUILT_IN: &str = "terraform_data";
 
+/// Whether a reference to `decl` gives the same for each instance and in each run, whatever its arguments.
+pub(super) fn is_uniform(decl: &Decl) -> bool {
+    !decl.passes_arguments_on() && !reads_stack(decl)
+}
+
+impl<'a> Evaluator<'a, '_> {
+    /// Evaluates a resource, or another block that has no value of its own.
+    pub(super) fn provided_block(&mut self, decl: &Decl<'a>, block: &'a Block) -> Value {
+        let (project, block_type) = (self.program.project, decl.kind().block_type());
+        let schema = self.top.zip(self.site()).and_then(|(top, site)| project.schema(top, site));
+        let deferral = (decl.kind() == DeclKind::Data).then(|| self.deferral_of(decl)).flatten();
+        let is_uniform = is_uniform(decl) && !self.reads_arguments;
+        let mut uniform = self.frame.values[decl.id.index()]
+            .clone()
+            .filter(|_| is_uniform && decl.repetition().is_none() && decl.enabled().is_none());
+        let is_examined = self.focus.zip(self.site()).is_none_or(|(it, site)| it.examines(site));
+        if is_uniform && !is_examined {
+            let blank = EvaluatedBlock::empty(block);
+            let value = uniform.unwrap_or_else(|| {
+                instance(self.program, decl, &blank, schema, deferral, Vec::new())
+            });
+            return self.expand_instances(decl, &mut |_| value.clone());
+        }
+        self.expand_instances(decl, &mut |this| {
+            let first = this.found.faults.len();
+            let evaluated = this.body(block, block_type, schema);
+            this.doubt_beside_unknowns(&evaluated, first);
+            if let Some(schema) = schema {
+                this.claim_name(schema, &evaluated);
+            }
+            this.find_import_target(decl);
+            let value = uniform.take().unwrap_or_else(|| {
+                let mut lent = this.borrow_outputs(decl, &evaluated);
+                this.found.has_borrowed |= !lent.is_empty();
+                if this.reads_arguments {
+                    lent.extend(evaluated.members(this.program, schema));
+                }
+                instance(this.program, decl, &evaluated, schema, deferral, lent)
+            });
+            uniform = is_uniform.then(|| value.clone());
+            this.observe(evaluated);
+            value
+        })
+    }
+}
+
 /// One instance of `decl`.
-pub(super) fn instance<'a>(
+fn instance<'a>(
     program: &Program<'a>,
     decl: &Decl,
     block: &EvaluatedBlock<'a>,

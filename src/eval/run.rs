@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{
-    Baseline, Bindings, Evaluation, Evaluator, Fault, Lender, Observer, Operand, Program, Record,
-    Usage,
+    Baseline, Bindings, Evaluation, Evaluator, Event, Fault, Focus, Lender, Observer, Operand,
+    Program, Record, Usage,
 };
 use crate::model::{DeclId, ModuleId};
 use crate::syntax::{Attribute, Expr};
@@ -22,10 +22,14 @@ pub struct Run<'r> {
     pub baseline: Option<&'r Baseline>,
     /// Limits the run to these declarations.
     pub only: Option<&'r [DeclId]>,
+    /// The same for every module that it enters.
+    pub focus: Option<&'r Focus>,
     /// Whether called modules are evaluated too.
     pub enters_calls: bool,
     /// With one, the run also goes by code that may not be what is deployed.
     pub lender: Option<&'r dyn Lender>,
+    /// The least that is of interest. Anything less may be missing from the result.
+    pub heeds: Event,
 }
 
 impl<'r> Run<'r> {
@@ -37,8 +41,10 @@ impl<'r> Run<'r> {
             working_dir,
             baseline: None,
             only: None,
+            focus: None,
             enters_calls: true,
             lender: None,
+            heeds: Event::Noted,
         }
     }
 }
@@ -90,6 +96,8 @@ impl<'a> Program<'a> {
         evaluator.working_dir = run.working_dir;
         evaluator.enters_calls = run.enters_calls;
         evaluator.lender = run.lender;
+        evaluator.heeds = run.heeds;
+        evaluator.focus = run.focus;
         evaluator.reads_arguments = run.bindings.reads_arguments;
         evaluator.workspace.clone_from(&run.bindings.workspace);
         evaluator.assumed = &run.bindings.assumed;

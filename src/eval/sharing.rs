@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::{Fault, Reach};
 use crate::language::DeclKind;
 use crate::model::{Decl, Module, Site};
 use crate::source::Span;
@@ -16,12 +17,33 @@ use crate::value::{Change, Fields, Marks, Value};
 #[derive(Default)]
 pub struct Baseline {
     pub values: Vec<Option<Value>>,
-    /// Whether a failure, a sighting or a limit came up in it, or the observer took note of it.
-    pub(super) is_eventful: Vec<bool>,
+    pub(super) events: Vec<Event>,
     /// Whether any variable had a value, and was not left open.
     pub(super) is_particular: bool,
     /// The same for the modules that a run has entered, unless this is one of those.
     pub(super) calls: Calls,
+}
+
+/// The most that has come up in the evaluation of a declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Event {
+    None,
+    /// A sighting, or the observer has taken note.
+    Noted,
+    /// A failure that may not be reached.
+    Doubtful,
+    /// A sure failure, or a limit.
+    Decisive,
+}
+
+impl Event {
+    pub(super) fn of(fault: &Fault) -> Self {
+        match fault.reach {
+            _ if fault.caught_by.is_some() => Self::None,
+            Reach::Maybe => Self::Doubtful,
+            Reach::Always => Self::Decisive,
+        }
+    }
 }
 
 /// By the calls that lead to each, and the `depends_on` that puts off its data sources.
@@ -48,32 +70,40 @@ impl Baseline {
     /// inputs.
     #[must_use]
     pub fn settled(mut self) -> Self {
-        self.is_eventful.fill(false);
+        self.events.fill(Event::None);
         self
     }
 }
 
-/// How far each declaration of a module has moved from a baseline.
-pub(super) struct Changes(Vec<Change>);
+/// For each declaration of a module, how far it or anything that it reads has moved from a baseline.
+pub(super) struct Changes<'m, 'a> {
+    module: &'m Module<'a>,
+    reaching: Vec<Change>,
+}
 
-impl Changes {
-    pub fn none(module: &Module) -> Self {
-        Self(vec![Change::None; module.decls.len()])
+impl<'m, 'a> Changes<'m, 'a> {
+    pub fn none(module: &'m Module<'a>) -> Self {
+        Self { module, reaching: vec![Change::None; module.decls.len()] }
     }
 
     pub fn note(&mut self, decl: &Decl, before: Option<&Value>, now: &Value) {
-        self.0[decl.id.index()] = before.map_or(Change::Content, |before| now.change_from(before));
+        let change = before.map_or(Change::Content, |before| now.change_from(before));
+        for id in self.module.dependents(decl.id).iter().chain([&decl.id]) {
+            let reaching = &mut self.reaching[id.index()];
+            *reaching = change.max(*reaching);
+        }
     }
 
-    /// Whether `decl`, or anything that it reads, has changed enough to matter to it.
-    pub fn reach(&self, module: &Module, decl: &Decl) -> bool {
-        // Only a value that is passed on takes its places along.
-        let passes_on = match decl.kind() {
-            DeclKind::Local | DeclKind::Output | DeclKind::Module => true,
-            _ => decl.passes_arguments_on(),
-        };
-        let least = if passes_on { Change::Places } else { Change::Content };
-        let read = module.uses(decl.id).iter().filter(|read| read.is_dependency);
-        read.map(|read| read.target).chain([decl.id]).any(|id| self.0[id.index()] >= least)
+    /// Whether that is far enough to matter to `decl`.
+    pub fn reach(&self, decl: &Decl) -> bool {
+        match self.reaching[decl.id.index()] {
+            Change::None => false,
+            // Only a value that is passed on takes its places along.
+            Change::Places => {
+                matches!(decl.kind(), DeclKind::Local | DeclKind::Output | DeclKind::Module)
+                    || decl.passes_arguments_on()
+            }
+            Change::Content => true,
+        }
     }
 }

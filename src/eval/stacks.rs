@@ -3,14 +3,10 @@
 use std::path::PathBuf;
 
 use super::{EvaluatedBlock, Evaluator};
-use crate::language::DeclKind;
+use crate::language::{DeclKind, REMOTE_STATE, STACK_READERS, WORKSPACE_OUTPUTS};
 use crate::model::{Decl, ModuleId, Project};
 use crate::source::{Extent, Name, Span};
 use crate::value::{Facts, Fields, OriginKind, Type, Value};
-
-const REMOTE_STATE: &str = "terraform_remote_state";
-const WORKSPACE_OUTPUTS: &str = "tfe_outputs";
-pub const STACK_READERS: [&str; 2] = [REMOTE_STATE, WORKSPACE_OUTPUTS];
 
 /// Where a data source looks for a state.
 pub enum StatePlace {

@@ -101,6 +101,7 @@ impl<'a> Environment<'a> {
             is_deployment: false,
         }
     }
+
     /// How users know it: by its file, as seen from the project's `root`.
     pub fn name(&self, root: &Path) -> String {
         match &self.source {
@@ -149,6 +150,7 @@ impl Given {
         let texts = cli_args::names("plan").map(|name| text(&name));
         texts.into_iter().flatten().flat_map(|(_, text)| cli_args::arguments(text, None)).collect()
     }
+
     pub(super) fn inherited(&self) -> Vec<Assignment<'static>> {
         let read =
             |(key, text): &(String, String)| Assignment::from_environment(key, None, text.clone());

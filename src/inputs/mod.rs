@@ -44,6 +44,6 @@ pub use project::Inputs;
 pub use receive::Refusal;
 pub use scripts::Scripts;
 pub use spelling::{has_hole, is_hole};
-pub use stacks::Stacks;
+pub use stacks::{BackendFiles, Stacks};
 pub use terragrunt::{Dependency, MissingPath, Mock, Units, generated};
 pub use test_files::{Subject, TestRun, Tests};

@@ -7,7 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::environment::Kind;
 use super::tfvars::VariableFiles;
 use super::tie::Builder;
-use super::{Assignment, Channel, Command, Environment, Given, Scripts, Stacks, Tests, Tie, Units};
+use super::{
+    Assignment, BackendFiles, Channel, Command, Environment, Given, Scripts, Stacks, Tests, Tie,
+    Units,
+};
 use crate::diag::{Doubt, Unchecked, contain};
 use crate::eval::Program;
 use crate::model::{ModuleId, Project};
@@ -23,7 +26,7 @@ pub struct Inputs<'a> {
     pub strays: Vec<PathBuf>,
     pub tests: Tests<'a>,
     pub units: Units<'a>,
-    pub stacks: Stacks,
+    pub stacks: Stacks<'a>,
     pub unchecked: Vec<Unchecked>,
     loaded: FxHashSet<FileId>,
     pub(super) sources: &'a Sources,
@@ -42,6 +45,7 @@ impl<'a> Inputs<'a> {
     pub fn tie(
         program: &Program<'a>,
         scripts: &'a Scripts,
+        backend_files: &'a BackendFiles,
         paths: &[PathBuf],
         given: &Given,
     ) -> Self {
@@ -74,7 +78,7 @@ impl<'a> Inputs<'a> {
             tests: Tests::read(project, paths),
             unchecked: [&scripts.unchecked[..], &units.unchecked, &tied.unchecked].concat(),
             units,
-            stacks: Stacks::default(),
+            stacks: Stacks::new(backend_files),
             sources: project.sources(),
             scripts,
             loaded: tied.loaded,

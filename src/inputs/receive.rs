@@ -93,6 +93,7 @@ impl<'a> Assignment<'a> {
         let expr = parse_expression(Text::derived(&quoted, self.value_span?)).ok()?;
         Some(program.project.documents.keep_expression(expr))
     }
+
     /// The value as it would be if the variable at `site` had a type for which it is parsed.
     pub fn parsed(&self, program: &Program<'a>, site: Site) -> Result<Value, Refusal> {
         match (&self.content, self.as_text()) {

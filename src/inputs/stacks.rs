@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use elsa::sync::FrozenMap;
 use rayon::prelude::*;
 
 use super::spelling::words;
-use crate::eval::{Lender, STACK_READERS, StatePlace};
-use crate::language::{STATE_CONTAINERS, state_name_of};
+use crate::eval::{Lender, StatePlace};
+use crate::language::{STACK_READERS, STATE_CONTAINERS, state_name_of};
 use crate::model::{ModuleId, Project};
 use crate::source::fs::{Entry, Node};
-use crate::source::{FileSystem, SourceFile, Span, paths};
-use crate::syntax::skim::Word;
+use crate::source::{FileSystem, Span, paths};
 use crate::syntax::{Block, Body};
 use crate::value::{Fields, Piece, Value};
 
@@ -30,46 +30,57 @@ struct Home {
     sign: Span,
 }
 
+/// The files below each root that may be meant for `-backend-config`.
 #[derive(Default)]
-pub struct Stacks(OnceLock<Vec<Home>>);
+pub struct BackendFiles(FrozenMap<PathBuf, Vec<PathBuf>>);
 
-impl Lender for Stacks {
+impl BackendFiles {
+    fn below(&self, files: &dyn FileSystem, dir: &Path) -> &[PathBuf] {
+        let find = || self.0.insert(dir.to_owned(), partial_files(files, dir, PARTIAL_DEPTH));
+        self.0.get(dir).unwrap_or_else(find)
+    }
+}
+
+pub struct Stacks<'a> {
+    files: &'a BackendFiles,
+    homes: OnceLock<Vec<Home>>,
+}
+
+impl Lender for Stacks<'_> {
     fn root_at(&self, project: &Project, place: &StatePlace) -> Option<(ModuleId, Span)> {
-        let homes =
-            self.0.get_or_init(|| project.module_ids().flat_map(|id| homes(project, id)).collect());
+        let all = || project.module_ids().flat_map(|id| homes(project, self.files, id)).collect();
+        let homes = self.homes.get_or_init(all);
         let mut matching = homes.iter().filter(|home| home.is_at(project, place));
         let Some(first) = matching.next() else { return by_default(project, place) };
         matching.all(|other| other.root == first.root).then_some((first.root, first.sign))
     }
 }
 
-impl Stacks {
+impl<'a> Stacks<'a> {
+    pub(super) fn new(files: &'a BackendFiles) -> Self {
+        Self { files, homes: OnceLock::new() }
+    }
+
     /// The modules whose text does not rule out that they read the state of one of `roots`. Only the
     /// files that read some state are parsed.
-    pub fn possible_readers(project: &Project, roots: &[ModuleId]) -> Vec<ModuleId> {
-        let homes: Vec<_> = roots.iter().flat_map(|id| homes(project, *id)).collect();
+    pub fn possible_readers(&self, project: &Project, roots: &[ModuleId]) -> Vec<ModuleId> {
+        let homes: Vec<_> = roots.iter().flat_map(|id| homes(project, self.files, *id)).collect();
         let may_match = |block: &Block| {
             written_name(block).is_none_or(|(backend, key, name)| {
                 let is_named = |home: &Home| home.get(key).is_some_and(|own| name.matches(own));
                 homes.iter().any(|home| home.backend == backend && is_named(home))
             })
         };
-        let words = STACK_READERS.map(Word::new);
-        let may_read = |file: &SourceFile| {
-            let is_reader =
-                |block: &&Block| block.label(0).is_some_and(|it| STACK_READERS.contains(&it));
-            words.iter().any(|word| word.may_be_in(file))
-                && project
-                    .documents
-                    .parse(file)
-                    .body
-                    .blocks_of("data")
-                    .filter(is_reader)
-                    .any(may_match)
+        let is_reader = |id: &ModuleId| {
+            let blocks =
+                project.folder(*id).blocks_where(project.documents, |it| it.may_read_stack);
+            let reads_stack = |block: &&Block| {
+                block.kind() == "data"
+                    && block.label(0).is_some_and(|it| STACK_READERS.contains(&it))
+            };
+            blocks.filter(reads_stack).any(may_match)
         };
         let ids: Vec<_> = project.module_ids().collect();
-        let is_reader =
-            |id: &ModuleId| project.folder(*id).files.iter().any(|file| may_read(file.source));
         ids.into_par_iter().filter(is_reader).collect()
     }
 }
@@ -189,7 +200,7 @@ fn literals(body: &Body) -> impl Iterator<Item = (String, String)> {
     })
 }
 
-fn homes(project: &Project, id: ModuleId) -> Vec<Home> {
+fn homes(project: &Project, files: &BackendFiles, id: ModuleId) -> Vec<Home> {
     let mut found = managed_workspaces(project, id);
     for block in project.backends(id) {
         let backend = block.label(0).unwrap_or("remote");
@@ -199,8 +210,7 @@ fn homes(project: &Project, id: ModuleId) -> Vec<Home> {
             settings: literals(&block.body).chain(more).collect(),
             sign: block.header(),
         };
-        let partials =
-            partial_files(project.sources().fs(), &project.folder(id).dir, PARTIAL_DEPTH);
+        let partials = files.below(project.sources().fs(), &project.folder(id).dir);
         let partials = partials.iter().filter(|path| project.module_around(path) == Some(id));
         let files = partials.filter_map(|path| project.sources().open(path).ok());
         let before = found.len();
@@ -229,7 +239,7 @@ fn partial_files(files: &dyn FileSystem, dir: &Path, depth: usize) -> Vec<PathBu
 
 /// The workspaces that the module `id` sets up for other roots, each with its `working_directory`.
 fn managed_workspaces(project: &Project, id: ModuleId) -> Vec<Home> {
-    if !project.folder(id).may_name(&Word::new("working_directory")) {
+    if !project.folder(id).files.iter().any(|file| file.outline.may_set_up_workspace) {
         return Vec::new();
     }
     let home = |block: &Block| {

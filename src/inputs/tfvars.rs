@@ -71,7 +71,7 @@ impl<'a> VariableFile<'a> {
         };
         !FileKind::of(&self.path).is_automatic()
             && (broken_lines.any(|line| MARKUP.is_match(line))
-                || SUBSTITUTION.is_match(&file.text)
+                || (file.text.contains("${") && SUBSTITUTION.is_match(&file.text))
                 || (kind::is_sample(&self.path)
                     && (!self.document.errors.is_empty()
                         || blanks::are_in(&file.text)

@@ -38,6 +38,7 @@ impl Scalar {
     pub fn spelling(&self) -> String {
         if self.may_be_respelt() { hole(&self.text) } else { self.text.clone() }
     }
+
     pub fn script<'f>(&self, file: &'f SourceFile, expand: impl Fn(&str) -> String) -> Script<'f> {
         Script::embedded(file, self.range.clone(), &expand(&self.text))
     }

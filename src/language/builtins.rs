@@ -93,6 +93,11 @@ impl Builtin {
     }
 }
 
+pub const REMOTE_STATE: &str = "terraform_remote_state";
+pub const WORKSPACE_OUTPUTS: &str = "tfe_outputs";
+/// The data sources that give another stack's outputs.
+pub const STACK_READERS: [&str; 2] = [REMOTE_STATE, WORKSPACE_OUTPUTS];
+
 /// The settings of backends that say where states are kept, rather than which one is meant.
 pub const STATE_CONTAINERS: [&str; 4] =
     ["bucket", "storage_account_name", "container_name", "organization"];

@@ -17,8 +17,8 @@ mod version;
 pub use argument::{Argument, Role, Strings, Takes, ValueType};
 pub use block_type::{BlockType, DeclKind, Others, Place};
 pub use builtins::{
-    BACKEND_ARGUMENTS, BACKENDS, Builtin, FORMER_BACKENDS, RESERVED_VARIABLES, STATE_CONTAINERS,
-    TYPE_WORDS, state_name_of,
+    BACKEND_ARGUMENTS, BACKENDS, Builtin, FORMER_BACKENDS, REMOTE_STATE, RESERVED_VARIABLES,
+    STACK_READERS, STATE_CONTAINERS, TYPE_WORDS, WORKSPACE_OUTPUTS, state_name_of,
 };
 pub use functions::{Class, Function};
 pub use releases::{Dialect, Since, features};

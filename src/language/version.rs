@@ -1,9 +1,9 @@
 //! Versions, and the sets of them that constraints admit: of Terraform, a provider or a module.
 
-use regex_lite::Regex;
 use std::fmt;
 use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use version_ranges::Ranges;
 
 #[derive(

@@ -22,6 +22,7 @@ pub(super) struct Provisions<'a> {
     /// Each module that it is run through, with the lock file's entries for that run.
     runs: OnceLock<Vec<(ModuleId, Arc<[Lock]>)>>,
     by_address: FrozenMap<ProviderAddress, Box<Option<Arc<Provision>>>>,
+    schemas: FrozenMap<Site, Box<Option<BlockSchema>>>,
 }
 
 #[derive(PartialEq)]
@@ -53,9 +54,11 @@ impl Project<'_> {
     }
 
     /// The same for the schema of its block.
-    pub fn schema(&self, top: ModuleId, site: Site) -> Option<BlockSchema> {
-        let (kind, name) = self.decl(site).provided_type()?;
-        self.provision(top, site)?.block(kind, name)
+    pub fn schema(&self, top: ModuleId, site: Site) -> Option<&BlockSchema> {
+        let (known, (kind, name)) =
+            (&self.provisions(top).schemas, self.decl(site).provided_type()?);
+        let find = || self.provision(top, site)?.block(kind, name);
+        known.get(&site).unwrap_or_else(|| known.insert(site, Box::new(find()))).as_ref()
     }
 
     /// The same for the last of `blocks`, which lie within each other and start with that at `site`.
@@ -64,7 +67,7 @@ impl Project<'_> {
         site: Site,
         blocks: impl IntoIterator<Item = &'b Block>,
     ) -> Option<BlockSchema> {
-        let (mut schema, mut is_content) = (self.schema(site.module, site)?, false);
+        let (mut schema, mut is_content) = (self.schema(site.module, site)?.clone(), false);
         for block in blocks.into_iter().skip(1) {
             if !std::mem::replace(&mut is_content, block.kind() == "dynamic") {
                 schema = schema.of_block(block.generated_type())?;

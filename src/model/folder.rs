@@ -95,7 +95,7 @@ impl<'a> Folder<'a> {
     }
 
     /// The top-level blocks of those files that pass a quick look.
-    pub(super) fn blocks_where(
+    pub fn blocks_where(
         &self,
         documents: &'a Documents,
         passes: impl Fn(&Outline) -> bool,

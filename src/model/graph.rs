@@ -94,6 +94,11 @@ impl<'a> Module<'a> {
         let edges: Vec<Vec<usize>> = (self.uses.iter())
             .map(|uses| uses.iter().filter(|it| it.is_dependency).map(|it| it.target.0).collect())
             .collect();
+        self.dependents = vec![Vec::new(); edges.len()];
+        for (reader, targets) in edges.iter().enumerate() {
+            targets.iter().for_each(|&target| self.dependents[target].push(DeclId(reader)));
+        }
+        self.dependents.iter_mut().for_each(Vec::dedup);
         self.components =
             components(&edges).into_iter().map(|it| it.into_iter().map(DeclId).collect()).collect();
     }
@@ -119,6 +124,20 @@ impl<'a> Module<'a> {
             readers
         });
         readers[target.0].iter()
+    }
+
+    /// The declarations that have to be evaluated after `target`, as they read it.
+    pub fn dependents(&self, target: DeclId) -> &[DeclId] {
+        &self.dependents[target.0]
+    }
+
+    /// The declaration that `expr` is a reference to, if it is one of the module's own expressions.
+    pub fn target_of(&self, expr: &Expr) -> Option<DeclId> {
+        let targets = self.targets.get_or_init(|| {
+            let named = self.uses.iter().flatten().filter(|it| it.expr.as_attr().is_some());
+            named.map(|it| (it.expr.id(), it.target)).collect()
+        });
+        targets.get(&expr.id()).copied()
     }
 
     /// The references of `decl` that lie inside `span`.

@@ -9,7 +9,7 @@ use crate::diag::{Gap, Unchecked};
 use crate::language::{DeclKind, Dialect, Versions};
 use crate::providers::ProviderAddress;
 use crate::source::Span;
-use crate::syntax::{Attribute, Block, Document, Expr};
+use crate::syntax::{Attribute, Block, Document, Expr, ExprId};
 use crate::value::Repetition;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,7 +49,6 @@ pub struct ModuleFile<'a> {
 
 /// The configuration in one directory.
 #[derive(Debug, Default)]
-
 pub struct Module<'a> {
     pub dir: PathBuf,
     pub files: Vec<ModuleFile<'a>>,
@@ -59,7 +58,6 @@ pub struct Module<'a> {
     pub duplicates: Vec<(DeclId, Span)>,
     /// Asked for through [`super::Project::completeness`], which knows of more.
     pub(super) gap: Option<Gap>,
-
     /// The same for what terragrunt adds to a module that already has it.
     pub generated_duplicates: Vec<(DeclId, Span)>,
     pub has_overrides: bool,
@@ -76,6 +74,8 @@ pub struct Module<'a> {
     pub(super) uses: Vec<Vec<Use<'a>>>,
     /// The same by their targets.
     pub(super) readers: OnceLock<Vec<Vec<Use<'a>>>>,
+    pub(super) targets: OnceLock<FxHashMap<ExprId, DeclId>>,
+    pub(super) dependents: Vec<Vec<DeclId>>,
     /// The declarations that have `terraform.workspace` in them, in order.
     pub workspace_readers: Vec<DeclId>,
     /// Groups of declarations that refer to each other, each after the groups that it reads.
@@ -87,7 +87,6 @@ pub struct Module<'a> {
     pub(super) versions: OnceLock<Versions>,
     pub(super) computed_sources: FxHashMap<DeclId, String>,
     pub(super) by_kind: FxHashMap<DeclKind, Vec<DeclId>>,
-
     pub(super) resource_types: FxHashSet<&'a str>,
     pub(super) by_address: FxHashMap<Address<'a>, DeclId>,
 }

@@ -1,11 +1,10 @@
 //! Which providers a module requires, configures and uses.
 
-use super::requirements::entries;
 use rustc_hash::FxHashSet;
 
+use super::requirements::entries;
 use super::{Configuration, Decl, Module, ModuleId, Project, Site};
 use crate::language::DeclKind;
-
 use crate::source::Span;
 use crate::syntax::{Attribute, Expr, ExprKind};
 

@@ -5,7 +5,6 @@ use rustc_hash::FxHashMap;
 use super::{Decl, DeclId, Module};
 use crate::language::DeclKind;
 use crate::providers::{ProviderAddress, TypeKind};
-
 use crate::syntax::{Attribute, Block, Expr};
 
 #[derive(Clone, Debug)]

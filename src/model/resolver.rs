@@ -46,7 +46,7 @@ pub struct Resolver<'r> {
     pub repository: &'r Repository,
     pub sources: &'r Sources,
     pub reads: &'r Reads,
-    pub catalog: Catalog,
+    pub catalog: &'r Catalog,
     pub downloads: Downloads,
     pub cache: ModuleCache,
 }

@@ -65,6 +65,18 @@ fn cache_dir(cache: &Path, address: &ProviderAddress) -> PathBuf {
     cache.join(CACHE_FOLDER).join(address.as_path())
 }
 
+fn fetched(
+    files: &dyn FileSystem,
+    cache: Option<&Path>,
+    address: &ProviderAddress,
+) -> Vec<PathBuf> {
+    let entries = cache.into_iter().flat_map(|cache| files.list(&cache_dir(cache, address)));
+    entries
+        .map(|entry| entry.path)
+        .filter(|it| it.extension() == Some(EXTENSION.as_ref()))
+        .collect()
+}
+
 #[derive(Default)]
 pub struct Catalog {
     cache: Option<PathBuf>,
@@ -72,6 +84,8 @@ pub struct Catalog {
 }
 
 struct Opened {
+    /// The files in the cache that it was made from.
+    fetched: Vec<PathBuf>,
     facts: Arc<ProviderFacts>,
     any_version: Option<Arc<Provision>>,
 }
@@ -79,6 +93,12 @@ struct Opened {
 impl Catalog {
     pub fn new(cache: Option<PathBuf>) -> Self {
         Self { cache, ..Self::default() }
+    }
+
+    /// Forgets what is not the same with what `cache` holds now.
+    pub fn refresh(&mut self, files: &dyn FileSystem, cache: Option<&Path>) {
+        self.cache = cache.map(Path::to_owned);
+        self.opened.as_mut().retain(|address, it| it.fetched == fetched(files, cache, address));
     }
 
     /// The provider as if each of its releases were the one that some root gets.
@@ -99,20 +119,16 @@ impl Catalog {
         self.opened.get(address).unwrap_or_else(|| {
             let bundled =
                 BUNDLED.iter().filter(|(name, _)| address.is_official() && *name == address.name());
-            let entries =
-                self.cache.iter().flat_map(|cache| files.list(&cache_dir(cache, address)));
-            let fetched = entries
-                .filter(|entry| entry.path.extension() == Some(EXTENSION.as_ref()))
-                .filter_map(|entry| files.read(&entry.path).ok());
+            let fetched = fetched(files, self.cache.as_deref(), address);
             let packs = bundled
                 .map(|(_, bytes)| Cow::Borrowed(*bytes))
-                .chain(fetched.map(Cow::Owned))
+                .chain(fetched.iter().filter_map(|path| files.read(path).ok()).map(Cow::Owned))
                 .chain(address.is_built_in().then(built_in).flatten())
                 .filter_map(Pack::open);
             let values = address.is_official().then(|| values_of(address.name())).flatten();
             let facts = Arc::new(ProviderFacts::new(packs.collect(), values));
             let any_version = Provision::of_all(address.clone(), Arc::clone(&facts)).map(Arc::new);
-            self.opened.insert(address.clone(), Box::new(Opened { facts, any_version }))
+            self.opened.insert(address.clone(), Box::new(Opened { fetched, facts, any_version }))
         })
     }
 }

@@ -1,11 +1,11 @@
 //! A provider in the versions that a module may run with.
 
-use crate::language::{Version, Versions};
 use std::sync::Arc;
 
 use super::admitted::Admitted;
 use super::window::Window;
 use super::{Demand, ProviderAddress, ProviderFacts};
+use crate::language::{Version, Versions};
 
 pub struct Provision {
     pub address: ProviderAddress,

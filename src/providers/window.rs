@@ -30,6 +30,7 @@ impl Window {
             admitted.meet(&Versions::after(newest.version)).then_some(window)
         })
     }
+
     /// `None` if no admitted major version has been sampled.
     pub fn of(samples: &[Sample], admitted: &Versions) -> Option<Self> {
         let mut window = Self::default();

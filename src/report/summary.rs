@@ -1,13 +1,13 @@
 //! What is said about all findings together.
 
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use crate::diag::Reason;
 use crate::diag::wording::count;
 use crate::diag::{Safety, Severity};
 use crate::engine::Report;
-use std::collections::BTreeSet;
 
 pub(super) fn closing_line(report: &Report) -> String {
     let counts = [Severity::Error, Severity::Warning, Severity::Notice]

@@ -1,6 +1,8 @@
 //! Who has read what, or has looked for it in vain.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::{OsStr, OsString};
+use std::iter::repeat;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -17,50 +19,58 @@ pub enum Extent {
     Tree,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Read {
-    /// A module's directory, a script or a terragrunt file.
-    reader: PathBuf,
-    path: PathBuf,
-    extent: Extent,
-}
+/// For each path, how far each of its readers has looked. A reader is a module's directory, a script
+/// or a terragrunt file. Paths are compared as text, which is far quicker.
+type ByPath = BTreeMap<OsString, FxHashMap<OsString, Extent>>;
 
 #[derive(Default)]
-pub struct Reads(Mutex<FxHashSet<Read>>);
+pub struct Reads(Mutex<ByPath>);
 
 impl Reads {
-    fn all(&self) -> MutexGuard<'_, FxHashSet<Read>> {
+    fn all(&self) -> MutexGuard<'_, ByPath> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn record(&self, reader: &Path, path: &Path, extent: Extent) {
-        let read = Read { reader: reader.to_owned(), path: paths::normalize(path), extent };
-        self.all().insert(read);
+        self.add(reader.into(), paths::normalize(path).into(), extent);
+    }
+
+    fn add(&self, reader: OsString, path: OsString, extent: Extent) {
+        let mut all = self.all();
+        let most = all.entry(path).or_default().entry(reader).or_insert(extent);
+        *most = extent.max(*most);
     }
 
     pub fn include(&self, other: &Self) {
-        self.all().extend(other.all().iter().cloned());
+        for (path, readers) in &*other.all() {
+            readers
+                .iter()
+                .for_each(|(reader, extent)| self.add(reader.clone(), path.clone(), *extent));
+        }
     }
 
     /// Those to whom it matters that `changed` files, or whole directories, come, go or change.
     pub fn readers(&self, changed: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
-        let mut needed = FxHashMap::<&Path, Extent>::default();
-        for path in changed {
-            let extents = [Extent::Itself, Extent::Entries]
-                .into_iter()
-                .chain([Extent::Tree].into_iter().cycle());
+        let mut needed = FxHashMap::<&OsStr, Extent>::default();
+        let (all, mut found) = (self.all(), FxHashSet::default());
+        let changed: Vec<_> = changed.iter().map(|path| paths::normalize(path)).collect();
+        for path in &changed {
+            let extents = [Extent::Itself, Extent::Entries].into_iter().chain(repeat(Extent::Tree));
             for (part, extent) in path.ancestors().zip(extents) {
-                needed
-                    .entry(part)
-                    .and_modify(|least| *least = extent.min(*least))
-                    .or_insert(extent);
+                let least = needed.entry(part.as_os_str()).or_insert(extent);
+                *least = extent.min(*least);
             }
+            let start = path.join("").into_os_string();
+            let below = all
+                .range::<OsString, _>(&start..)
+                .take_while(|(read, _)| Path::new(read).starts_with(path));
+            found.extend(below.flat_map(|(_, readers)| readers.keys()));
         }
-        let is_touched = |read: &&Read| {
-            needed.get(&*read.path).is_some_and(|least| *least <= read.extent)
-                || read.path.ancestors().any(|part| changed.contains(part))
-        };
-        self.all().iter().filter(is_touched).map(|read| read.reader.clone()).collect()
+        for (part, least) in needed {
+            let readers = all.get(part).into_iter().flatten();
+            found.extend(readers.filter(|(_, extent)| **extent >= least).map(|(reader, _)| reader));
+        }
+        found.into_iter().map(PathBuf::from).collect()
     }
 }
 

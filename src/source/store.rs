@@ -26,6 +26,7 @@ impl Sources {
     pub fn fs(&self) -> &Overlay {
         &self.fs
     }
+
     /// The file at `path`, if it has been read.
     pub fn find(&self, path: &Path) -> Option<&SourceFile> {
         let by_path = self.by_path.read().unwrap_or_else(PoisonError::into_inner);

@@ -62,6 +62,7 @@ impl Documents {
     pub fn of(sources: Sources) -> Self {
         Self { sources, ..Self::default() }
     }
+
     /// Parses a configuration, variable or terragrunt file, as its name demands.
     pub fn parse(&self, file: &SourceFile) -> &Document {
         self.bodies.get(&file.id).unwrap_or_else(|| {

@@ -86,6 +86,7 @@ impl SyntaxError {
     pub fn is_mistake(&self) -> bool {
         !self.is_limit() && !matches!(self.problem, Problem::Sealed(_))
     }
+
     pub fn is_limit(&self) -> bool {
         matches!(self.problem, Problem::Limit(_) | Problem::Unreadable(_) | Problem::Panic)
     }

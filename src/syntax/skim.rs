@@ -6,14 +6,18 @@ use std::sync::LazyLock;
 
 use memchr::memmem::{self, Finder};
 
+use crate::language::STACK_READERS;
 use crate::source::{Name, SourceFile};
 
 /// What the whole project needs to know of every configuration file.
+#[expect(clippy::struct_excessive_bools, reason = "each answers a question of its own")]
 pub struct Outline {
     /// Each string that may be the `source` of a module call, or `None` if it takes parsing to tell.
     pub sources: Option<Vec<Name>>,
     pub may_have_backend: bool,
     pub may_have_secret_variable: bool,
+    pub may_read_stack: bool,
+    pub may_set_up_workspace: bool,
 }
 
 /// A name to look for.
@@ -55,7 +59,7 @@ impl<'w> Word<'w> {
 
 impl Outline {
     pub fn of(file: &SourceFile) -> Self {
-        static WORDS: LazyLock<[Word; 8]> = LazyLock::new(|| {
+        static WORDS: LazyLock<[Word; 9]> = LazyLock::new(|| {
             [
                 "source",
                 "module",
@@ -65,10 +69,13 @@ impl Outline {
                 "variable",
                 "sensitive",
                 "ephemeral",
+                "working_directory",
             ]
             .map(Word::new)
         });
-        let [source, module, terraform, backend, cloud, variable, sensitive, ephemeral] = &*WORDS;
+        static READERS: LazyLock<[Word; 2]> = LazyLock::new(|| STACK_READERS.map(Word::new));
+        let [source, module, terraform, backend, cloud, variable, sensitive, ephemeral, directory] =
+            &*WORDS;
         let opens_block =
             |word: &Word| word.tails(file).any(|rest| rest.starts_with(['{', '"', '/']));
         let is_switched_on = |word: &Word| {
@@ -88,6 +95,8 @@ impl Outline {
             may_have_secret_variable: is_opaque(file)
                 || (variable.may_be_in(file)
                     && (is_switched_on(sensitive) || is_switched_on(ephemeral))),
+            may_read_stack: READERS.iter().any(|word| word.may_be_in(file)),
+            may_set_up_workspace: directory.may_be_in(file),
         }
     }
 }

@@ -1,29 +1,25 @@
 use std::cmp::Ordering;
-use std::sync::Arc;
+
+use triomphe::{Arc, ThinArc};
 
 use crate::source::Name;
 
 /// Named members, sorted by name as Terraform iterates them.
+///
+/// A value, its type and all that is made from them share the names, which also makes comparing cheap.
 #[derive(Clone, Debug)]
-pub struct Fields<T>(Option<Arc<Table<T>>>);
-
-#[derive(Debug)]
-struct Table<T> {
-    /// Shared by a value, its type and all that is made from them, which also makes comparing cheap.
-    names: Arc<[Name]>,
-    members: Box<[T]>,
-}
+pub struct Fields<T>(Option<ThinArc<Arc<[Name]>, T>>);
 
 /// Up to this many names, testing each for equality beats ordering them.
 const MAX_SCANNED: usize = 12;
 
 impl<T> Fields<T> {
     fn keys(&self) -> &[Name] {
-        self.0.as_ref().map_or(&[], |it| &it.names)
+        self.0.as_ref().map_or(&[], |it| &it.header.header)
     }
 
     fn members(&self) -> &[T] {
-        self.0.as_ref().map_or(&[], |it| &it.members)
+        self.0.as_ref().map_or(&[], |it| &it.slice)
     }
 
     pub fn get(&self, name: &str) -> Option<&T> {
@@ -59,11 +55,12 @@ impl<T> Fields<T> {
     }
 
     /// The same names with other members, one for each, given in order.
-    pub fn with_values<U>(&self, members: impl IntoIterator<Item = U>) -> Fields<U> {
-        Fields(self.0.as_ref().map(|it| {
-            let members = members.into_iter().take(it.names.len()).collect();
-            Arc::new(Table { names: Arc::clone(&it.names), members })
-        }))
+    pub fn with_values<U>(
+        &self,
+        members: impl IntoIterator<Item = U, IntoIter: ExactSizeIterator>,
+    ) -> Fields<U> {
+        let names = self.0.as_ref().map(|it| Arc::clone(&it.header.header));
+        Fields(names.map(|names| ThinArc::from_header_and_iter(names, members.into_iter())))
     }
 
     pub fn has_names_of<U>(&self, other: &Fields<U>) -> bool {
@@ -73,7 +70,7 @@ impl<T> Fields<T> {
     fn of_sorted(members: Vec<(Name, T)>) -> Self {
         Self((!members.is_empty()).then(|| {
             let names = members.iter().map(|it| it.0.clone()).collect();
-            Arc::new(Table { names, members: members.into_iter().map(|it| it.1).collect() })
+            ThinArc::from_header_and_iter(names, members.into_iter().map(|it| it.1))
         }))
     }
 }

@@ -75,6 +75,7 @@ impl Baseline {
         struct Header {
             version: u32,
         }
+
         #[derive(Deserialize)]
         struct Body {
             findings: Vec<Entry>,

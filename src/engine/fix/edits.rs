@@ -8,6 +8,16 @@ use crate::diag::{Edit, Fix};
 use crate::source::{FileId, SourceFile, Sources};
 use crate::syntax::layout::{self, Line};
 
+pub(super) fn by_file<'e>(edits: impl IntoIterator<Item = &'e Edit>) -> Vec<(FileId, Vec<Edit>)> {
+    let (mut files, mut positions) = (Vec::<(_, Vec<_>)>::new(), FxHashMap::default());
+    for edit in edits {
+        let at = *positions.entry(edit.span.file).or_insert(files.len());
+        files.extend((at == files.len()).then(|| (edit.span.file, Vec::new())));
+        files[at].1.push(edit.clone());
+    }
+    files
+}
+
 /// How far from one fix its columns are followed. It keeps many fixes in one long run linear.
 const MAX_NEIGHBOURS: usize = 100;
 
@@ -114,7 +124,7 @@ impl<'s> Aligner<'s> {
     /// No two of the edits overlap or touch.
     pub fn edits(&mut self, fix: &Fix) -> Vec<Edit> {
         let mut all: Vec<Edit> = Vec::new();
-        for (id, mut edits) in super::by_file(&fix.edits) {
+        for (id, mut edits) in by_file(&fix.edits) {
             let file = self.sources.file(id);
             if let Some(part) = file.is_hcl().then(|| self.surroundings(file, &edits)).flatten() {
                 edits = align(file, &part, edits);

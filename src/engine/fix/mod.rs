@@ -1,5 +1,6 @@
 //! Applies fixes in memory, round after round, and undoes any that adds an error.
 
+mod attempts;
 mod comparison;
 mod edits;
 mod failures;
@@ -9,9 +10,8 @@ mod tests;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use comparison::Untouched;
 pub use edits::Aligner;
-use failures::{Failure, Trace};
+use failures::Trace;
 pub(super) use failures::{Failures, trace};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,7 +19,7 @@ use super::baseline::surroundings;
 use super::{Error, Report, Workspace};
 use crate::config::{Scope, Settings};
 use crate::diag::{Diagnostic, Edit, Fix, Safety};
-use crate::source::{FileId, Sources, Span, paths};
+use crate::source::{FileId, Sources};
 
 /// Removing one unused declaration may leave the next unused, so this is generous.
 pub const MAX_ROUNDS: usize = 100;
@@ -75,25 +75,6 @@ struct Fixer<'f> {
 
 /// A finding, the argument and the line that it is in, and the title of its fix.
 type FixKey = (Trace, String, String);
-
-enum Attempt {
-    /// With the files that changed.
-    Kept(FxHashSet<FileId>),
-    /// With the failures that it added.
-    Undone(Failures),
-    /// It was undone, as some file has turned out to be one that cannot be shown.
-    Withheld,
-}
-
-fn by_file<'e>(edits: impl IntoIterator<Item = &'e Edit>) -> Vec<(FileId, Vec<Edit>)> {
-    let (mut files, mut positions) = (Vec::<(_, Vec<_>)>::new(), FxHashMap::default());
-    for edit in edits {
-        let at = *positions.entry(edit.span.file).or_insert(files.len());
-        files.extend((at == files.len()).then(|| (edit.span.file, Vec::new())));
-        files[at].1.push(edit.clone());
-    }
-    files
-}
 
 impl Workspace {
     /// Fixes what is `allowed` in the files at `paths`. The new texts stay laid over the disk, and
@@ -247,11 +228,6 @@ impl Fixer<'_> {
         fix.edits.iter().any(|edit| self.withheld.contains(&edit.span.file))
     }
 
-    fn is_unfit_to_show(&self, file: FileId) -> bool {
-        let change = self.changes.get(&self.sources().file(file).path);
-        change.is_some_and(|it| !it.secret_lines.is_empty() && !(self.can_show)(it))
-    }
-
     /// The fixes that neither overlap nor touch an earlier one. The others wait for the next round.
     fn choose<'r>(
         &self,
@@ -281,140 +257,5 @@ impl Fixer<'_> {
             Some(Candidate { finding, fix: report.applicable(finding, self.allowed)? })
         });
         candidates.filter(|it| !self.is_withheld(it.fix) && is_free(it.fix)).collect()
-    }
-
-    /// Applies as much of `batch` as adds no error, and returns the files that changed.
-    fn settle(&mut self, batch: &[Candidate]) -> Result<FxHashSet<FileId>, Error> {
-        let added = match self.attempt(batch)? {
-            Attempt::Kept(changed) => return Ok(changed),
-            Attempt::Undone(added) => added,
-            Attempt::Withheld => {
-                let rest: Vec<_> =
-                    batch.iter().copied().filter(|it| !self.is_withheld(it.fix)).collect();
-                return if rest.is_empty() { Ok(FxHashSet::default()) } else { self.settle(&rest) };
-            }
-        };
-        if let [only] = batch {
-            let error =
-                added.into_values().map(|failure| failure.message).min().unwrap_or_default();
-            self.undone.insert(self.key(only.finding, only.fix), error);
-            return Ok(FxHashSet::default());
-        }
-        // The fixes beside the errors are the likeliest cause.
-        let dir = |file| paths::parent(&self.sources().file(file).path);
-        let dirs: FxHashSet<_> = added.keys().map(|it| dir(it.file)).collect();
-        let is_suspect =
-            |it: &Candidate| it.fix.edits.iter().any(|it| dirs.contains(dir(it.span.file)));
-        let (mut second, mut first): (Vec<_>, Vec<_>) = batch.iter().copied().partition(is_suspect);
-        if first.is_empty() || second.is_empty() {
-            first = batch.to_vec();
-            second = first.split_off(batch.len() / 2);
-        }
-        let mut changed = self.settle(&first)?;
-        second.retain(|it| it.fix.edits.iter().all(|it| !changed.contains(&it.span.file)));
-        if !second.is_empty() {
-            changed.extend(self.settle(&second)?);
-        }
-        Ok(changed)
-    }
-
-    /// Applies `batch`, and takes it back if that adds errors. One error often hides the next, so
-    /// those that have fixes of their own get them first.
-    fn attempt(&mut self, batch: &[Candidate]) -> Result<Attempt, Error> {
-        let mut earlier = FxHashMap::<_, (String, _)>::default();
-        self.latest = None;
-        let mut added = self.apply(batch, &mut earlier);
-        for _ in 0..MAX_ROUNDS {
-            if added.keys().any(Trace::is_damage) {
-                break;
-            }
-            let edited: FxHashSet<_> = earlier.keys().copied().collect();
-            let unfit: Vec<_> = edited.iter().filter(|id| self.is_unfit_to_show(**id)).collect();
-            if !unfit.is_empty() {
-                self.withheld.extend(unfit);
-                self.take_back(earlier);
-                return Ok(Attempt::Withheld);
-            }
-            let mut report = self.check_around(&edited)?;
-            added = std::mem::take(&mut report.traced);
-            added.retain(|trace, failure| {
-                failure.places.len() > self.known.get(trace).map_or(0, |known| known.places.len())
-            });
-            // A mere chance of failure counts against a fix only on a line that it wrote.
-            let is_rewritten = |span: &Span| {
-                let file = self.sources().file(span.file);
-                let line = file.line_text(file.line_of(span.start()));
-                earlier.get(&span.file).is_some_and(|it| !it.0.contains(line))
-            };
-            let tolerated: Failures;
-            (added, tolerated) = added.into_iter().partition(|(trace, failure)| {
-                trace.is_certain || failure.places.iter().any(is_rewritten)
-            });
-            if added.is_empty() {
-                self.known.extend(tolerated);
-                self.latest = Some((edited.clone(), report));
-                return Ok(Attempt::Kept(edited));
-            }
-
-            let further =
-                self.choose(&report, |it| added.contains_key(&Trace::of(self.sources(), it)));
-            if further.is_empty() {
-                break;
-            }
-            added.extend(self.apply(&further, &mut earlier));
-        }
-        self.take_back(earlier);
-        Ok(Attempt::Undone(added))
-    }
-
-    fn take_back(&mut self, earlier: FxHashMap<FileId, (String, usize)>) {
-        for (id, (text, fixes)) in earlier {
-            self.set(id, text, |_| fixes);
-        }
-    }
-
-    /// `earlier` gets the text and the count of fixes that each file had before its first change.
-    /// Returns what the edits have changed besides what they were aimed at.
-    fn apply(
-        &mut self,
-        batch: &[Candidate],
-        earlier: &mut FxHashMap<FileId, (String, usize)>,
-    ) -> Failures {
-        let mut damage = Failures::default();
-        let mut counts = FxHashMap::<_, usize>::default();
-        for first in batch.iter().filter_map(|it| it.fix.edits.first()) {
-            *counts.entry(first.span.file).or_default() += 1;
-        }
-        for (id, mut edits) in by_file(batch.iter().flat_map(|it| &it.fix.edits)) {
-            edits.sort_by_key(|it| (it.span.start(), it.span.end()));
-            Edit::drop_repeats(&mut edits);
-            let file = self.sources().file(id);
-            let fixes = self.changes.get(&file.path).map_or(0, |it| it.fixes);
-            earlier.entry(id).or_insert_with(|| (file.text.clone(), fixes));
-            let untouched = file
-                .is_hcl()
-                .then(|| Untouched::by(&edits, self.workspace.documents().parse(file)));
-            let text = edits::apply(file, edits);
-            self.set(id, text, |fixes| fixes + counts.get(&id).unwrap_or(&0));
-            let rewritten = || self.workspace.documents().parse(self.sources().file(id));
-            if let Some(name) = untouched.and_then(|untouched| untouched.lost_in(rewritten())) {
-                let message = format!("`{name}` would change too");
-                damage.insert(Trace::damage(id), Failure { message, ..Failure::default() });
-            }
-        }
-        damage
-    }
-
-    fn set(&mut self, id: FileId, text: String, count: impl FnOnce(usize) -> usize) {
-        let file = self.workspace.sources().file(id);
-        let change = self.changes.entry(file.path.clone()).or_insert_with(|| Change {
-            path: file.path.clone(),
-            before: file.text.clone(),
-            after: String::new(),
-            fixes: 0,
-            secret_lines: self.secret_lines.remove(&id).unwrap_or_default(),
-        });
-        (change.after, change.fixes) = (text.clone(), count(change.fixes));
-        self.workspace.set_text(&change.path, Some(text.into_bytes()));
     }
 }

@@ -9,7 +9,6 @@ use crate::diag::Reason;
 use crate::inputs::course::{Course, Host, Job};
 use crate::inputs::reader::{Found, Reader};
 use crate::inputs::shell::{Script, Variables};
-
 use crate::inputs::yaml::Yaml;
 use crate::limits::Limit;
 use crate::source::{SourceFile, Tracked, paths};

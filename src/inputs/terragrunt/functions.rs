@@ -11,6 +11,7 @@ impl Host for Context<'_, '_> {
     fn reader(&self) -> &Path {
         self.unit
     }
+
     fn call(&self, name: &str, args: &[Value]) -> Option<Result<Value, PathBuf>> {
         let root = &self.program.project.resolver.repository.top;
         let included =

@@ -172,6 +172,7 @@ impl<'a> Collector<'_, 'a> {
             contents.as_text().or_else(|| contents.args_of("file").and_then(|_| copied()))?;
         Some((name.into(), parse_blocks(Text::derived(text, contents.span))?))
     }
+
     /// The files that `contents`, which stands in `file`, reads by a name that is written in place.
     fn files_named_in(&self, contents: &Expr, file: &SourceFile) -> Vec<&'a SourceFile> {
         let files = self.project.resolver.files(&file.path);

@@ -97,7 +97,7 @@ fn merge(args: &Args) -> Folded {
     if let Some(merged) = merge_declared(args) {
         return Ok(merged);
     }
-    let mut fields = BTreeMap::<Name, Value>::new();
+    let mut fields = Vec::<(Name, Value)>::new();
     let (mut unplaced, mut length, mut marks) =
         (Vec::new(), Bounds::exactly(0), crate::value::Marks::empty());
     for (at, map) in args.values.iter().enumerate() {

@@ -22,11 +22,9 @@ pub struct Constraints {
     relations: Vec<(Releases, Relation)>,
     /// What the cloud says of itself.
     published: Vec<Limit>,
-
     /// The type that an argument is named for, and the noun by which it calls that.
     pub(super) refers_to: Option<(Name, Name)>,
     pub(super) wants: Option<Wanted>,
-
     /// What the `id` of a type is.
     pub(super) id: Option<(Releases, Form)>,
     pub(super) is_referred_to: bool,

@@ -1,4 +1,4 @@
-use super::flaws;
+use super::embedded;
 use crate::cloud::container_flaws;
 use crate::eval::Instance;
 use crate::rules::Reporter;
@@ -7,7 +7,7 @@ rule!("invalid-container-definition", Suspicious, Warning, [Instance(Box::new(ch
 
 fn check<'a>(cx: &Reporter<'_, 'a>, instance: &Instance<'a>) {
     if let Some(containers) =
-        flaws::argument(cx, instance, "aws_ecs_task_definition", "container_definitions")
+        embedded::argument(cx, instance, "aws_ecs_task_definition", "container_definitions")
     {
         containers.report(cx, "definition", container_flaws(&containers.value));
     }

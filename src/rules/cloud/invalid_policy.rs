@@ -1,4 +1,4 @@
-use super::flaws;
+use super::embedded;
 use crate::cloud::{PolicyKind, policy_flaws};
 use crate::eval::Instance;
 use crate::rules::Reporter;
@@ -6,7 +6,7 @@ use crate::rules::Reporter;
 rule!("invalid-policy", Suspicious, Warning, [Instance(Box::new(check))]);
 
 fn check<'a>(cx: &Reporter<'_, 'a>, instance: &Instance<'a>) {
-    for (policy, kind) in flaws::policies(cx, instance) {
+    for (policy, kind) in embedded::policies(cx, instance) {
         let mut found = policy_flaws(&policy.value, kind);
         if !found.is_empty() && policy.is_checked_elsewhere() {
             let general = policy_flaws(&policy.value, PolicyKind::Other);

@@ -1,6 +1,7 @@
 //! What passes `validate`, and fails or does nothing once it reaches the cloud.
 
 mod duplicate_resource_name;
+mod embedded;
 mod flaws;
 mod invalid_container_definition;
 mod invalid_policy;

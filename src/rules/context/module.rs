@@ -71,6 +71,7 @@ impl<'c, 'a> Ctx<'c, 'a> {
             test: F,
             holds: bool,
         }
+
         impl<'a, F: Fn(&Scope<'_, 'a>, &'a Expr) -> bool> Visitor<'a> for All<F> {
             fn expression(&mut self, scope: &Scope<'_, 'a>, expr: &'a Expr) {
                 self.holds = self.holds && (self.test)(scope, expr);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Checker, Hooks, occasion};
 use crate::analysis::{Analysis, Basis, Setup};
 use crate::diag::Doubt;
-use crate::eval::Instance;
+use crate::eval::{Focus, Instance};
 use crate::model::{ModuleId, Site};
 use crate::rules::context::{Providers, Steps, World};
 use crate::rules::{Finding, Group, Hook, Reporter};
@@ -25,7 +25,11 @@ struct Observed {
 
 impl<'a> Checker<'_, 'a> {
     /// The analysis, and what the rules find in the instances.
-    pub(super) fn analyse(&self, id: ModuleId) -> (Analysis<'a>, Vec<Finding>) {
+    pub(super) fn analyse(
+        &self,
+        id: ModuleId,
+        focus: Option<&Focus>,
+    ) -> (Analysis<'a>, Vec<Finding>) {
         let hooks = self.hooks(|hook| matches!(hook, Hook::Instance(_)));
         let may_be_undecided = self.rules.iter().any(|rule| rule.group == Group::Custom);
         let observed = Mutex::new(Observed::default());
@@ -51,7 +55,7 @@ impl<'a> Checker<'_, 'a> {
             }
             is_eventful
         };
-        let analysis = Analysis::of(self.program, self.inputs, id, &observe);
+        let analysis = Analysis::of(self.program, self.inputs, id, focus, &observe);
 
         let Observed { mut findings, revisited } =
             observed.into_inner().unwrap_or_else(PoisonError::into_inner);

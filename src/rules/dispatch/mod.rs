@@ -12,11 +12,10 @@ use super::context::OptionsOf;
 use super::{Ctx, Finding, Hook, Reporter, Rule, RuleSet};
 use crate::analysis::{Setup, World};
 use crate::diag::{Location, Unchecked};
-use crate::eval::{Program, SightingKind};
+use crate::eval::{Focus, Program, SightingKind};
 use crate::inputs::{Assignment, Channel, Environment, Inputs};
-use crate::review::Review;
-
 use crate::model::ModuleId;
+use crate::review::Review;
 use crate::source::Span;
 use crate::syntax::{Document, Ignore};
 
@@ -145,8 +144,12 @@ impl<'c, 'a> Checker<'c, 'a> {
     }
 
     /// Analyses a module and runs the rules on it.
-    pub fn check_module(&self, id: ModuleId) -> (Vec<Finding>, Vec<Unchecked>) {
-        let (analysis, observed) = self.analyse(id);
+    pub fn check_module(
+        &self,
+        id: ModuleId,
+        focus: Option<&Focus>,
+    ) -> (Vec<Finding>, Vec<Unchecked>) {
+        let (analysis, observed) = self.analyse(id, focus);
         let reporter = Reporter::new(self, Some(id), Some(&analysis));
         let cx = Ctx::new(&reporter, id, &analysis);
         let to_reads = self.walk(&cx);

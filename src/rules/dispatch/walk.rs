@@ -50,6 +50,7 @@ impl<'a> Walk<'_, '_, 'a> {
             self.test_blocks(block_type, &block.body);
         }
     }
+
     fn ask(&self, hooks: &Hooks, ask: impl Fn(&Hook)) {
         hooks.iter().for_each(|(rule, hook)| self.cx.ask(*rule, || ask(hook)));
     }

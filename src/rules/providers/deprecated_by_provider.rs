@@ -13,10 +13,8 @@ fn check_types(cx: &Ctx) {
     for decl in
         cx.module.decls.iter().filter(|decl| decl.kind().is_resource() && decl.is_readable())
     {
-        if let Some(schema) = cx
-            .project
-            .schema(cx.id, cx.site(decl))
-            .filter(crate::providers::BlockSchema::is_deprecated)
+        if let Some(schema) =
+            cx.project.schema(cx.id, cx.site(decl)).filter(|schema| schema.is_deprecated())
         {
             cx.report(decl.span, format!("{schema} is deprecated")).help(HELP);
         }

@@ -1,6 +1,6 @@
 //! Values that are made from another by changing its tags, facts or members.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use crate::source::Span;
 use crate::value::{Facts, Marks, Nullable, Order, Origin, OriginKind, Shape, Type, Value, Why};

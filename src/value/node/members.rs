@@ -1,6 +1,25 @@
 //! What is known of a value's length, keys and elements.
 
+use std::sync::OnceLock;
+
+use triomphe::Arc;
+
 use crate::value::{Bounds, Fields, Shape, Type, Value, Why};
+
+/// The join of a value's members, which is costly to compute for every unknown index.
+#[derive(Debug, Default)]
+pub(super) struct Joined(OnceLock<Arc<OnceLock<Option<Value>>>>);
+
+impl Joined {
+    fn shared(&self) -> &Arc<OnceLock<Option<Value>>> {
+        self.0.get_or_init(Arc::default)
+    }
+
+    /// That of a copy which differs only in its tags.
+    pub fn share(&self) -> Self {
+        Self(Arc::clone(self.shared()).into())
+    }
+}
 
 impl Value {
     /// The number of elements, if this is a collection.
@@ -51,10 +70,7 @@ impl Value {
     }
 
     fn joined(&self, join: impl FnOnce() -> Option<Self>) -> Option<Self> {
-        match &self.0.joined {
-            Some(cache) => cache.get_or_init(join).clone(),
-            None => join(),
-        }
+        self.0.joined.shared().get_or_init(join).clone()
     }
 
     /// A value that covers each element, or `None` if there surely is none.

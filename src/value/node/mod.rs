@@ -4,9 +4,9 @@ mod changes;
 mod members;
 mod summary;
 
-use std::sync::{Arc, OnceLock};
-
+use members::Joined;
 use summary::Summary;
+use triomphe::Arc;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::{Facts, Fields, Marks, Nullable, Number, Order, Origin, OriginKind, Truth, Type, Why};
@@ -16,7 +16,7 @@ use crate::source::{Name, Span};
 #[derive(Clone, Debug)]
 pub struct Value(Arc<Node>);
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Node {
     ty: Type,
     shape: Shape,
@@ -24,9 +24,14 @@ struct Node {
     order: Order,
     origin: Option<Origin>,
     inside: Summary,
-    /// The join of the members, which is costly to compute for every unknown index. Copies that only
-    /// differ in their tags share it.
-    joined: Option<Arc<OnceLock<Option<Value>>>>,
+    joined: Joined,
+}
+
+impl Clone for Node {
+    fn clone(&self) -> Self {
+        let joined = if self.inside.size > 2 { self.joined.share() } else { Joined::default() };
+        Self { ty: self.ty.clone(), shape: self.shape.clone(), joined, ..*self }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -46,8 +51,7 @@ pub enum Shape {
 impl Value {
     pub fn new(ty: Type, shape: Shape) -> Self {
         let inside = Summary::of(&ty, &shape);
-        let (marks, order) = Default::default();
-        let joined = (inside.size > 2).then(Arc::default);
+        let (marks, order, joined) = Default::default();
         Self(Arc::new(Node { ty, shape, marks, order, origin: None, inside, joined }))
     }
 

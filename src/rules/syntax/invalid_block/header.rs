@@ -4,7 +4,6 @@ use crate::diag::wording::count;
 use crate::language::{BlockType, DeclKind, Place, RESERVED_VARIABLES};
 use crate::model::Enclosing;
 use crate::rules::Ctx;
-
 use crate::value::is_identifier;
 
 pub(super) fn check(cx: &Ctx) {
