@@ -89,9 +89,12 @@ impl<'a> Evaluator<'a, '_> {
         }
     }
 
-    /// Hands the current instance to the observer, unless it is code that does not run.
+    /// Hands the current instance to the observer, unless it does not run or is out of focus.
     pub(super) fn observe(&mut self, block: EvaluatedBlock<'a>) {
-        let Some(reach) = self.presence.filter(|_| self.observer.is_some()) else { return };
+        let is_examined = || self.focus.zip(self.site()).is_none_or(|(it, site)| it.examines(site));
+        let Some(reach) = self.presence.filter(|_| self.observer.is_some() && is_examined()) else {
+            return;
+        };
         let instance =
             Instance { context: self.context(), block: EvaluatedBlock { reach, ..block } };
         if self.observer.as_mut().is_some_and(|observer| observer(&instance)) {

@@ -22,16 +22,20 @@ impl<'a> Evaluator<'a, '_> {
     /// The outputs of one instance of a call.
     pub(super) fn call_module(&mut self, call: &Decl<'a>, block: &'a Block) -> Value {
         self.spend(cost::MODULE_CALL);
+        let (project, focus) = (self.program.project, self.focus.zip(self.site()));
         let passed: Vec<_> = call
             .arguments()
+            .filter(|it| {
+                focus.is_none_or(|(focus, site)| !focus.skips_argument(project, site, it.name()))
+            })
             .map(|attribute| (attribute, self.evaluate(&attribute.value)))
             .collect();
         let is_trusted = |callee: &Callee| {
             callee.is_exact() || (callee.is_whole_copy() && self.lender.is_some())
         };
-        let callee = self.site().and_then(|site| {
-            Some((site, self.program.project.callee(site).filter(is_trusted)?.module))
-        });
+        let callee = self
+            .site()
+            .and_then(|site| Some((site, project.callee(site).filter(is_trusted)?.module)));
         let outputs = if let Some((site, callee)) = callee {
             let operands = passed.iter().rev().map(|(attribute, value)| {
                 (attribute.name(), Operand::new(&attribute.value, value))

@@ -6,100 +6,143 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::resources::is_uniform;
 use crate::language::DeclKind;
-use crate::model::{Decl, DeclId, ModuleId, Project, Site};
+use crate::model::{Decl, DeclId, ModuleId, Project, Site, Use};
 
-pub struct Focus {
-    /// The declarations that are needed of each module.
-    needed: FxHashMap<ModuleId, Vec<DeclId>>,
-    /// Those that are needed for more than their value.
-    examined: FxHashSet<Site>,
+/// For each module, why its declarations are needed.
+pub struct Focus(FxHashMap<ModuleId, FxHashMap<DeclId, Needs>>);
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    struct Needs: u8 {
+        const VALUE = 1;
+        /// For what may be found in it.
+        const FINDINGS = 1 << 1;
+        /// Each call that leads to it has to be made.
+        const WAY = 1 << 2;
+        /// With everything in the module that it calls.
+        const CALLEE = 1 << 3;
+    }
 }
 
-/// Why a declaration is needed.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Need {
-    /// For what may be found in it, or in a module further down.
-    Itself,
-    /// For its value.
-    Value,
-    /// With all that it calls.
-    Whole,
+fn sites(project: &Project, module: ModuleId) -> impl Iterator<Item = Site> {
+    project.module(module).decls.iter().map(move |decl| Site { module, decl: decl.id })
 }
 
 impl Focus {
     /// Holds the `named` modules with all that they call, the calls that lead there, and all that those
     /// read. `tree` has the callees of each of its modules.
     pub fn on(project: &Project, named: &BTreeSet<ModuleId>, tree: &[ModuleId]) -> Self {
-        let sites = |module| {
-            project.module(module).decls.iter().map(move |it| Site { module, decl: it.id })
-        };
+        let own = || named.iter().flat_map(|id| sites(project, *id));
         let claims_name = |site: &Site| {
             let schema = project.schema_in_any_version(*site);
             schema.is_some_and(|it| it.constraints().is_some_and(|it| it.unique_name().is_some()))
         };
         let type_of = |site| project.decl(site).address.type_name;
-        let own = || named.iter().copied().flat_map(sites);
         let claiming: FxHashSet<_> = own().filter(claims_name).map(type_of).collect();
         // From anywhere, a resource may take the same name, and a precondition turn the inputs down.
         let has_say = |site: &Site| {
-            claiming.contains(type_of(*site)) || has_precondition(project.decl(*site))
+            claiming.contains(type_of(*site)) || has_block(project.decl(*site), "precondition")
         };
-        let others = tree.iter().copied().flat_map(sites).filter(has_say);
+        let others = tree.iter().flat_map(|id| sites(project, *id)).filter(has_say);
+        let calls = named.iter().flat_map(|id| project.callers(*id)).copied();
 
-        let mut pending: Vec<_> = others.chain(own()).map(|site| (site, Need::Itself)).collect();
-        pending.extend(own().map(|site| (site, Need::Whole)));
-        let (mut seen, mut entered) = (FxHashSet::default(), FxHashSet::default());
-        while let Some((site, need)) = pending.pop() {
-            if !seen.insert((site, need)) {
-                continue;
+        let mut pending: Vec<_> =
+            others.chain(calls).map(|site| (site, Needs::FINDINGS | Needs::WAY)).collect();
+        pending.extend(own().map(|site| (site, Needs::FINDINGS | Needs::CALLEE)));
+        let mut focus = Self(FxHashMap::default());
+        while !pending.is_empty() {
+            while let Some((site, needs)) = pending.pop() {
+                focus.add(project, site, needs, &mut pending);
             }
-            let read = read_for(project, site, need);
-            pending.extend(read.map(|decl| (Site { decl, ..site }, Need::Value)));
-            let inside = project.evaluated_callee(site).into_iter().flat_map(sites);
-            let kind = |site: &Site| project.decl(*site).kind();
-            match need {
-                // Variables are validated whenever their module is entered.
-                Need::Itself if entered.insert(site.module) => {
-                    pending.extend(project.callers(site.module).iter().map(|call| (*call, need)));
-                    let variables = sites(site.module).filter(|it| kind(it) == DeclKind::Variable);
-                    pending.extend(variables.map(|it| (it, Need::Value)));
-                }
-                Need::Itself => {}
-                Need::Value => {
-                    let is_outer =
-                        |it: &Site| matches!(kind(it), DeclKind::Variable | DeclKind::Output);
-                    pending.extend(inside.filter(is_outer).map(|it| (it, need)));
-                }
-                Need::Whole => pending.extend(inside.map(|it| (it, need))),
-            }
+            // A call has to pass more, now that more variables are needed.
+            let all = focus
+                .0
+                .iter()
+                .flat_map(|(&module, decls)| decls.keys().map(move |&decl| Site { module, decl }));
+            let read = all
+                .filter(|site| project.decl(*site).kind() == DeclKind::Module)
+                .flat_map(|call| focus.read_by(project, call));
+            let missing = read.filter(|site| !focus.needs(*site).contains(Needs::VALUE));
+            pending.extend(missing.map(|site| (site, Needs::VALUE)));
         }
-        let mut needed = FxHashMap::<_, Vec<_>>::default();
-        seen.iter().for_each(|(site, _)| needed.entry(site.module).or_default().push(site.decl));
-        let examined = seen.into_iter().filter(|(_, need)| *need != Need::Value);
-        Self { needed, examined: examined.map(|(site, _)| site).collect() }
+        focus
     }
 
-    pub(super) fn within(&self, module: ModuleId) -> &[DeclId] {
-        self.needed.get(&module).map_or(&[], Vec::as_slice)
+    fn add(
+        &mut self,
+        project: &Project,
+        site: Site,
+        needs: Needs,
+        pending: &mut Vec<(Site, Needs)>,
+    ) {
+        let added = needs - self.needs(site);
+        if added.is_empty() {
+            return;
+        }
+        *self.0.entry(site.module).or_default().entry(site.decl).or_default() |= added;
+        pending.extend(self.read_by(project, site).map(|read| (read, Needs::VALUE)));
+        if added.contains(Needs::WAY) {
+            pending.extend(project.callers(site.module).iter().map(|call| (*call, Needs::WAY)));
+        }
+        let of_inner = |inner: &Decl| match inner.kind() {
+            _ if added.contains(Needs::CALLEE) => Needs::FINDINGS | Needs::CALLEE,
+            DeclKind::Output => added & Needs::VALUE,
+            // A value that is turned down fails for all its readers.
+            DeclKind::Variable if has_block(inner, "validation") => Needs::VALUE,
+            _ => Needs::empty(),
+        };
+        let inside = project.evaluated_callee(site).into_iter().flat_map(|id| sites(project, id));
+        pending.extend(inside.map(|inner| (inner, of_inner(project.decl(inner)))));
+    }
+
+    /// What has to be evaluated for the sake of `site`.
+    fn read_by(&self, project: &Project, site: Site) -> impl Iterator<Item = Site> {
+        let decl = project.decl(site);
+        let switch = decl.repetition().map(|(_, expr)| expr).or(decl.enabled());
+        let matters = move |read: &&Use| {
+            switch.is_some_and(|expr| expr.is(&read.attribute.value))
+                || (!self.skips_body(project, site)
+                    && !self.skips_argument(project, site, read.attribute.name()))
+        };
+        let read = project.module(site.module).uses(site.decl).iter().filter(matters);
+        read.map(move |read| Site { decl: read.target, ..site })
+    }
+
+    fn needs(&self, site: Site) -> Needs {
+        self.0
+            .get(&site.module)
+            .and_then(|decls| decls.get(&site.decl))
+            .copied()
+            .unwrap_or_default()
+    }
+
+    pub(super) fn within(&self, module: ModuleId) -> impl Iterator<Item = DeclId> {
+        self.0.get(&module).into_iter().flat_map(FxHashMap::keys).copied()
     }
 
     /// Whether what may be found at `site` is of interest.
     pub fn examines(&self, site: Site) -> bool {
-        self.examined.contains(&site)
+        self.needs(site).contains(Needs::FINDINGS)
+    }
+
+    /// Whether it is enough to know which instances the resource at `site` has.
+    pub(super) fn skips_body(&self, project: &Project, site: Site) -> bool {
+        let decl = project.decl(site);
+        decl.kind().is_resource() && is_uniform(decl) && !self.examines(site)
+    }
+
+    /// Whether `call` can do without giving its module the variable `name`.
+    pub(super) fn skips_argument(&self, project: &Project, call: Site, name: &str) -> bool {
+        let callee = project.exact_callee(call).filter(|_| !self.examines(call));
+        let variable = callee.and_then(|module| {
+            Some(Site { module, decl: project.module(module).variable(name)?.id })
+        });
+        variable.is_some_and(|variable| self.needs(variable).is_empty())
     }
 }
 
-fn read_for(project: &Project, site: Site, need: Need) -> impl Iterator<Item = DeclId> {
-    let decl = project.decl(site);
-    let takes_all = need != Need::Value || !decl.kind().is_resource() || !is_uniform(decl);
-    let switch = decl.repetition().map(|(_, expr)| expr).or(decl.enabled());
-    let uses = project.module(site.module).uses(site.decl).iter();
-    uses.filter(move |it| takes_all || switch.is_some_and(|expr| expr.is(&it.attribute.value)))
-        .map(|it| it.target)
-}
-
-fn has_precondition(decl: &Decl) -> bool {
-    let holders =
-        decl.block().into_iter().flat_map(|block| block.nested("lifecycle").chain([block]));
-    holders.flat_map(|block| block.nested("precondition")).next().is_some()
+/// Whether `decl` has a block of that `kind`, itself or in its `lifecycle`.
+fn has_block(decl: &Decl, kind: &str) -> bool {
+    let holders = decl.block().into_iter().flat_map(|it| it.nested("lifecycle").chain([it]));
+    holders.flat_map(|holder| &holder.body.blocks).any(|block| block.kind() == kind)
 }

@@ -35,9 +35,13 @@ impl<'a> Evaluator<'a, '_> {
         };
         let is_particular = run.baseline.is_some_and(|earlier| earlier.is_particular);
         (self.frame.module, self.frame.values) = (Some(run.module), values);
-        let only = run.only.or(self.focus.map(|focus| focus.within(run.module)));
-        let mut is_wanted = vec![only.is_none(); module.decls.len()];
-        for id in only.unwrap_or_default() {
+        let mut is_wanted = vec![run.only.is_none() && self.focus.is_none(); module.decls.len()];
+        let in_focus = self
+            .focus
+            .filter(|_| run.only.is_none())
+            .into_iter()
+            .flat_map(|it| it.within(run.module));
+        for id in run.only.unwrap_or_default().iter().copied().chain(in_focus) {
             is_wanted[id.index()] = true;
         }
         let readers = run

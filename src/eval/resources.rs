@@ -26,8 +26,8 @@ impl<'a> Evaluator<'a, '_> {
         let mut uniform = self.frame.values[decl.id.index()]
             .clone()
             .filter(|_| is_uniform && decl.repetition().is_none() && decl.enabled().is_none());
-        let is_examined = self.focus.zip(self.site()).is_none_or(|(it, site)| it.examines(site));
-        if is_uniform && !is_examined {
+        if self.focus.zip(self.site()).is_some_and(|(focus, site)| focus.skips_body(project, site))
+        {
             let blank = EvaluatedBlock::empty(block);
             let value = uniform.unwrap_or_else(|| {
                 instance(self.program, decl, &blank, schema, deferral, Vec::new())
