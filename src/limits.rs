@@ -55,6 +55,7 @@ limits! {
     SchemaMembers = 2_000 => "members of one block in a provider's schema",
 
     RootSteps = 50_000_000 => "steps for all environments of one root",
+    CallerEnvironments = 32 => "environments of a root that only calls the named modules",
     Workspaces = 32 => "workspaces that one module names",
     WitnessRuns = 1_500 => "trials of switches in one module",
     WitnessSwitches = 10 => "switches for one expression",

@@ -5,6 +5,7 @@ mod support;
 use serde::Deserialize;
 use serde_json::json;
 use support::Project;
+use support::editor::{Editor, uri};
 use support::fetching::Fetching;
 
 /// Written by `scripts/providers/compare.py --record`.
@@ -91,6 +92,20 @@ fn a_printed_schema_is_kept_for_the_version_that_the_project_has() {
         assert_eq!(fetching.findings(), [""; 0]);
         assert!(fetching.run(&["check", "--verbose"]).stderr.contains(note), "{constraint}");
     }
+}
+
+#[test]
+fn a_running_server_uses_what_has_been_fetched_since() {
+    let fetching = acme("1.2.0", "colour = 1");
+    let (dir, text) = (fetching.project.path(), fetching.project.read("main.tf"));
+    let mut editor = Editor::with_cache(&[dir], &json!({}), fetching.cache.path());
+    let main = uri(&dir.join("main.tf"));
+    editor.open(&main, &text);
+    assert!(!editor.rules(&main).contains(&"unknown-argument"));
+
+    assert_eq!(fetching.run(&["fetch", "--schema", "printed.json"]).code, 0);
+    editor.change(&main, &json!({ "text": text }));
+    assert!(editor.rules(&main).contains(&"unknown-argument"));
 }
 
 #[test]

@@ -120,3 +120,84 @@ fn the_hook_sees_the_caller_of_a_module_that_was_moved() {
     project.git(&["mv", "modules/app", "modules/web"]);
     assert_eq!(project.places(&["--affected", "modules/web/main.tf"]), ["main.tf:1 missing-file"]);
 }
+
+/// A root with `environments`, of which the last gives `last`. It reaches the module `leaf` through
+/// another, with a value that a third has worked out.
+fn many_environments(environments: usize, last: &str) -> Project {
+    let root = r#"
+variable "size" { type = string }
+variable "bucket" { type = string }
+variable "key" { type = string }
+module "names" {
+  source = "./names"
+  size   = var.size
+  other  = var.key
+}
+module "middle" {
+  source = "./middle"
+  size   = module.names.lower
+}
+resource "aws_s3_bucket" "own" { bucket = var.bucket }
+output "read" { value = module.middle.table[var.key] }
+"#;
+    let names = r#"
+variable "size" { type = string }
+variable "other" { type = string }
+resource "terraform_data" "lower" { input = lower(var.size) }
+output "lower" { value = terraform_data.lower.input }
+output "other" { value = var.other }
+"#;
+    let middle = r#"
+variable "size" { type = string }
+module "leaf" {
+  source = "../leaf"
+  size   = var.size
+}
+output "table" { value = module.leaf.table }
+"#;
+    let leaf = r#"
+variable "size" { type = string }
+resource "aws_s3_bucket" "logs" { bucket = "the-logs" }
+output "cores" { value = { s = 1 }[var.size] }
+output "table" { value = { a = 1 } }
+"#;
+    let project = Project::new(&[
+        ("main.tf", root),
+        ("names/main.tf", names),
+        ("middle/main.tf", middle),
+        ("leaf/main.tf", leaf),
+    ]);
+    let usual = "size = \"S\"\nbucket = \"own\"\nkey = \"a\"\n";
+    for at in 1..environments {
+        project.write(&format!("envs/{at}.tfvars"), usual);
+    }
+    let name = last.split(' ').next().unwrap_or_default();
+    let kept: Vec<_> = usual.lines().filter(|line| !line.starts_with(name)).collect();
+    project.write("envs/last.tfvars", format!("{}\n{last}\n", kept.join("\n")));
+    project
+}
+
+#[test]
+fn a_module_under_many_environments_has_the_findings_of_the_full_run() {
+    for wrong in ["size = \"XL\"", "bucket = \"the-logs\""] {
+        let project = many_environments(40, wrong);
+        let (full, short) = (project.json(&[]), project.json(&["leaf/main.tf"]));
+        assert_eq!(full["findings"].as_array().map(Vec::len), Some(1), "{full:#}");
+        assert_eq!(short["findings"], full["findings"]);
+    }
+}
+
+#[test]
+fn what_its_callers_make_of_a_module_is_checked_up_to_a_limit_that_is_named() {
+    let limits = |project: &Project| {
+        let notes = project.run(&["check", "--verbose", "leaf/main.tf"]).stderr;
+        notes.matches("32 environments of a root").count()
+    };
+    let few = many_environments(32, "key = \"b\"");
+    assert_eq!(few.places(&["leaf/main.tf"]), few.places(&[]));
+    assert_eq!((few.places(&[]).len(), limits(&few)), (1, 0));
+
+    let many = many_environments(33, "key = \"b\"");
+    assert_eq!(limits(&many), 1);
+    assert_eq!(many.places(&["--affected", "leaf/main.tf"]), few.places(&[]));
+}

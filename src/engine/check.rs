@@ -214,7 +214,8 @@ impl<'c, 'l, 'a> Check<'c, 'l, 'a> {
         findings.retain(is_chosen);
         let (mut findings, doubted) = merge::merge(project, findings);
         let unchecked =
-            self.concerning([self.loaded.unchecked.clone(), unchecked, doubted].concat(), report);
+            [&self.loaded.unchecked[..], &self.selection.unchecked, &unchecked, &doubted];
+        let unchecked = self.concerning(unchecked.concat(), report);
         findings.extend(checker.check_unchecked(&unchecked).into_iter().filter(is_chosen));
         report.unchecked.extend(unchecked);
         let mut suppressor =

@@ -10,12 +10,10 @@ use super::load::Loaded;
 use crate::diag::{Reason, Unchecked};
 use crate::eval::Focus;
 use crate::language::DeclKind;
+use crate::limits::Limit;
 use crate::model::{ModuleId, Project, Site};
 use crate::rules::Finding;
 use crate::source::{FileId, FileKind, FileSystem, Sources, is_configuration};
-
-/// A root with more environments takes too long to evaluate in full for the sake of one of its modules.
-const MANY_ENVIRONMENTS: usize = 32;
 
 /// Some paths, each with all below it.
 #[derive(Default)]
@@ -45,6 +43,7 @@ pub(super) struct Selection {
     pub modules: BTreeSet<ModuleId>,
     /// Those that are there only as callers, and what they are limited to if one has many environments.
     callers: Option<(BTreeSet<ModuleId>, Focus)>,
+    pub unchecked: Vec<Unchecked>,
 }
 
 impl Selection {
@@ -82,10 +81,18 @@ impl Selection {
         selection
     }
 
-    pub fn add_callers(&mut self, Loaded { project, inputs, .. }: &Loaded) {
+    pub fn add_callers(&mut self, Loaded { project, inputs, settings, .. }: &Loaded) {
         let all = with_callers(project, self.modules.clone());
         let callers = &all - &self.modules;
-        if callers.iter().any(|id| inputs.tied_to(*id).count() > MANY_ENVIRONMENTS) {
+        let past_limit = |id: &ModuleId| {
+            let limit = Limit::CallerEnvironments.admit(inputs.tied_to(*id).count()).err()?;
+            Some(Reason::from(limit).at(&*project.folder(*id).dir))
+        };
+        // A fix is undone for a failure anywhere.
+        if !settings.traces_failures {
+            self.unchecked = callers.iter().filter_map(past_limit).collect();
+        }
+        if !self.unchecked.is_empty() {
             let tree = with_callees(project, callers.clone());
             self.callers = Some((callers, Focus::on(project, &self.modules, &tree)));
         }

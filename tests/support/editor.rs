@@ -48,11 +48,15 @@ impl Editor {
     }
 
     pub fn start_with(folders: &[&Path], capabilities: &Json) -> Self {
+        Self::with_cache(folders, capabilities, env!("CARGO_TARGET_TMPDIR").as_ref())
+    }
+
+    pub fn with_cache(folders: &[&Path], capabilities: &Json, cache: &Path) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tfsift"));
         command
             .arg("server")
             .env_clear()
-            .env("TFSIFT_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"))
+            .env("TFSIFT_CACHE_DIR", cache)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped());
         let mut server = command.spawn().expect("the binary starts");
