@@ -128,6 +128,7 @@ fn many_environments(environments: usize, last: &str) -> Project {
 variable "size" { type = string }
 variable "bucket" { type = string }
 variable "key" { type = string }
+resource "aws_s3_bucket" "own" { bucket = var.bucket }
 module "names" {
   source = "./names"
   size   = var.size
@@ -137,7 +138,6 @@ module "middle" {
   source = "./middle"
   size   = module.names.lower
 }
-resource "aws_s3_bucket" "own" { bucket = var.bucket }
 output "read" { value = module.middle.table[var.key] }
 "#;
     let names = r#"
@@ -157,7 +157,7 @@ output "table" { value = module.leaf.table }
 "#;
     let leaf = r#"
 variable "size" { type = string }
-resource "aws_s3_bucket" "logs" { bucket = "the-logs" }
+resource "aws_s3_bucket" "logs" { bucket = "logs-${var.size}" }
 output "cores" { value = { s = 1 }[var.size] }
 output "table" { value = { a = 1 } }
 "#;
@@ -179,7 +179,7 @@ output "table" { value = { a = 1 } }
 
 #[test]
 fn a_module_under_many_environments_has_the_findings_of_the_full_run() {
-    for wrong in ["size = \"XL\"", "bucket = \"the-logs\""] {
+    for wrong in ["size = \"XL\"", "bucket = \"logs-s\""] {
         let project = many_environments(40, wrong);
         let (full, short) = (project.json(&[]), project.json(&["leaf/main.tf"]));
         assert_eq!(full["findings"].as_array().map(Vec::len), Some(1), "{full:#}");

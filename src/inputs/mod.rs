@@ -43,7 +43,7 @@ pub use patterns::FilePatterns;
 pub use project::Inputs;
 pub use receive::Refusal;
 pub use scripts::Scripts;
-pub use spelling::{has_hole, is_hole};
+pub use spelling::{address_words, first_substitution, has_hole, is_hole};
 pub use stacks::{BackendFiles, Stacks};
 pub use terragrunt::{Dependency, MissingPath, Mock, Units, generated};
 pub use test_files::{Subject, TestRun, Tests};

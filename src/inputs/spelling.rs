@@ -33,6 +33,25 @@ pub fn sole_expression(text: &str) -> Option<&str> {
     Some(inside.trim()).filter(|inside| !inside.contains("${{"))
 }
 
+/// The first `$NAME`, `${..}`, `$(..)` or `${{ .. }}` of a value, or else its first word.
+pub fn first_substitution(text: &str) -> &str {
+    let rest = &text[text.find('$').unwrap_or_default()..];
+    let end = if rest.starts_with("${{") {
+        rest.find("}}").map(|at| at + 2)
+    } else if rest.starts_with("${") || rest.starts_with("$(") {
+        rest.find(['}', ')']).map(|at| at + 1)
+    } else {
+        rest.find([' ', ',', ']', '}', '"', '\''])
+    };
+    &rest[..end.unwrap_or(rest.len())]
+}
+
+/// The words of an address such as `module.a["x"].b.c`, without its keys.
+pub fn address_words(text: &str) -> Vec<&str> {
+    let outside_keys = text.split('[').map(|part| part.rsplit(']').next().unwrap_or(part));
+    outside_keys.flat_map(|part| part.split('.')).filter(|word| !word.is_empty()).collect()
+}
+
 /// Whether to fill in the references in `text`, which `depth` others have led to.
 pub fn is_cheap_to_expand(text: &str, depth: usize) -> bool {
     let most = Limit::References.value();

@@ -1,6 +1,6 @@
 use crate::diag::Doubt;
 use crate::diag::wording::{did_you_mean, related};
-use crate::inputs::{Command, Operand, has_hole};
+use crate::inputs::{Command, Operand, address_words, has_hole};
 use crate::language::DeclKind;
 use crate::model::{Address, Decl, ModuleId, Named, Site};
 use crate::rules::Ctx;
@@ -23,9 +23,7 @@ fn check(cx: &Ctx) {
 }
 
 fn check_address(cx: &Ctx, command: &Command, flag: &str, text: &str) {
-    let outside_keys = text.split('[').map(|part| part.rsplit(']').next().unwrap_or(part));
-    let words: Vec<_> =
-        outside_keys.flat_map(|part| part.split('.')).filter(|word| !word.is_empty()).collect();
+    let words = address_words(text);
     let (mut module, mut rest) = (cx.id, &words[..]);
     while let Some((Named::Decl(address), length)) = Named::of_words(rest)
         && !rest[..length].iter().any(|word| has_hole(word))

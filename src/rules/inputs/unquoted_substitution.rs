@@ -1,6 +1,6 @@
 use super::{holds_for, written_parts};
 use crate::diag::Doubt;
-use crate::inputs::{Assignment, Environment, has_hole};
+use crate::inputs::{Assignment, Environment, first_substitution, has_hole};
 use crate::rules::Reporter;
 use crate::value::Constraint;
 
@@ -27,15 +27,7 @@ fn check<'a>(
         return;
     };
     let written = cx.quote(place).to_string();
-    let start = written.find('$').unwrap_or_default();
-    let end = match &written[start..] {
-        rest if rest.starts_with("${{") => rest.find("}}").map(|at| at + 2),
-        rest if rest.starts_with("${") || rest.starts_with("$(") => {
-            rest.find(['}', ')']).map(|at| at + 1)
-        }
-        rest => rest.find([' ', ',', ']', '}', '"', '\'']),
-    };
-    let filler = &written[start..end.map_or(written.len(), |end| start + end)];
+    let filler = first_substitution(&written);
     let name = filler.trim_end_matches([' ', '}', ')']).to_lowercase();
     let is_several =
         expr.descendants().len() == 2 && (name.ends_with('s') || name.contains("list"));
