@@ -22,13 +22,15 @@ fn node_of(kind: FileType) -> Node {
 impl FileSystem for Disk {
     fn read(&self, path: &Path) -> Result<Vec<u8>, ReadError> {
         // Opening a FIFO would block, so look before reading.
-        let metadata = fs::metadata(path)?;
-        if !metadata.is_file() {
+        if !fs::metadata(path)?.is_file() {
             return Err(ReadError::NotAFile);
         }
-        let length = usize::try_from(metadata.len()).ok().filter(|size| *size <= MAX_FILE_BYTES);
-        let mut bytes = Vec::with_capacity(length.ok_or(ReadError::TooLarge)?);
-        fs::File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+        // By now, `path` may lead to a new file of another length.
+        let file = fs::File::open(path)?;
+        let length = file.metadata()?.len();
+        let capacity = usize::try_from(length).ok().filter(|size| *size <= MAX_FILE_BYTES);
+        let mut bytes = Vec::with_capacity(capacity.ok_or(ReadError::TooLarge)?);
+        file.take(length).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
@@ -64,5 +66,25 @@ impl FileSystem for Disk {
                 Next::Skip | Next::Enter => {}
             }
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_being_replaced_is_read_whole() {
+        let (dir, texts) = (tempfile::tempdir().unwrap(), ["short", "a longer text"]);
+        let (path, next) = (dir.path().join("main.tf"), dir.path().join("next"));
+        let save = |text| fs::write(&next, text).and_then(|()| fs::rename(&next, &path)).unwrap();
+        save(texts[0]);
+        std::thread::scope(|scope| {
+            let saver = scope.spawn(|| texts.into_iter().cycle().take(1_000).for_each(save));
+            while !saver.is_finished() {
+                let read = String::from_utf8(Disk.read(&path).unwrap()).unwrap();
+                assert!(texts.contains(&&*read), "{read}");
+            }
+        });
     }
 }
