@@ -83,31 +83,33 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// "`a`, `b` and `c`", cut short when there are many.
 pub fn names<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    list(quoted(items))
+    joined(items, |item| format!("`{item}`"), "and")
 }
 
 /// "`a`, `b` or `c`", cut short when there are many.
 pub fn choices<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    joined(quoted(items), "or")
-}
-
-/// Those that are only counted are not spelt.
-fn quoted<T: Display>(items: impl IntoIterator<Item = T>) -> Vec<String> {
-    items
-        .into_iter()
-        .enumerate()
-        .map(|(at, item)| if at < MAX_LISTED { format!("`{item}`") } else { String::new() })
-        .collect()
+    joined(items, |item| format!("`{item}`"), "or")
 }
 
 /// "a, b and c", cut short when there are many.
 pub fn list(items: Vec<String>) -> String {
-    joined(items, "and")
+    joined(items, |item| item, "and")
 }
 
-fn joined(mut items: Vec<String>, conjunction: &str) -> String {
-    if items.len() > MAX_LISTED {
-        let more = items.len() - (MAX_LISTED - 1);
+/// Those that are only counted are not spelt, nor gone through if their number is known.
+fn joined<T>(
+    all: impl IntoIterator<Item = T>,
+    spell: impl Fn(T) -> String,
+    conjunction: &str,
+) -> String {
+    let mut rest = all.into_iter().fuse();
+    let mut items: Vec<_> = rest.by_ref().take(MAX_LISTED).map(spell).collect();
+    let left = match rest.size_hint() {
+        (least, Some(most)) if least == most => least,
+        _ => rest.count(),
+    };
+    if left > 0 {
+        let more = left + 1;
         items.truncate(MAX_LISTED - 1);
         items.push(format!("{more} more"));
     }
