@@ -140,6 +140,14 @@ mod links {
     }
 
     #[test]
+    fn a_link_makes_configuration_of_a_file_of_any_name() {
+        let project = Project::new(&[("outputs.shared", UNDEFINED)]);
+        symlink("outputs.shared", project.path().join("outputs.tf")).unwrap();
+        let rules: Vec<_> = project.findings(&[]).into_iter().map(|it| it.rule).collect();
+        assert_eq!(rules, ["undefined-reference"]);
+    }
+
+    #[test]
     fn a_link_to_what_each_user_sets_up_is_only_counted() {
         let project = Project::new(&[(".gitignore", "/backend\n"), ("a/main.tf", "")]).committed();
         symlink("../backend/versions.tf", project.path().join("a/versions.tf")).unwrap();

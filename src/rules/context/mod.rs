@@ -214,7 +214,9 @@ impl<'a> Reporter<'_, 'a> {
 
     pub fn is_variable_file(&self, document: &Document) -> bool {
         let kind = self.project.sources().file(document.file).kind;
+        // A link in a module may lead to a file of any name.
         !kind.is_configuration()
+            && self.project.modules_with(document.file).is_empty()
             && !kind.is_test_or_mock()
             && !self.inputs.units.files.contains_key(&document.file)
     }
