@@ -86,9 +86,8 @@ impl<'a> Visitor<'a> for Suspicions<'_, '_, 'a> {
         if target.is_some_and(|it| reader.implies(&Conditions::of_decl(module, it))) {
             return;
         }
-        let cause = target
-            .and_then(|it| Some((it.id, it.repetition().map(|(_, expr)| expr).or(it.enabled())?)))
-            .unwrap_or((scope.decl.id, expr));
+        let cause =
+            target.and_then(|it| Some((it.id, it.switch()?))).unwrap_or((scope.decl.id, expr));
         let deciding = std::iter::once(cause)
             .chain(reader.exprs.into_iter().map(|it| (scope.decl.id, it)))
             .collect();

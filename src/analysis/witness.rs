@@ -1,5 +1,7 @@
 //! Looks for a few settings under which a suspect expression fails, and has the evaluator confirm it.
 
+use std::cell::LazyCell;
+
 use rayon::prelude::*;
 
 use super::suspects::{Suspect, suspects};
@@ -42,7 +44,7 @@ pub(super) fn search<'a>(
         Switchboard { program, inputs, analysis, id: run.module, module, names: Vec::new() };
     let (mut suspects, optional) = suspects(&mut board);
     let search = Search { board, run };
-    let reported = analysis.reported();
+    let reported = LazyCell::new(|| analysis.reported());
     suspects.retain(|it| {
         run.focus.is_none_or(|focus| focus.examines(Site { module: run.module, decl: it.decl }))
             && !reported.contains(&it.expr.id())

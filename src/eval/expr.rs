@@ -88,6 +88,7 @@ impl<'a> Evaluator<'a, '_> {
         if let Some(id) = module.target_of(expr) {
             return Some(value_of(id).unwrap_or_else(Value::anything));
         }
+        let named = Named::of(expr)?;
         if self.symbol(expr.root().as_name()?).is_some() {
             return None;
         }
@@ -100,7 +101,7 @@ impl<'a> Evaluator<'a, '_> {
                 },
             )
         };
-        Some(match Named::of(expr)? {
+        Some(match named {
             Named::Decl(address) => module
                 .find(address)
                 .and_then(|decl| value_of(decl.id))

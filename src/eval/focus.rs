@@ -97,12 +97,10 @@ impl Focus {
 
     /// What has to be evaluated for the sake of `site`.
     fn read_by(&self, project: &Project, site: Site) -> impl Iterator<Item = Site> {
-        let decl = project.decl(site);
-        let switch = decl.repetition().map(|(_, expr)| expr).or(decl.enabled());
+        let (switch, skips_body) = (project.decl(site).switch(), self.skips_body(project, site));
         let matters = move |read: &&Use| {
             switch.is_some_and(|expr| expr.is(&read.attribute.value))
-                || (!self.skips_body(project, site)
-                    && !self.skips_argument(project, site, read.attribute.name()))
+                || (!skips_body && !self.skips_argument(project, site, read.attribute.name()))
         };
         let read = project.module(site.module).uses(site.decl).iter().filter(matters);
         read.map(move |read| Site { decl: read.target, ..site })

@@ -35,14 +35,13 @@ impl<'a> Evaluator<'a, '_> {
         };
         let is_particular = run.baseline.is_some_and(|earlier| earlier.is_particular);
         (self.frame.module, self.frame.values) = (Some(run.module), values);
-        let mut is_wanted = vec![run.only.is_none() && self.focus.is_none(); module.decls.len()];
-        let in_focus = self
-            .focus
-            .filter(|_| run.only.is_none())
-            .into_iter()
-            .flat_map(|it| it.within(run.module));
-        for id in run.only.unwrap_or_default().iter().copied().chain(in_focus) {
-            is_wanted[id.index()] = true;
+        let mut is_wanted = vec![false; module.decls.len()];
+        match (run.only, self.focus) {
+            (Some(only), _) => only.iter().for_each(|id| is_wanted[id.index()] = true),
+            (None, Some(focus)) => {
+                focus.within(run.module).for_each(|id| is_wanted[id.index()] = true);
+            }
+            (None, None) => is_wanted.fill(true),
         }
         let readers = run
             .bindings

@@ -25,7 +25,7 @@ impl<'a> Evaluator<'a, '_> {
         let is_uniform = is_uniform(decl) && !self.reads_arguments;
         let mut uniform = self.frame.values[decl.id.index()]
             .clone()
-            .filter(|_| is_uniform && decl.repetition().is_none() && decl.enabled().is_none());
+            .filter(|_| is_uniform && decl.switch().is_none());
         if self.focus.zip(self.site()).is_some_and(|(focus, site)| focus.skips_body(project, site))
         {
             let blank = EvaluatedBlock::empty(block);

@@ -166,6 +166,11 @@ impl<'a> Decl<'a> {
         self.block()?.nested("lifecycle").find_map(|lifecycle| lifecycle.value("enabled"))
     }
 
+    /// What decides which instances it has: its `for_each`, `count` or `enabled`.
+    pub fn switch(&self) -> Option<&'a Expr> {
+        self.repetition().map(|(_, expr)| expr).or_else(|| self.enabled())
+    }
+
     /// The arguments that a module call passes on to the module's variables.
     pub fn arguments(&self) -> impl Iterator<Item = &'a Attribute> + use<'a> {
         self.block().into_iter().flat_map(|block| {
